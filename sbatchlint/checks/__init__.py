@@ -1,0 +1,36 @@
+"""Checks: pure functions from a `Job` to findings. A rule's page is in rules/."""
+
+from collections.abc import Callable, Iterable
+
+from sbatchlint.checks import (
+    cluster,
+    files,
+    gpu_models,
+    gpus,
+    header,
+    launches,
+    memory,
+    modules,
+    options,
+    steps,
+    variables,
+)
+from sbatchlint.checks.finding import Finding
+from sbatchlint.job import Job
+
+_GROUPS = (
+    files,
+    options,
+    header,
+    memory,
+    gpus,
+    gpu_models,
+    launches,
+    steps,
+    variables,
+    modules,
+    cluster,
+)
+CHECKS: tuple[Callable[[Job], Iterable[Finding]], ...] = tuple(
+    check for group in _GROUPS for check in group.CHECKS
+)

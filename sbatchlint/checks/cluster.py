@@ -1,0 +1,388 @@
+"""cluster/: the request against a profile. Everything about a site comes from its profile."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+
+from sbatchlint.checks import edits, labels
+from sbatchlint.checks.finding import Finding, Mend
+from sbatchlint.checks.gpu_models import conflict
+from sbatchlint.cluster.fit import shortfall
+from sbatchlint.cluster.profile import Condition, Limits, Profile
+from sbatchlint.diagnostic import Severity
+from sbatchlint.job import Job
+from sbatchlint.slurm.allocation import product
+from sbatchlint.slurm.request import GPU_OPTIONS
+from sbatchlint.slurm.values import UNLIMITED, clock
+from sbatchlint.spelling import nearest
+from sbatchlint.text import Span, Text
+
+_NOUNS = {
+    "partitions": "partition",
+    "qos": "QoS",
+    "features": "feature",
+    "gres": "resource",
+    "modules": "module",
+}
+
+
+def cluster(job: Job) -> Iterator[Finding]:
+    if not (profile := job.profile) or "clusters" in job.request:
+        return
+    unknown = list(_unknown_names(job, profile))
+    found = [finding for _, finding in unknown]
+    if all(kind == "modules" for kind, _ in unknown) and not any(conflict(job)):
+        first = _placement(job, profile) or _size(job)
+        found += [*filter(None, [first]), *_limits(job, profile), *_conventions(job, profile)]
+        found += [] if found else _one_node(job)
+    for finding in found:
+        ceiling = Severity.WARNING if profile.built_in else Severity.ERROR  # it may be out of date
+        yield finding._replace(at_most=min(finding.at_most, ceiling, key=lambda level: level.rank))
+
+
+def _used_names(job: Job) -> Iterator[tuple[str, str, Text | None]]:
+    """The kind, the name, and the text that holds it."""
+    for request in job.components:
+        for option, kind in (("partition", "partitions"), ("qos", "qos")):
+            if request.text(option) and "$" not in request.given[option].chars:
+                yield from (
+                    (kind, name, request.given[option].value)
+                    for name in request.given[option].chars.split(",")
+                    if name
+                )
+        for feature in request.constraint.features if request.constraint else ():
+            yield "features", feature, request.given["constraint"].value
+        for option in GPU_OPTIONS[:-1]:
+            for entry in request.resources(option):
+                if entry.amount:
+                    yield (
+                        "gres",
+                        entry.name + (f":{entry.model}" if entry.model else ""),
+                        request.given[option].value,
+                    )
+    if not re.search(r"\b(?:module|ml) use\b|MODULEPATH", job.script.text.chars):
+        yield from (
+            ("modules", m.name.chars, m.name.value) for m in job.modules if m.name.value.known
+        )
+
+
+def _unknown_names(job: Job, profile: Profile) -> Iterator[tuple[str, Finding]]:
+    for kind, name, text in _used_names(job):
+        names = profile.names(kind)
+        if (
+            name in names
+            or not text
+            or (kind == "modules" and any(n.startswith(f"{name}/") for n in names))
+        ):
+            continue
+        complete = kind in profile.lists_all
+        meant = _meant(name, names, complete)
+        if not complete and not meant:
+            continue
+        written, spelt = (
+            name.rpartition(":")[2] if kind == "gres" else name,
+            meant.rpartition(":")[2] if meant and kind == "gres" else meant,
+        )
+        at = text.chars.find(written)
+        part = text[at : at + len(written)] if at >= 0 else text
+        mend = Mend(f"it has {', '.join(sorted(names)[:12]) or 'none'}")
+        if meant and spelt and (kind != "gres" or (":" in meant) == (":" in name)):
+            mend = Mend(f"write {spelt}", [edits.replace(part, spelt)] if at >= 0 else [])
+        at_most = Severity.ERROR if complete and kind != "modules" else Severity.WARNING
+        yield (
+            kind,
+            Finding(
+                "cluster/unknown-name",
+                f"{profile.name} has no {_NOUNS[kind]} `{name}`",
+                (part.span, ""),
+                mend,
+                at_most=at_most,
+            ),
+        )
+
+
+def _meant(name: str, names: set[str], complete: bool) -> str | None:
+    """In a partial list, a name with other digits or a further suffix is likely a real sibling."""
+    tails = [
+        known
+        for known in sorted(names)
+        if name.lower() in (known.lower(), known.lower().rpartition(":")[2])
+    ]
+    if tails or complete:
+        return tails[0] if tails else nearest(name, names, 0.6)
+    digits = re.findall(r"[0-9]+", name)
+    alike = [
+        n
+        for n in names
+        if re.findall(r"[0-9]+", n) == digits
+        and abs(len(n) - len(name)) < 2
+        and not name.startswith(n)
+    ]
+    return nearest(name, alike, 0.83)
+
+
+def _assumption(job: Job) -> str:
+    placement = job.placement
+    return f"the default partition, {placement.partitions[0].name}" if placement.assumed else ""
+
+
+def _placement(job: Job, profile: Profile) -> Finding | None:
+    request, placement = job.request, job.placement
+    partition = request.given.get("partition")
+    where = (
+        f"partition {', '.join(p.name for p in placement.partitions)}"
+        if partition or placement.assumed
+        else profile.name
+    )
+    related = [(partition.span, "")] if partition else []
+    if (
+        placement.partitions
+        and all(p.needs_gpus for p in placement.partitions)
+        and (
+            not (
+                request.gpu_options
+                or request.open
+                or job.whole_nodes
+                or "ntasks-per-gpu" in request
+            )
+            and request.all
+        )
+    ):
+        mend = Mend(
+            "ask for a GPU, or choose a CPU partition",
+            [edits.add_option(job, "--gres=gpu:1", partition)],
+        )
+        at = (partition or request.all[0]).span, ""
+        return Finding(
+            "cluster/wrong-partition",
+            f"{where} is for GPU jobs, and this asks for no GPU",
+            at,
+            mend,
+            assumes="that no GPUs are given on the command line",
+        )
+    if placement.nodes or not placement.pool:
+        return None
+    if request.gpu_options and all(node.gpus() == 0 for node in placement.pool):
+        having = sorted({name for node in profile.nodes if node.gpus() for name in node.partitions})
+        mend = Mend(
+            f"choose a partition with GPUs: {', '.join(having)}",
+            [edits.set_option(job, "partition", having[0])] if len(having) == 1 else [],
+        )
+        return Finding(
+            "cluster/wrong-partition",
+            f"{where} has no GPUs",
+            (request.gpu_options[0].span, ""),
+            mend,
+            related,
+            assumes=_assumption(job),
+        )
+    used = {(kind, name) for kind, name, _ in _used_names(job) if kind in ("features", "gres")}
+    if any(name not in profile.names(kind) for kind, name in used):
+        return None  # a partial profile does not know the nodes that have it
+    first, *others = [
+        *request.among("constraint"),
+        *(option for _, option in request.gpu_models),
+    ] or request.gpu_options
+    offers = sorted({"&".join(node.features or ()) or node.name for node in placement.pool})
+    message = f"no node of {where} has all that this asks for"
+    mend = Mend(f"its nodes are: {'; '.join(offers[:6])}")
+    return Finding(
+        "cluster/no-matching-node",
+        message,
+        (first.span, ""),
+        mend,
+        related + [(o.span, "") for o in others],
+        assumes=_assumption(job),
+    )
+
+
+def _size(job: Job) -> Finding | None:
+    short = (
+        shortfall(job.request, job.allocation, job.placement.nodes) if job.placement.nodes else None
+    )
+    if short is None:
+        return None
+    first, *others = short.options
+    mend = Mend("ask for less, or for more nodes")
+    if short.most:
+        change = (
+            edits.set_count(first, short.most)
+            if "mem" not in first.name
+            else edits.replace(first.value, short.most)
+        )
+        mend = Mend(f"ask for at most {short.most} on a node", [change])
+    return Finding(
+        "cluster/does-not-fit",
+        short.message,
+        (first.span, ""),
+        mend,
+        [(o.span, "") for o in others],
+        assumes=_assumption(job),
+    )
+
+
+def _limits(job: Job, profile: Profile) -> Iterator[Finding]:
+    request, allocation = job.request, job.allocation
+    qos = request.text("qos") if "qos" in request else None if request.open else profile.default_qos
+    holders: list[tuple[str, list[Limits], str]] = []
+    if qos in profile.qos and qos:
+        holders.append(
+            (
+                f"QoS {qos}",
+                [profile.qos[qos]],
+                "" if "qos" in request else f"the default QoS, {qos}",
+            )
+        )
+    if partitions := job.placement.partitions:
+        holders.append(
+            (
+                f"partition {', '.join(p.name for p in partitions)}",
+                [p.limits for p in partitions],
+                _assumption(job),
+            )
+        )
+    time = "time-min" if "time-min" in request else "time"
+    minutes = request.number(time)
+    fewest, _ = request.node_range or (None, None)
+    demands = (
+        (None if minutes == UNLIMITED else minutes, "", request.first(time)),
+        (
+            allocation.nodes or (fewest and min(fewest, allocation.tasks or fewest)),
+            " nodes",
+            request.first("nodes", "ntasks"),
+        ),
+        (
+            allocation.gpus or allocation.gpus_per_node,
+            " GPUs",
+            next(iter(request.gpu_options), None),
+        ),
+        (
+            product(allocation.tasks, allocation.cpus_per_task or 1),
+            " CPUs",
+            request.first("cpus-per-task", "ntasks", "ntasks-per-node"),
+        ),
+    )
+    for position, (asked, unit, option) in enumerate(demands):
+        for holder, limits, assumes in holders:
+            bounds = [limit[position] for limit in limits]
+            most = None if None in bounds else max(filter(None, bounds), default=0)
+            if asked and option and most is not None and asked > most:
+                spell = str if unit else clock
+                message = (
+                    f"the job asks for {spell(asked)}{unit}, but {holder} allows {spell(most)}"
+                )
+                mend = Mend(
+                    f"ask for at most {spell(most)}{unit}, or choose another partition or QoS",
+                    [] if unit else [edits.replace(option.value, clock(most))],
+                )
+                yield Finding(
+                    "cluster/over-limit",
+                    message,
+                    (option.span, ""),
+                    mend,
+                    labels.nodes(job) if position > 1 else [],
+                    assumes=assumes,
+                )
+                break
+
+
+def _one_node(job: Job) -> list[Finding]:
+    allocation, request = job.allocation, job.request
+    sizes = [node.gpus() or 0 for node in job.placement.nodes]
+    if (
+        not (
+            sizes
+            and allocation.gpus
+            and (allocation.nodes or 0) > 1
+            and allocation.gpus <= min(sizes)
+        )
+        or "nodes" not in request
+    ):
+        return []
+    message = f"these {allocation.gpus} GPUs are spread over {allocation.nodes} nodes, though one node has {min(sizes)}"
+    mend = Mend("ask for them on one node, where they talk fastest")
+    return [
+        Finding(
+            "cluster/fits-on-one-node",
+            message,
+            (request.given["nodes"].span, ""),
+            mend,
+            labels.gpus(job),
+        )
+    ]
+
+
+def _values(job: Job, key: str) -> tuple[list[str] | None, Span | None]:
+    """What a convention's key stands for in this job: None if not known, empty if not given."""
+    request = job.request
+    if key == "module":
+        known = all(module.name.value.known for module in job.modules) and not any(
+            x.unread for x in job.launches
+        )
+        return [m.name.chars for m in job.modules] if known else None, job.modules[
+            0
+        ].name.span if job.modules else None
+    if key == "gpu-model":
+        models, option = (
+            job.placement.models,
+            request.first("constraint", "partition", *GPU_OPTIONS),
+        )
+        return list(models) if len(models) == 1 else None, option and option.span
+    option = next(iter(request.gpu_options), None) if key == "gpus" else request.given.get(key)
+    if option is None:
+        return None if request.open else [], None
+    if key == "constraint" and request.constraint:
+        return request.constraint.features, option.span
+    return None if option.value and option.value.known is None else [option.chars], option.span
+
+
+def _holds(job: Job, condition: Condition) -> bool | None:
+    truths = []
+    for key, patterns in condition.items():
+        values, _ = _values(job, key)
+        truths.append(
+            None if values is None else any(fnmatchcase(v, p) for v in values for p in patterns)
+        )
+    return False if False in truths else None if None in truths else True
+
+
+def _conventions(job: Job, profile: Profile) -> Iterator[Finding]:
+    for convention in profile.conventions:
+        unmet = convention.require and _holds(job, convention.require) is False
+        if not (
+            _holds(job, convention.when)
+            and (unmet or (convention.forbid and _holds(job, convention.forbid)))
+        ):
+            continue
+        keys = (*convention.forbid, *convention.when, *convention.require)
+        spans = [span for key in keys if (span := _values(job, key)[1])] or [
+            o.span for o in job.request.all[:1] if o.span
+        ]
+        missing = [
+            key for key in convention.require if key != "module" and _values(job, key)[0] == []
+        ]
+        mend = Mend(f"see the rules of {profile.name}: `sbatchlint profile show`")
+        if convention.fix:
+            name, equals, value = convention.fix[2:].partition("=")
+            change = (
+                edits.set_option(job, name, value)
+                if equals
+                else edits.add_option(job, convention.fix)
+            )
+            mend = Mend(f"write {convention.fix}", [change])
+        if spans:
+            assumes = f"that --{missing[0]} is not given on the command line" if missing else ""
+            yield Finding(
+                "cluster/convention",
+                convention.message,
+                (spans[0], ""),
+                mend,
+                [(s, "") for s in spans[1:]],
+                convention.severity,
+                assumes,
+            )
+
+
+CHECKS = (cluster,)

@@ -1,0 +1,189 @@
+"""option/: options that sbatch, salloc or srun refuses."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from sbatchlint.checks import edits
+from sbatchlint.checks.finding import Finding, Mend
+from sbatchlint.checks.header import unexpanded
+from sbatchlint.checks.memory import asks_for_gpu_memory
+from sbatchlint.diagnostic import Severity
+from sbatchlint.job import Job
+from sbatchlint.launch.model import Started
+from sbatchlint.slurm.getopt import Given, Mistake
+from sbatchlint.slurm.options import options_of
+from sbatchlint.slurm.refusals import Refusal, exclusions, impossible_counts
+from sbatchlint.slurm.request import MEMORY_OPTIONS, Request
+from sbatchlint.slurm.values import LATER_FORMS, MAIL_TYPES, Invalid
+from sbatchlint.spelling import nearest
+
+
+def _command(job: Job) -> str:
+    return job.submission.command.replace("submitit", "sbatch") if job.submission else "sbatch"
+
+
+def _requests(job: Job) -> Iterator[tuple[str, Request]]:
+    yield from ((_command(job), request) for request in job.components)
+    yield from (("srun", started.step.request) for started in job.events(Started))
+
+
+def mistakes(job: Job) -> Iterator[Finding]:
+    steps = (("srun", mistake) for started in job.events(Started) for mistake in started.mistakes)
+    for command, mistake in (*((_command(job), mistake) for mistake in job.mistakes), *steps):
+        if not asks_for_gpu_memory(mistake):
+            yield _mistake(command, mistake)
+
+
+def _mistake(command: str, mistake: Mistake) -> Finding:
+    word, message = mistake.word, f"{command} refuses this: {mistake.reason}"
+    if mistake.kind == "malformed":
+        return Finding(
+            "option/malformed",
+            message,
+            (word.span, ""),
+            Mend(mistake.suggestion or "write --option=value"),
+        )
+    flag = word.value.split("=")[0]
+    if mistake.kind == "plugin":
+        mend = Mend("if a plugin of your site adds it, list it under plugin-options in a profile")
+        message += ", unless a plugin adds it"
+        return Finding("option/unknown", message, (flag.span, ""), mend, at_most=Severity.WARNING)
+    mend = Mend(f"see `man {command}` for its options")
+    if meant := mistake.suggestion:
+        mend = Mend(f"write --{meant}", [edits.replace(flag, f"--{meant}")], safe=True)
+    return Finding("option/unknown", message, (flag.span, ""), mend)
+
+
+def _swallows(job: Job, option: Given) -> bool:
+    flag = option.chars.partition("=")[0]
+    names = options_of("sbatch", job.versions)
+    return len(option.words) > 1 and (
+        (flag[2:] in names and flag[:2] == "--") or (len(flag) == 2 and flag in names)
+    )
+
+
+def values(job: Job) -> Iterator[Finding]:
+    for command, request in _requests(job):
+        for option in request.all:
+            error = request.errors.get(option)
+            if _swallows(job, option):
+                message = f"--{option.name} has no value, so it takes `{option.value.shown if option.value else ''}` as one"
+                yield Finding(
+                    "option/malformed", f"{command} refuses this: {message}" if error else message,
+                    (option.words[0].span, "needs a value"), Mend("give it a value, or remove it"),
+                    [(option.words[1].span, "is lost as an option")],
+                    Severity.ERROR if error else Severity.WARNING,
+                )  # fmt: skip
+            elif error and not unexpanded(option) and _counts(request, option):
+                yield _invalid(command, option, error)
+            elif not error and option.value and option.value.known:
+                yield from _doubtful(job, command, option)
+
+
+def _counts(request: Request, option: Given) -> bool:
+    """sbatch checks some values as it reads them, and others only if they are still in force."""
+    if option.name == "hint" and request.among(
+        "ntasks-per-core", "threads-per-core", "extra-node-info"
+    ):
+        return False
+    read_late = (
+        "gres",
+        "gpus",
+        "array",
+        "constraint",
+        "dependency",
+        "nodelist",
+        "exclude",
+        "hint",
+        "gpu-bind",
+    )
+    return request.given[option.name] is option or not option.name.startswith(read_late)
+
+
+def _invalid(command: str, option: Given, error: ValueError) -> Finding:
+    meant = error.meant if isinstance(error, Invalid) else None
+    mend = Mend(f"see --{option.name} in `man {command}`")
+    if option.chars.startswith("="):
+        meant = option.chars[1:]
+        error = ValueError("a short option takes its value without =")
+        mend = Mend("leave out the =", [edits.replace(option.value, f" {meant}")], safe=True)
+    elif meant:
+        mend = Mend(f"write {meant}", [edits.replace(option.value, meant)], safe=True)
+    rule = "memory/invalid-size" if option.name in MEMORY_OPTIONS else "option/invalid-value"
+    # Another scheduler may read a #PBS line, and take what sbatch does not.
+    at_most = Severity.WARNING if option.origin == "pbs" else Severity.ERROR
+    return Finding(
+        rule, f"{command} refuses `{option}`: {error}", (option.span, ""), mend, at_most=at_most
+    )
+
+
+def _doubtful(job: Job, command: str, option: Given) -> Iterator[Finding]:
+    for name, form, since in LATER_FORMS:
+        if option.name == name and re.fullmatch(form, option.chars) and job.versions[0] < since:
+            everywhere = job.versions[-1] < since
+            if everywhere or "=" in option.chars:
+                message = f"{command} refuses `{option}` before Slurm {since}"
+                portable = option.chars.replace("=", ":").replace("gres/", "")
+                mend = Mend(f"see --{name} in your cluster's `man {command}`")
+                if name == "gres":
+                    mend = Mend(
+                        f"write {portable}", [edits.replace(option.value, portable)], safe=True
+                    )
+                at_most = Severity.ERROR if everywhere else Severity.WARNING
+                yield Finding(
+                    "option/invalid-value", message, (option.span, ""), mend, at_most=at_most
+                )
+                return
+    if option.name == "mail-type" and option.value:
+        for entry in option.value.split(","):
+            if entry and entry.chars.upper() not in MAIL_TYPES:
+                meant = nearest(entry.chars, MAIL_TYPES, 0.6)
+                mend = (
+                    Mend(f"write {meant}", [edits.replace(entry, meant)])
+                    if meant
+                    else Mend("remove it")
+                )
+                message = f"there is no mail type {entry.chars}, so {command} drops it"
+                yield Finding(
+                    "option/invalid-value",
+                    message,
+                    (entry.span, ""),
+                    mend,
+                    at_most=Severity.WARNING,
+                )
+
+
+def _refused(rule: str, command: str, refusal: Refusal, mend: Mend) -> Finding:
+    first, *others = refusal.options
+    assumes = f"that {refusal.missing} is not given on the command line" if refusal.missing else ""
+    message = f"{command} refuses this: {refusal.reason}"
+    return Finding(
+        rule, message, (first.span, ""), mend, [(o.span, "") for o in others], assumes=assumes
+    )
+
+
+def conflicts(job: Job) -> Iterator[Finding]:
+    for command, request in _requests(job):
+        for refusal in () if job.script.has_logic else exclusions(request, job.versions):
+            second = refusal.options[1]
+            mend = Mend(
+                f"keep one of them: remove --{second.name}", [edits.remove_option(job, second)]
+            )
+            yield _refused("option/conflict", command, refusal, mend)
+
+
+def counts(job: Job) -> Iterator[Finding]:
+    for request in () if job.script.has_logic else job.components:
+        refusal = next(impossible_counts(request, job.versions), None)
+        if refusal and not any(exclusions(request, job.versions)):
+            mend = Mend(
+                f"add {refusal.missing}"
+                if refusal.missing
+                else "make the counts agree, or leave one out"
+            )
+            yield _refused("option/impossible-counts", _command(job), refusal, mend)
+
+
+CHECKS = (mistakes, values, conflicts, counts)

@@ -1,0 +1,303 @@
+"""Workers against GPUs."""
+
+from __future__ import annotations
+
+import re
+
+from sbatchlint.checks import edits, labels
+from sbatchlint.checks.copies import tasks_per_node
+from sbatchlint.checks.finding import Finding, Mend
+from sbatchlint.checks.survey import Survey, gpus_used, varies_by_task
+from sbatchlint.diagnostic import Severity
+from sbatchlint.launch.layout import Layout, chosen_devices
+from sbatchlint.launch.model import Launch
+from sbatchlint.slurm.allocation import product
+from sbatchlint.spelling import counted
+
+_PLAIN_MODULE = r"(?i)(?:apptainer|singularity|cuda|cudnn|gcc|python|(?:open)?mpi)(?:/[0-9.]+)?"
+
+
+def not_a_number(survey: Survey, launch: Launch, layout: Layout) -> Finding | None:
+    if not (launcher := launch.launcher):
+        return None
+    forms = (
+        (launcher.workers, r"[0-9]+|[a-z]+"),
+        (launcher.nodes, r"[0-9]+(?::[0-9]+)?"),
+        (launcher.rank, r"[0-9]+"),
+    )
+    for setting, form in forms:
+        chars = setting.value.known
+        if setting.words and chars is not None and not re.fullmatch(form, chars.strip()):
+            variable = setting.value.note(0).name if chars else ""
+            mend = Mend("give it a whole number")
+            if variable.startswith("SLURM_GPUS"):
+                mend = Mend(
+                    "use SLURM_GPUS_ON_NODE, which is always a number",
+                    [edits.replace(setting.value, "${SLURM_GPUS_ON_NODE}")],
+                )
+            elif "$" in chars:
+                mend = Mend(
+                    "a variable's value is not expanded again; put the reference in the string that `bash -c` reads"
+                )
+            message = (
+                f"{launcher.name} stops at once: {setting.flag} is `{chars}`, which is not a number"
+            )
+            return Finding(
+                "launch/not-a-number",
+                message,
+                labels.at(launch, setting, ""),
+                mend,
+                labels.origin(setting),
+            )
+    return None
+
+
+def misplaced_flag(survey: Survey, launch: Launch) -> Finding | None:
+    """The cause of a count that was found wrong, if the right one stands after the program."""
+    launcher = launch.launcher
+    if not launcher or not launcher.late_flags:
+        return None
+    flag = launcher.late_flags[0]
+    following = launch.argv[next(i for i, word in enumerate(launch.argv) if word is flag) + 1 :]
+    takes_next = "=" not in flag.chars and following and not following[0].chars.startswith("-")
+    span, _ = edits.replace_words(survey.job, (flag, following[0]) if takes_next else (flag,), "")
+    changes = [edits.CANNOT]
+    if span:
+        changes = [
+            edits.after(launcher.word, f" {survey.job.sources.chars(span)}"),
+            (span._replace(start=span.start - 1), ""),
+        ]
+        changes = (
+            changes
+            if survey.job.sources.chars(changes[1][0] or span).startswith(" ")
+            else [edits.CANNOT]
+        )
+    message = f"`{flag.chars.partition('=')[0]}` stands after the program's name, so it goes to the program and not to {launcher.name}"
+    return Finding(
+        "launch/flag-after-program",
+        message,
+        (flag.span, ""),
+        Mend("move it before the program", changes),
+    )
+
+
+def container(survey: Survey, launch: Launch, layout: Layout) -> Finding | None:
+    job, inside = survey.job, launch.container
+    if not (inside and inside.has_gpus is False and job.request.gpu_options and launch.certain):
+        return None
+    if any(not re.fullmatch(_PLAIN_MODULE, module.name.chars) for module in job.modules):
+        return None  # a site's module may set APPTAINER_NV, or bind the devices
+    if re.search(r"(?i)rocm|lumi|\bamd|mi[23][0-9]0|rccl|\bhip", job.script.text.chars):
+        return None  # an image with ROCm needs only /dev, which is there anyway
+    if not launch.launcher and not all(
+        x.container and x.container.has_gpus is False for x in job.launches
+    ):
+        return None  # another command may be the one that needs the GPUs
+    message = f"the job has GPUs, but {inside.runtime} shows none to {launch.name} without --nv"
+    mend = Mend("add --nv, or --rocm for AMD GPUs", [edits.after(inside.word, " --nv")])
+    return Finding(
+        "launch/container-without-gpus", message, (inside.word.span, ""), mend, labels.gpus(job)
+    )
+
+
+def _counted_gpus(survey: Survey, launch: Launch, layout: Layout) -> int | None:
+    """What a copy sees, unless whole nodes may hold more than was asked for."""
+    job = survey.job
+    if not (job.whole_nodes and job.request.gpu_options) or (
+        launch.step and launch.step.gpus_per_task
+    ):
+        return layout.visible
+    devices = chosen_devices(launch)
+    if devices and devices.value.known:
+        return len(devices.value.split(","))
+    return job.placement.gpus_of_a_node
+
+
+def too_many(survey: Survey, launch: Launch, layout: Layout) -> Finding | None:
+    job, launcher, step = survey.job, launch.launcher, launch.step
+    visible = _counted_gpus(survey, launch, layout)
+    if not (launch.certain and visible):
+        return None
+    devices = chosen_devices(launch)
+    related = labels.gpus(job, launch) + (
+        [(devices.span, f"leaves {visible}")] if devices and visible != layout.gpus else []
+    )
+    if launcher and launcher.uses_gpus and layout.workers and layout.workers > visible:
+        message = f"{launcher.name} starts {layout.workers} workers on a node where it sees {counted(visible, 'GPU')}"
+        _, nodes = launcher.node_range or (1, 1)
+        count = visible * (nodes if launcher.counts_all_nodes else 1)
+        mend = Mend(
+            "start one worker per GPU", [edits.set_flag(launcher, launcher.workers, str(count))]
+        )
+        return Finding(
+            "launch/too-many-workers",
+            message,
+            labels.at(launch, launcher.workers, ""),
+            mend,
+            [*related, *labels.origin(launcher.workers)],
+        )
+    if launcher or not step or launch.program.kind != "python" or devices or step.gpus_per_task:
+        return None
+    shared = (
+        re.search(r"(?i)\bmps\b|CUDA_MPS|mpi4py|\bshar(?:e|ing)\b.*gpu", job.script.text.chars)
+        or "ntasks-per-gpu" in job.request
+    )
+    spread = (
+        layout.one_node_assumed and "ntasks" in job.request
+    )  # Slurm may add nodes, each with GPUs
+    if (
+        (shared and not launch.program.entry.jax)
+        or (spread and "gpus" not in job.request)
+        or varies_by_task(launch)
+    ):
+        return None
+    if (
+        not layout.copies
+        or layout.copies <= visible
+        or (survey.busiest is not launch and len(job.launches) > 1)
+    ):
+        return None
+    message = f"{step.starter} starts {layout.copies} copies of {launch.name} on a node with {counted(visible, 'GPU')}"
+    mend = Mend("start one task per GPU", tasks_per_node(job, launch, visible))
+    return Finding(
+        "launch/too-many-workers",
+        message,
+        (step.word.span, ""),
+        mend,
+        [*related, *labels.tasks(job, launch)],
+        assumes=labels.ONE_NODE if spread else "",
+    )
+
+
+def parallel_size(survey: Survey, launch: Launch, layout: Layout) -> Finding | None:
+    job, program = survey.job, launch.program
+    needed, multiple = program.needs_gpus, program.ranks_multiple
+    if not launch.certain:
+        return None
+    if needed and needed.number and not launch.launcher:
+        have = _counted_gpus(survey, launch, layout)
+        spans_nodes = program.kind != "relay" and (
+            survey.concurrent or any("node" in w.chars or "ray" in w.chars for w in program.argv)
+        )
+        if spans_nodes and job.allocation.nodes != 1:
+            have = None if job.whole_nodes else job.allocation.gpus
+        if have and needed.number > have:
+            message = f"{needed.flag} needs {needed.number} GPUs, but {launch.name} has {have}"
+            mend = Mend(
+                "make the size and the GPUs agree", [edits.replace(needed.value, str(have))]
+            )
+            return Finding(
+                "launch/parallel-size", message, (needed.span, ""), mend, labels.gpus(job, launch)
+            )
+    launcher = launch.launcher
+    fewest, most = (launcher and launcher.node_range) or (0, 1)
+    ranks = (
+        product(layout.workers, most)
+        if fewest == most
+        else layout.ranks
+        if launch.step and not launcher
+        else None
+    )
+    if (
+        multiple
+        and multiple.number
+        and ranks
+        and (launcher or ranks > 1)
+        and ranks % multiple.number
+    ):
+        message = f"{counted(ranks, 'rank')} cannot be split by {multiple.flag}"
+        mend = Mend(f"make the number of ranks a multiple of {multiple.number}")
+        return Finding(
+            "launch/parallel-size",
+            message,
+            (multiple.span, ""),
+            mend,
+            [*labels.nodes(job), *labels.gpus(job, launch)],
+        )
+    return None
+
+
+def idle(survey: Survey, launch: Launch, layout: Layout) -> Finding | None:
+    job, launcher, step, allocation = (
+        survey.job,
+        launch.launcher,
+        launch.step,
+        survey.job.allocation,
+    )
+    if (
+        launch is not survey.busiest
+        or not launch.certain
+        or survey.concurrent
+        or survey.has_unknown_programs
+    ):
+        return None
+    if (
+        (launcher and not launcher.uses_gpus)
+        or "ntasks-per-gpu" in job.request
+        or not (gpus := allocation.gpus_per_node)
+    ):
+        return None
+    if survey.has_plain_program and (
+        not launcher or (layout.workers == 1 and launcher.workers.words)
+    ):
+        return None  # this is the small step, and the plain program drives the GPUs
+    per_node = gpus_used(launch, layout)
+    if allocation.gpus and per_node and layout.nodes and allocation.nodes:
+        used, have, where = min(per_node, gpus) * layout.nodes, allocation.gpus, "of the job's"
+    elif per_node and not (
+        layout.one_node_assumed
+        and step
+        and (step.tasks or 1) > 1
+        and "ntasks-per-node" not in job.request
+        and "gpus" not in job.request
+    ):
+        used, have, where = per_node, gpus, "of a node's"
+    elif (
+        step
+        and step.tasks
+        and allocation.gpus
+        and allocation.nodes
+        and step.tasks > allocation.nodes
+        and not per_node
+    ):
+        used, have, where = step.tasks, allocation.gpus, "of the job's"
+    else:
+        return None
+    if used >= have:
+        return None
+    if late := misplaced_flag(survey, launch):
+        return late
+
+    message = f"{launch.name} uses {used} {where} {have} GPUs"
+    related = labels.gpus(job, launch) + (labels.nodes(job) if (allocation.nodes or 1) > 1 else [])
+    at_most, assumes = (
+        Severity.WARNING,
+        labels.ONE_NODE if allocation.one_node_assumed and "gpus" in job.request else "",
+    )
+    mend = Mend("use every node, or ask for fewer")
+    if launcher:
+        _, nodes = launcher.node_range or (1, 1)
+        default = "" if launcher.workers.words else " by default"
+        text = f"{counted(layout.workers or 0, 'worker')} per node{default}"
+        if launcher.counts_all_nodes and nodes > 1:
+            text = f"the total for all {nodes} nodes: {text}"
+        at, related = (
+            labels.at(launch, launcher.workers, text),
+            related + labels.origin(launcher.workers),
+        )
+        if (layout.workers or 0) < gpus:
+            count = gpus * (nodes if launcher.counts_all_nodes else 1)
+            mend = Mend(
+                "start one worker per GPU", [edits.set_flag(launcher, launcher.workers, str(count))]
+            )
+        if launcher.counts_all_nodes and launcher.workers.number == 1:
+            at_most = Severity.ADVICE  # the way to let accelerate spread one model over the GPUs
+    elif needed := launch.program.needs_gpus:
+        at, mend = (needed.span, ""), Mend("make the size and the GPUs agree")
+    else:
+        at, related = (launch.start.span, ""), related + labels.tasks(job, launch)
+        if step and (
+            step.starter != "srun" or layout.nodes == allocation.nodes or layout.one_node_assumed
+        ):
+            mend = Mend("start one task per GPU", tasks_per_node(job, launch, gpus))
+    return Finding("launch/idle-gpus", message, at, mend, related, at_most, assumes)

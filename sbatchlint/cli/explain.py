@@ -1,0 +1,25 @@
+"""`sbatchlint explain`"""
+
+import sys
+
+import click
+
+from sbatchlint import rulebook
+from sbatchlint.cli.shared import complete_rules
+from sbatchlint.report.terminal import is_coloured
+
+
+@click.command()
+@click.argument("rule", shell_complete=complete_rules)
+def explain(rule: str) -> None:
+    """Show the page of a rule, or of every rule in a group."""
+    selector = rulebook.check_selector(rule)
+    names = (name for name in rulebook.rule_names() if rulebook.covers(selector, name))
+    pages = "\n".join(rulebook.rule(name).page for name in names)
+    if is_coloured(sys.stdout):
+        from rich.console import Console
+        from rich.markdown import Markdown
+
+        Console(force_terminal=True).print(Markdown(pages))
+    else:
+        sys.stdout.write(pages)

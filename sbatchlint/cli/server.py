@@ -1,0 +1,17 @@
+"""`sbatchlint server`"""
+
+import click
+
+from sbatchlint.errors import SbatchlintError
+
+
+@click.command()
+@click.option("--stdio", is_flag=True, hidden=True, expose_value=False)  # editors add it
+def server() -> None:
+    """Run the language server on standard input and output."""
+    try:
+        from sbatchlint.editor.server import create_server
+    except ModuleNotFoundError as error:
+        message = "the server needs pygls; in sbatchlint's folder, run: pip install '.[server]'"
+        raise SbatchlintError(message) from error
+    create_server().start_io()

@@ -1,0 +1,36 @@
+"""The flags that `check` and `plan` have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from sbatchlint import rulebook
+from sbatchlint.slurm.versions import SUPPORTED
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def complete_rules(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
+    return [name for name in rulebook.rule_names() if name.startswith(incomplete)]
+
+
+def complete_profiles(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
+    from sbatchlint.cluster.loading import built_in_names
+
+    return [name for name in built_in_names() if name.startswith(incomplete)]
+
+
+def job_options(command: F) -> F:
+    flags = (
+        click.option("--profile", metavar="NAME|FILE", shell_complete=complete_profiles, help="The cluster: a built-in profile, a file, or `none`."),
+        click.option("--slurm-version", metavar="VERSION", help=f"The cluster's Slurm release, {SUPPORTED[0]} to {SUPPORTED[-1]}."),
+        click.option("--sbatch-args", default="", metavar="ARGS", help="Options given at submission, such as '-N4 --gres=gpu:8'."),
+        click.option("--config", type=click.Path(), help="Use this configuration file for every script."),
+        click.option("--isolated", is_flag=True, help="Read no configuration file."),
+    )  # fmt: skip
+    for flag in reversed(flags):
+        command = flag(command)
+    return command

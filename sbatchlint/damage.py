@@ -1,0 +1,158 @@
+"""What editors, web pages and templates do to a script.
+
+`repair` returns the text as it was meant, so that the rest of the file is still checked and the
+one cause gives one diagnostic.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sbatchlint.text import HOLE, Text, substitute
+
+_TYPOGRAPHIC = {
+    **dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2015\u2212", "-"),
+    **dict.fromkeys("\u2018\u2019", "'"),
+    **dict.fromkeys("\u201c\u201d\u201e", '"'),
+    **dict.fromkeys("\u00a0\u2002\u2003\u2007\u2009\u202f\u3000", " "),
+    **dict.fromkeys("\u200b\u2060\ufeff", ""),
+}
+_DIRECTIVE = r"(?m)^#(?:SBATCH|PBS).*"
+# What the shell does not read as code: quoted text, here-documents and comments.
+_INERT = (
+    r"""\\.|'[^']*'|"(?:[^"\\]|\\.)*"|(?<![^\s;])#[^\n]*"""
+    r"""|(?<!<)<<-?\s*["'\\]?(?P<end>[A-Za-z_]\w*)["']?.*?(?:\n\s*(?P=end)\b|\Z)"""
+    r"|^[ \t]*(?:echo|printf)\b[^\n]*"
+)
+_TEMPLATE_HOLE = r"\{\{[^\n]{0,200}?\}\}|<%=[^\n]{0,200}?%>"
+_TEMPLATE_LOGIC = r"\{%[^\n]{0,200}?%\}|(?<!\$)\{#[^\n]{0,200}?#\}|<%(?!=)(?s:.{0,2000}?)%>"
+_FIELD = r"(?<![$\{])\{(?:[A-Za-z_0-9][\w.\[\]'\"()*+ /-]*)?(?:![rs])?(?::[\w.<>]*)?\}"
+_MARKER = r"@\w+@|%\(\w+\)[sd]|__[A-Z][A-Z0-9_]*__|%%\w+%%|%\{\w+\}"
+_VARIABLE = r"\$\{([A-Za-z_]\w*)[^}\n]*\}|\$([A-Za-z_]\w*)"
+_TEMPLATE_NAME = r"(?i)\.(?:in|j2|jinja2?|tpl|tmpl)$|templ[^/]*$|(?:^|/)templates?/[^/]*$"
+_ANGLES = r"<[A-Za-z][\w .:/@-]*(?<! )>"
+_FILL_ME_IN = (
+    r"(?i)(?:--(?:account|partition|qos|reservation|mail-user|time|mem|nodes)[= ]+|-[Apq] *)"
+    r"((?:your|insert|enter|replace)[_.@-]\S*|your(?:account|project|email|partition|name|user)\S*"
+    r"|change_?me\S*|todo|x{3,}(?:@\S*)?|\w*_x{4,}|\[[a-z_ -]+\]\S*)(?!\S)"
+)
+
+
+class Damage(NamedTuple):
+    kind: str  # "crlf", "bom", "typographic" or "placeholder"
+    text: Text
+    meant: str = ""
+    in_header: bool = False
+
+
+class Repaired(NamedTuple):
+    text: Text
+    damage: list[Damage]
+    template: bool = False
+    has_logic: bool = False  # a template, whose lines may or may not reach the script
+
+
+def repair(text: Text, path: str) -> Repaired:
+    damage: list[Damage] = []
+
+    def mend(kind: str, changes: list[tuple[int, int, str]]) -> None:
+        nonlocal text
+        for start, end, meant in changes:
+            line = text.chars[text.chars.rfind("\n", max(0, start - 2000), start) + 1 : start + 1]
+            damage.append(Damage(kind, text[start:end], meant, line.lstrip().startswith("#")))
+        text = substitute(text, changes)
+
+    if text.chars.startswith("\ufeff"):
+        mend("bom", [(0, 1, "")])
+    if "\r" in text.chars:
+        ends = re.finditer(r"\r+(?=\n)" if "\n" in text.chars else r"\r", text.chars)
+        mend("crlf", [(*m.span(), "" if "\n" in text.chars else "\n") for m in ends])
+    text, template, has_logic = _fill_template(text, path)
+    if not text.chars.isascii():
+        mend("typographic", sorted(_typographic(text.chars)))
+    mend("placeholder", sorted(_placeholders(text.chars)))
+    return Repaired(text, damage, template, has_logic)
+
+
+def _directives(chars: str) -> Iterator[tuple[int, str]]:
+    """Each directive's start and its text up to a comment, with quoted text blanked out."""
+    for match in re.finditer(_DIRECTIVE, chars):
+        line = re.sub(r""""[^"]*"|'[^']*'""", lambda m: "q" * len(m[0]), match[0])
+        yield match.start(), "#" + line[1:].partition("#")[0]
+
+
+def _code(chars: str) -> str:
+    """The script with all that is not code blanked out."""
+    return re.sub(_INERT, lambda m: "q" * len(m[0]), chars, flags=re.S | re.M)
+
+
+def _typographic(chars: str) -> Iterator[tuple[int, int, str]]:
+    for offset, code in (*_directives(chars), (0, _code(chars))):
+        for match in re.finditer(f"[{''.join(_TYPOGRAPHIC)}]", code):
+            start, meant = match.start(), _TYPOGRAPHIC[match[0]]
+            if meant == "-":
+                before, after = code[max(0, start - 2) : start], code[start + 1 : start + 3]
+                word = code[max(0, start - 30) : start].rpartition(" ")[2]
+                in_option = (
+                    word[:1] != "" and _TYPOGRAPHIC.get(word[0], word[0]) == "-" and "=" not in word
+                )
+                if not in_option and before[-1:].strip():
+                    continue  # inside a name, where it may be meant
+                if not in_option and re.match(r"[A-Za-z]{2}", after):
+                    meant = "--"  # word processors make one dash of two
+            yield offset + start, offset + start + 1, meant
+
+
+def _placeholders(chars: str) -> Iterator[tuple[int, int, str]]:
+    for offset, line in _directives(chars):
+        found = [m.span() for m in re.finditer(_ANGLES, line)]
+        found = found or [m.span(1) for m in re.finditer(_FILL_ME_IN, line)]
+        yield from ((offset + start, offset + end, HOLE) for start, end in found)
+    if re.search(r"<[A-Za-z]", chars):
+        # `sort <in> out` is two redirections; with nothing to write to, it cannot be.
+        unlike_redirection = (
+            rf"(?<!<){_ANGLES}(?=[ \t]*(?:$|[;/@&|q]|-|\\|\.\w+))|<(?i:your|my|path)[\w ./-]*>"
+        )
+        yield from ((*m.span(), HOLE) for m in re.finditer(unlike_redirection, _code(chars), re.M))
+
+
+def _fill_template(text: Text, path: str) -> tuple[Text, bool, bool]:
+    """Holes become unknown values. A line of template logic becomes a comment."""
+    chars = text.chars
+    header = "\n".join(line for _, line in _directives(chars.replace('"', " ").replace("'", " ")))
+    patterns = []
+    has_logic = bool(re.search(rf"(?m)^\s*(?:{_TEMPLATE_LOGIC})", chars))
+    if (
+        has_logic
+        or re.search(_TEMPLATE_HOLE, header)
+        or re.search(r"(?<!\$)\{\{ ?\w+ ?\}\}", chars)
+    ):
+        patterns += [_TEMPLATE_HOLE, _TEMPLATE_LOGIC]
+    if re.search(_FIELD, header):
+        patterns += [r"\$\{\{\w+[^}\n]*\}\}", _FIELD]
+    if re.search(_MARKER, header):
+        patterns.append(_MARKER)
+    changes = []
+    if patterns:
+        for match in re.finditer("|".join(f"(?:{p})" for p in patterns), chars):
+            logic = re.fullmatch(_TEMPLATE_LOGIC, match[0])
+            starts_line = not chars[chars.rfind("\n", 0, match.start()) + 1 : match.start()].strip()
+            changes.append((*match.span(), "#" if logic and starts_line else HOLE))
+        text = substitute(text, changes)
+    if "$" in header and _is_envsubst(text.chars, header, path):
+        lines = re.finditer(_DIRECTIVE, text.chars)
+        found = (m for x in lines for m in re.compile(_VARIABLE).finditer(text.chars, *x.span()))
+        return substitute(text, [(*match.span(), HOLE) for match in found]), True, has_logic
+    return text, bool(changes), has_logic
+
+
+def _is_envsubst(chars: str, header: str, path: str) -> bool:
+    """By its name or its own word, or by several variables that only a renderer can provide."""
+    if re.search(_TEMPLATE_NAME, path) or re.search(r"(?im)^\s*#.*(?:envsubst|template)", chars):
+        return True
+    names = {a or b for a, b in re.findall(_VARIABLE, header)}
+    usual = r"SLURM_(?:JOB|ARRAY|SUBMIT).*|PBS_.*|HOME|USER|PWD|SCRATCH|WORK"
+    foreign = [n for n in names if not re.fullmatch(usual, n) and not re.search(rf"\b{n}=", chars)]
+    return len(foreign) > 1

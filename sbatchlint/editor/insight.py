@@ -1,0 +1,135 @@
+"""What the editor shows at a position: hover texts and completions. No protocol is spoken here."""
+
+from __future__ import annotations
+
+import re
+
+from sbatchlint.job import Job
+from sbatchlint.settings import Settings
+from sbatchlint.slurm import values
+from sbatchlint.slurm.environment import NEEDS_OPTION, VARIABLES, batch_variables
+from sbatchlint.slurm.getopt import Given
+from sbatchlint.slurm.options import ALIASES, options_of, plugin_options
+from sbatchlint.slurm.request import GPU_OPTIONS, MEMORY_OPTIONS
+from sbatchlint.spelling import counted
+
+_PER_TASK = {
+    "SLURM_NODEID": "its node's index",
+    "SLURM_PROCID": "its own rank",
+    "SLURM_LOCALID": "its rank within its node",
+    "SLURMD_NODENAME": "its own node",
+}
+_LISTS = {
+    "partition": "partitions",
+    "qos": "qos",
+    "constraint": "features",
+    "prefer": "features",
+    "gres": "gres",
+}
+_CHOICES = {
+    "mail-type": values.MAIL_TYPES,
+    "open-mode": ("append", "truncate"),
+    "hint": ("compute_bound", "memory_bound", "multithread", "nomultithread"),
+}
+
+
+def hover(jobs: list[Job], chars: str, offset: int) -> str | None:
+    for job in jobs:
+        for option in (option for request in job.components for option in request.all):
+            if option.span and option.span.start <= offset <= option.span.end:
+                return f"`{option}`: {_meaning(job, option)}"
+    inside = (
+        job for job in reversed(jobs) if (span := job.script.text.span) and span.start <= offset
+    )
+    around = next(inside, None)
+    for match in re.finditer(r"\$\{?(SLURM\w+)", chars):
+        if around and match.start() <= offset <= match.end():
+            return f"`{match[1]}` {_value(around, match[1])}"
+    return None
+
+
+def _meaning(job: Job, option: Given) -> str:
+    request = next(request for request in job.components if option in request.all)
+    number, a = request.number(option.name), job.allocation
+    if option in request.errors:
+        return f"sbatch refuses this: {request.errors[option]}."
+    if request.given[option.name] is not option and option.name != "mail-type":
+        return f"has no effect, as `{request.given[option.name]}` comes later."
+    if option.name in ("time", "time-min") and number:
+        days, rest = divmod(number, 1440)
+        parts = [
+            counted(n, unit)
+            for n, unit in ((days, "day"), (rest // 60, "hour"), (rest % 60, "minute"))
+            if n
+        ]
+        return "no limit." if number == values.UNLIMITED else f"{', '.join(parts)}."
+    if option.name in MEMORY_OPTIONS and number is not None:
+        per = option.name.partition("-per-")[2].upper() or "node"
+        return (
+            f"{number:,} MB ({number / 1024:.3g} GB) per {per}."
+            if number
+            else "all of a node's memory."
+        )
+    if option.name == "array" and request.array:
+        return f"{counted(sum(map(len, request.array)), 'array task')}, each a job of this size."
+    counts = (
+        (a.nodes, "node", ""),
+        (a.tasks_per_node, "task", " per node"),
+        (a.gpus_per_node, "GPU", " per node"),
+        (a.gpus, "GPU", " in all"),
+    )
+    known = [counted(count, noun) + per for count, noun, per in counts if count]
+    if option.name.startswith(("nodes", "ntasks", "cpus", *GPU_OPTIONS)) and known:
+        return f"the job has {', '.join(known)}."
+    if job.placement.models and option.name in ("partition", "constraint"):
+        return f"the job gets {' or '.join(sorted(job.placement.models)).upper()} GPUs."
+    return "accepted."
+
+
+def _value(job: Job, name: str) -> str:
+    value = batch_variables(job.request, job.allocation).get(name)
+    if name in _PER_TASK and value:
+        return f"is `{value.shown}` in the batch shell. In a task that srun starts, it is {_PER_TASK[name]}."
+    if value and (value.known is not None or "unknown" not in value.shown):
+        return f"is `{value.shown}` in this job."
+    if value is None and name in NEEDS_OPTION:
+        return f"is not set in this job: Slurm sets it only with --{NEEDS_OPTION[name]}."
+    return (
+        "is known only once the job runs."
+        if name in VARIABLES
+        else "is not one of Slurm's variables."
+    )
+
+
+def complete(before: str, settings: Settings) -> tuple[int, list[str]]:
+    """For the line up to the cursor: how many characters are replaced, and with what."""
+    profile = settings.profile
+    if match := re.search(r"\$\{?(\w*)$", before):
+        return len(match[1]), sorted(VARIABLES)
+    if profile and (match := re.search(r"\b(?:module (?:load|add)|ml) (?:.* )?(\S*)$", before)):
+        return len(match[1]), sorted(profile.modules)
+    line = re.search(r"^#(SBATCH)\s|\b(sbatch|srun|salloc)\s", before)
+    if not line:
+        return 0, []
+    options = options_of((line[1] or line[2]).lower(), settings.dialect.versions) | plugin_options(
+        settings.dialect.plugins
+    )
+    if match := re.search(
+        r"\s(?:--([\w-]+)[= ]|(-\w) ?)[\"']?(?:[^\s-]\S*[,&|])?((?:[^\s,&|\"'-][^\s,&|]*)?)$",
+        before,
+    ):
+        option = options.get(match[1] or match[2])
+        if option and option.argument == "required":
+            names = (
+                profile.names(_LISTS[option.name])
+                if profile and option.name in _LISTS
+                else _CHOICES.get(option.name, ())
+            )
+            return len(match[3]), sorted(names)
+    word = before.rpartition(" ")[2]
+    flags = (
+        f"--{key}{'=' * (o.argument == 'required')}"
+        for key, o in options.items()
+        if key[0] != "-" and key not in ALIASES
+    )
+    return len(word), sorted(flags) if word[:1] in ("", "-") else []

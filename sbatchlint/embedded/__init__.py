@@ -1,0 +1,1 @@
+"""Jobs inside other files: submit scripts, Markdown and Hydra configuration."""

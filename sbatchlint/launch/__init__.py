@@ -1,0 +1,1 @@
+"""What launchers and wrappers do, and the world that a job script runs in."""

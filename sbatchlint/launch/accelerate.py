@@ -1,0 +1,92 @@
+"""`accelerate launch` (accelerate/commands/launch.py), and IDRIS's idr_accelerate around it."""
+
+from __future__ import annotations
+
+from sbatchlint.launch.flags import flag_name, read_flags
+from sbatchlint.launch.model import EVERY_GPU, Launcher, Program, Setting, default
+from sbatchlint.launch.place import Place
+from sbatchlint.launch.programs import worker_program
+from sbatchlint.launch.yaml_values import read_scalars
+from sbatchlint.shell.interpreter import Shell
+from sbatchlint.text import Arg, Text
+
+_DISTRIBUTED = ("multi-gpu", "use-deepspeed", "use-fsdp", "use-megatron-lm")
+_SWITCHES = (
+    *_DISTRIBUTED, "q", "quiet", "cpu", "tpu", "enable-cpu-affinity", "dynamo-use-fullgraph",
+    "dynamo-use-dynamic", "dynamo-use-regional-compilation", "use-parallelism-config", "m",
+    "module", "same-network", "no-python", "downcast-bf16", "debug", "fp16",
+)  # fmt: skip
+_OWN = ("num-processes", "num-machines", "multi-gpu")
+
+
+def accelerate(place: Place, shell: Shell, argv: list[Arg]) -> Text:
+    if len(argv) > 1 and argv[1].chars == "launch":
+        return launch(place, shell, argv, name_words=2)
+    return place.record(shell, argv, Program("tool", argv))
+
+
+def launch(place: Place, shell: Shell, argv: list[Arg], name_words: int = 1) -> Text:
+    flags = read_flags(argv[name_words:], switches=_SWITCHES)
+    file = flags.get("config-file", "config")
+    content = place.read(shell, file.value) if file else None
+    config = read_scalars(content) if content and not flags.open else None
+
+    def setting(name: str, fallback: str | None = None) -> Setting:
+        """A flag wins over the file. With no file named, one in the user's cache may apply."""
+        flag = f"--{name.replace('-', '_')}"
+        if found := flags.get(name):
+            return found._replace(flag=flag)
+        scalar = config.get(flag[2:]) if config else None
+        if scalar and scalar.value.chars not in ("", "null"):
+            return Setting(flag, scalar.value, (Arg(scalar.value, scalar.entry),))
+        return default(flag, fallback if config else None)
+
+    kind, workers = setting("distributed-type").value.chars, setting("num-processes")
+    nodes = setting("num-machines", "1")
+    if (
+        nodes.value.known is None
+        and not nodes.words
+        and not flags.open
+        and place.allocation.nodes == 1
+    ):
+        nodes = default(nodes.flag, "1")
+    if kind == "NO" and not flags.get(*_DISTRIBUTED):
+        workers = default(workers.flag, None)  # one plain process, which may use every GPU
+
+    multinode = flags.get("deepspeed-multinode-launcher")
+    configured = config.get("deepspeed_config.deepspeed_multinode_launcher") if config else None
+    how = multinode.value.chars if multinode else configured.value.chars if configured else None
+    deepspeed = "use-deepspeed" in flags or kind == "DEEPSPEED"
+    unseen = (
+        bool(file or flags.open) and config is None and not flags.get(*_DISTRIBUTED, "machine-rank")
+    )
+    by_ssh = (deepspeed and how not in ("standard", "nossh")) or unseen
+
+    backend_flag = setting("rdzv-backend", "static")
+    backend = backend_flag.value.known if backend_flag.words or flags.open else "static"
+    if backend == "c10d" and "rdzv-backend" not in flags:
+        backend = None  # whether the file's value wins over the flag's default varies by release
+    rank = setting("machine-rank", "0")
+    if not rank.words and not flags.open:
+        rank = default(rank.flag, "0")  # an unseen file, too, would give every node the same
+    late = [a for a in flags.rest[1:] if a.chars[:2] == "--" and flag_name(a) in _OWN]
+    launcher = Launcher(
+        "accelerate", argv[name_words - 1], workers, nodes,
+        backend if backend in ("static", "c10d") and not by_ssh else None,
+        rank, setting("main-process-ip", ""), setting("main-process-port", "29500"),
+        backend_flag=backend_flag, counts_all_nodes=True, reaches_other_nodes=by_ssh,
+        uses_gpus="cpu" not in flags and "CPU" not in kind and setting("use-cpu").value.chars != "true",
+        late_flags=tuple(a for a in late if not (file or flags.open or flags.get(*_OWN))),
+    )  # fmt: skip
+    module, binary = bool(flags.get("m", "module")), "no-python" in flags
+    return place.record(
+        shell, argv, worker_program(place, shell, flags.rest, module, binary), launcher
+    )
+
+
+def idr_accelerate(place: Place, shell: Shell, argv: list[Arg]) -> Text:
+    """It takes the nodes, ranks and address from Slurm, and starts a worker for each GPU."""
+    flags = read_flags(argv[1:], switches=(*_SWITCHES, "v", "verbose"))
+    workers = default("--num_processes", None if "num-processes" in flags else EVERY_GPU)
+    launcher = Launcher("idr_accelerate", argv[0], workers, needs_one_task=True)
+    return place.record(shell, argv, worker_program(place, shell, flags.rest), launcher)

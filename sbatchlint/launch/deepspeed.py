@@ -1,0 +1,47 @@
+"""The DeepSpeed launcher (deepspeed/launcher/runner.py)."""
+
+from __future__ import annotations
+
+import re
+
+from sbatchlint.launch.flags import read_flags
+from sbatchlint.launch.model import EVERY_GPU, Launcher, Setting, default
+from sbatchlint.launch.place import Place
+from sbatchlint.launch.programs import worker_program
+from sbatchlint.shell.interpreter import Shell
+from sbatchlint.text import Arg, Kind, Text, computed
+
+_SWITCHES = (
+    "module", "no-python", "no-local-rank", "no-ssh", "no-ssh-check", "force-multi", "save-pid",
+    "elastic-training", "bind-cores-to-rank", "q", "quiet",
+)  # fmt: skip
+
+
+def deepspeed(place: Place, shell: Shell, argv: list[Arg]) -> Text:
+    """It reaches the hosts in its hostfile by itself. Without one it knows only this node."""
+    flags = read_flags(argv[1:], switches=_SWITCHES)
+    hostfile, filtered = flags.get("H", "hostfile"), flags.get("i", "include", "e", "exclude")
+    unknown = flags.open or bool(filtered)
+    workers = flags.get("num-gpus", "num-accelerators")
+    workers = workers or default("", None if unknown or hostfile else EVERY_GPU)
+    nodes = default("--hostfile", None if flags.open or hostfile else "1")
+
+    content = place.read(shell, hostfile.value) if hostfile and not unknown else None
+    if hostfile and content and not content.has(Kind.UNKNOWN):
+        slots = list(re.finditer(r"(?m)^[^#\s]+\s+slots=([0-9]+)", content.chars))
+        if slots and "num-nodes" not in flags:
+            nodes = Setting("--hostfile", computed(str(len(slots))), hostfile.words)
+        if len({match[1] for match in slots}) == 1 and not workers.words:
+            count = content[slots[0].start(1) : slots[0].end(1)]
+            workers = Setting("slots", count, (Arg(count, count),))
+
+    by_hand = "no-ssh" in flags  # then every node needs a copy, as with torchrun
+    launcher = Launcher(
+        "deepspeed", argv[0], workers._replace(flag="--num_gpus"), nodes,
+        "static" if by_hand and not flags.open else None,
+        (flags.get("node-rank") or default("", "0"))._replace(flag="--node_rank"),
+        (flags.get("master-addr") or default("", None))._replace(flag="--master_addr"),
+        reaches_other_nodes=not by_hand and bool(hostfile or flags.open),
+    )  # fmt: skip
+    program = worker_program(place, shell, flags.rest, "module" in flags, "no-python" in flags)
+    return place.record(shell, argv, program, launcher)

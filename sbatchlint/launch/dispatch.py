@@ -1,0 +1,74 @@
+"""Which file follows which command. A new launcher or wrapper gets its line here."""
+
+from __future__ import annotations
+
+import re
+
+from sbatchlint.launch import (
+    accelerate,
+    containers,
+    hosts,
+    hydra,
+    shells,
+    software,
+    submit,
+    wrappers,
+)
+from sbatchlint.launch.deepspeed import deepspeed
+from sbatchlint.launch.fabric import fabric
+from sbatchlint.launch.model import Program
+from sbatchlint.launch.mpi import mpirun
+from sbatchlint.launch.place import Handler, Place
+from sbatchlint.launch.programs import RELAYS, TOOLS, with_sizes, worker_program
+from sbatchlint.launch.python import python
+from sbatchlint.launch.ray import ray
+from sbatchlint.launch.srun import srun
+from sbatchlint.launch.torchrun import torchrun
+from sbatchlint.shell.interpreter import Shell
+from sbatchlint.text import HOLE, Arg, Text
+
+HANDLERS: dict[str, Handler] = {
+    **dict.fromkeys(wrappers.WRAPPERS, wrappers.wrapper),
+    **dict.fromkeys(("bash", "sh", "dash", "zsh"), shells.bash),
+    **dict.fromkeys(("mpirun", "mpiexec", "mpiexec.hydra", "orterun", "horovodrun"), mpirun),
+    **dict.fromkeys(("apptainer", "singularity"), containers.apptainer),
+    **dict.fromkeys(("conda", "mamba", "micromamba"), software.conda),
+    **dict.fromkeys(("module", "ml"), software.module),
+    "accelerate": accelerate.accelerate,
+    "accelerate-launch": accelerate.launch,
+    "deepspeed": deepspeed,
+    "env": wrappers.env,
+    "fabric": fabric,
+    "getent": hosts.getent,
+    "hostname": hosts.hostname,
+    "idr_accelerate": accelerate.idr_accelerate,
+    "ray": ray,
+    "salloc": submit.allocate,
+    "sbatch": submit.sbatch,
+    "scontrol": hosts.scontrol,
+    "shifter": containers.shifter,
+    "srun": srun,
+    "torchrun": torchrun,
+}
+
+
+def dispatch(place: Place, shell: Shell, argv: list[Arg]) -> Text:
+    name = argv[0].chars.rpartition("/")[2]
+    if name in HANDLERS:
+        return HANDLERS[name](place, shell, argv)
+    if name in TOOLS or name in RELAYS:
+        return place.record(shell, argv, Program("tool" if name in TOOLS else "relay", argv))
+    if sweep := hydra.from_overrides(argv):
+        shell.trace.events.append(sweep)
+        return place.record(shell, argv, Program("relay", argv))
+    if re.fullmatch(r"i?python[0-9.]*", name):
+        return python(place, shell, argv)
+    code = place.read(shell, argv[0].value) if "/" in argv[0].chars else None
+    if code and (re.match(shells.SHELL_SHEBANG, code.chars) or name.endswith(".sh")):
+        return shells.run_file(place, shell, code, argv)
+    if name.endswith(".py"):
+        return place.record(shell, argv, worker_program(place, shell, argv))
+    if HOLE in name and argv[1:2] and argv[1].chars == "-m":  # `$PYTHON -m ...`
+        return python(place, shell, argv)
+    unknown = HOLE in name or name.endswith(".sh")
+    return place.record(shell, argv, with_sizes(Program("unknown" if unknown else "binary", argv)))

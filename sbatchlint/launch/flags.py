@@ -1,0 +1,85 @@
+"""Reads the flags of a launcher or wrapper, up to the program that it starts."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from sbatchlint.launch.model import Setting
+from sbatchlint.text import EMPTY, HOLE, Arg, Kind, Text
+
+
+@dataclass(frozen=True)
+class Flags:
+    every: list[Setting]  # each flag is normalised: no leading dashes, and `-` for `_`
+    rest: list[Arg]
+    open: bool  # an unknown word may hold further flags
+
+    def get(self, *names: str) -> Setting | None:
+        return next((setting for setting in reversed(self.every) if setting.flag in names), None)
+
+    def __contains__(self, name: object) -> bool:
+        return any(setting.flag == name for setting in self.every)
+
+
+def flag_name(word: Arg) -> str:
+    return word.chars.partition("=")[0].lstrip("-").replace("_", "-")
+
+
+def read_flags(
+    words: list[Arg],
+    *,
+    valued: Collection[str] = (),
+    switches: Collection[str] | None = None,
+    pairs: Collection[str] = (),
+    abbreviations: bool = False,
+    skip_unknown: bool = True,
+) -> Flags:
+    """Name the flags that take a value, or else the `switches`, which take none."""
+    every, is_open, position = [], False, 0
+    while position < len(words):
+        word = words[position]
+        if word.vanishes or (
+            skip_unknown and word.value.symbol and _holds_flags(word, words[position + 1 :])
+        ):
+            is_open |= not word.vanishes
+            position += 1
+            continue
+        if word.chars == "--" or not word.chars.startswith("-") or len(word.chars) < 2:
+            position += word.chars == "--"
+            break
+        name, (written, equals, _) = flag_name(word), word.chars.partition("=")
+        if abbreviations and name not in valued:
+            longer = [known for known in (*valued, *(switches or ())) if known.startswith(name)]
+            name = longer[0] if len(longer) == 1 and len(name) > 1 else name
+        is_open |= HOLE in name
+        count = (
+            2
+            if name in pairs
+            else int(name in valued or (switches is not None and name not in switches))
+        )
+        value: Text = word.value[len(written) + 1 :] if equals else EMPTY
+        used = tuple(words[position : position + 1 + (0 if equals else count)])
+        if len(used) > 1:
+            value = used[-1].value
+        every.append(Setting(name, value, used))
+        position += len(used)
+    return Flags(every, words[position:], is_open)
+
+
+def _holds_flags(word: Arg, following: list[Arg]) -> bool:
+    """An unknown word is taken as flags if a program follows it, else as the program."""
+    if not word.value.has(Kind.UNKNOWN) or not word.loose or not following:
+        return False
+    return any(w.chars.endswith((".py", ".sh")) for w in following) or not following[
+        0
+    ].chars.startswith(("-", HOLE))
+
+
+def option_values(words: list[Arg], *names: str) -> Setting | None:
+    """The last of these flags anywhere among a program's own arguments."""
+    for position in range(len(words) - 1, -1, -1):
+        if words[position].chars.startswith("-") and flag_name(words[position]) in names:
+            found = read_flags(words[position : position + 2], valued=names).every[0]
+            return found._replace(flag=words[position].chars.partition("=")[0])
+    return None

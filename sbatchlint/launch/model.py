@@ -1,0 +1,175 @@
+"""The common terms in which every launcher's file describes what it starts."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from sbatchlint.slurm.getopt import Mistake, Parsed
+from sbatchlint.slurm.step import Step
+from sbatchlint.text import Arg, Span, Text, computed, hole
+
+EVERY_GPU = "gpu"
+
+
+class Setting(NamedTuple):
+    """One of a launcher's values, and the flag that sets it."""
+
+    flag: str
+    value: Text
+    words: tuple[Arg, ...] = ()  # where it was given; none for a default
+
+    @property
+    def span(self) -> Span | None:
+        if not self.words:
+            return None
+        first, last = self.words[0].span, self.words[-1].span
+        close = first and last and 0 <= last.start - first.end < 40
+        return first.to(last) if first and last and close else first
+
+    @property
+    def number(self) -> int | None:
+        return self.value.number
+
+
+def default(flag: str, chars: str | None) -> Setting:
+    """What holds without the flag; None if that is not known."""
+    return Setting(flag, hole() if chars is None else computed(chars))
+
+
+UNKNOWN = default("", None)
+
+
+class Launcher(NamedTuple):
+    """A program that starts workers on its node, of which each node needs one copy."""
+
+    name: str
+    word: Arg  # the last word of its name; flags can go after it
+    workers: Setting  # a number, or EVERY_GPU
+    nodes: Setting = UNKNOWN  # a number, or a range such as 2:4
+    backend: str | None = None  # "static", "c10d" or "standalone"
+    rank: Setting = UNKNOWN
+    address: Setting = UNKNOWN
+    port: Setting = UNKNOWN
+    run_id: Setting = UNKNOWN
+    backend_flag: Setting = UNKNOWN
+    unused_address: Setting | None = None  # given, but not read by this back end
+    counts_all_nodes: bool = False  # `workers` is the total, not the count on each node
+    needs_one_task: bool = False  # it refuses several tasks on a node
+    reaches_other_nodes: bool = False  # by itself, so it needs no srun
+    uses_gpus: bool = True
+    late_flags: tuple[Arg, ...] = ()  # its own flags, written after the program's name
+
+    @property
+    def node_range(self) -> tuple[int, int] | None:
+        numbers = [part.number for part in self.nodes.value.split(":")]
+        fewest, most = numbers[0], numbers[-1]
+        return (fewest, most) if fewest and most and len(numbers) < 3 else None
+
+
+class Trainer(NamedTuple):
+    """A Lightning Trainer or Fabric. A count is None unless it is a literal."""
+
+    span: Span
+    devices: int | None
+    nodes: int | None
+
+
+class Entry(NamedTuple):
+    """What a Python program is sure to do about its processes and devices."""
+
+    trainer: Trainer | None = None
+    process_group: Span | None = None
+    needs: tuple[str, ...] = ()  # the variables that the process group reads
+    device: Span | None = None
+    device_variable: str = ""  # the variable whose value is the device's index
+    spawn: Span | None = None  # it starts a worker for each GPU by itself
+    jax: Span | None = None
+    reaches_other_nodes: bool = False
+
+
+class Program(NamedTuple):
+    kind: str  # "python", "binary", "tool" (does no heavy work), "relay" (ssh...) or "unknown"
+    argv: list[Arg]
+    entry: Entry = Entry()
+    needs_gpus: Setting | None = None  # GPUs that one copy of it spans, by its own flags
+    ranks_multiple: Setting | None = None  # what the number of ranks must be a multiple of
+    joins: Setting | None = None  # the host:port of the head that it connects to
+
+    @property
+    def name(self) -> str:
+        return self.argv[0].value.split("/")[-1].shown if self.argv else "the program"
+
+
+class Container(NamedTuple):
+    runtime: str
+    word: Arg  # flags can go after it
+    has_gpus: bool | None
+
+
+class Launch(NamedTuple):
+    """One started program."""
+
+    start: Arg  # the first word of the line in the batch shell
+    argv: list[Arg]  # from the launcher's or the program's name on
+    step: Step | None  # None: once, in the batch shell
+    outer_step: Step | None  # the srun around an MPI launcher
+    wrappers: tuple[str, ...]
+    container: Container | None
+    code: Text | None  # what a task's shell was given to parse
+    launcher: Launcher | None
+    program: Program
+    environment: dict[str, Setting]  # those of WATCHED that it has
+    unread: bool  # something unread may have set more
+    certain: bool
+    by_every_task: bool  # no unknown condition inside the step stands before it
+    background: bool
+    repeated: bool
+
+    @property
+    def name(self) -> str:
+        return self.launcher.name if self.launcher else self.program.name
+
+    @property
+    def works(self) -> bool:
+        return self.program.kind != "tool" or self.launcher is not None
+
+
+VISIBLE_DEVICES = ("CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES")
+THREAD_COUNTS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
+WATCHED = (
+    "MASTER_ADDR", "MASTER_PORT", "RANK", "LOCAL_RANK", "WORLD_SIZE", "SLURM_NTASKS",
+    "SLURM_NTASKS_PER_NODE", "SLURM_NNODES", "SLURM_LOCALID", "SLURM_JOB_NAME",
+    "SRUN_CPUS_PER_TASK", *VISIBLE_DEVICES, *THREAD_COUNTS,
+)  # fmt: skip
+
+
+class Started(NamedTuple):
+    """An srun line, whatever it starts."""
+
+    step: Step
+    argv: list[Arg]
+    command: list[Arg]
+    mistakes: list[Mistake]
+    cleared_by: Span | None  # the `--export` that keeps the script's environment from the tasks
+    certain: bool
+    background: bool
+
+
+class Software(NamedTuple):
+    """A module command, or the activation of an environment."""
+
+    action: str  # "load", "unload", "purge", "conda" or "venv"
+    name: Arg  # the module, or the command's last word
+    word: Arg  # the command's first word
+    certain: bool
+
+
+class Submission(NamedTuple):
+    """A job that the script submits."""
+
+    command: str  # "sbatch", "salloc", "srun" or "submitit"
+    word: Arg
+    options: Parsed
+    script: Text | None  # for sbatch
+    argv: list[Arg]  # the script's arguments, or the command that the others run
+    environment: dict[str, Text]

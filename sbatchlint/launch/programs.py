@@ -1,0 +1,91 @@
+"""The program at the end of a launch line: what kind it is, and what its own flags ask for."""
+
+from __future__ import annotations
+
+import re
+
+from sbatchlint.launch.flags import option_values
+from sbatchlint.launch.model import Entry, Program, Setting
+from sbatchlint.launch.place import Place
+from sbatchlint.shell.interpreter import Shell
+from sbatchlint.slurm.allocation import product
+from sbatchlint.text import Arg, Text, computed, hole
+
+# Commands that do no heavy work, so that they neither use the GPUs nor reach other nodes.
+TOOLS = frozenset(
+    """
+    apt aws bc chmod chown clear cmake cp curl date df diff dig du enroot export file find free g++
+    gcc getent gfortran git grep gunzip gzip hf host huggingface-cli icc id ifconfig ifort ip
+    jobstats jq kill killall ldd ln ls lscpu lsof mail make md5sum mkdir mktemp module mpicc mpicxx
+    mpif90 mv nc netstat nproc nslookup nvcc nvidia-smi paste perl ping pip pip3 pkill printenv ps
+    rm rmdir rocm-smi rsync sacct sbcast scancel scontrol scp seff shuf sinfo sleep squeue ss sstat
+    stat sync tar top touch type ulimit uname unzip virtualenv wandb watch wget whereis whoami zip
+    """.split()
+)
+# Commands that start work on other nodes, or many copies of it, in ways that are not followed.
+RELAYS = frozenset(
+    """
+    aprun charmrun clush dask dask-mpi dask-scheduler dask-ssh ibrun jsrun mympirun nextflow
+    parallel pbsdsh pdsh snakemake spark-submit ssh xargs
+    """.split()
+)
+_TOOL_MODULES = ("pip", "venv", "ensurepip", "ipykernel", "torch.utils.collect_env", "json.tool")
+_SERVERS = r"vllm|sglang"
+_SERVER_SIZES = (
+    ("tensor-parallel-size", "tp", "tp-size"),
+    ("pipeline-parallel-size", "pp"),
+    ("data-parallel-size", "dp", "dp-size"),
+)
+_MEGATRON_SIZES = (
+    ("tensor-model-parallel-size",),
+    ("pipeline-model-parallel-size",),
+    ("context-parallel-size",),
+)
+_WORTH_PARSING = r"lightning|init_process_group|LOCALID|LOCAL_RANK|spawn|jax\.distributed"
+_REACHES = r"\b(?:subprocess|ray|dask|distributed|submitit|parsl|mpi4py|pyspark|os\.system|srun)\b"
+
+
+def worker_program(
+    place: Place, shell: Shell, argv: list[Arg], module: bool = False, binary: bool = False
+) -> Program:
+    """A Python script or module with its arguments, unless `binary` says that it is not one."""
+    if binary or not argv:
+        return Program("binary" if argv else "unknown", argv)
+    name = argv[0].value
+    if module and name.chars in _TOOL_MODULES:
+        return Program("tool", argv)
+    path = computed(name.chars.replace(".", "/") + ".py") if module and name.known else name
+    code = place.read(shell, path) if name.chars != "-" else None
+    program = Program("python", argv, _entry(place, shell, path, code) if code else Entry())
+    return with_sizes(program)
+
+
+def with_sizes(program: Program) -> Program:
+    argv = program.argv
+    if re.search(_SERVERS, argv[0].chars):
+        return program._replace(needs_gpus=_size(argv, _SERVER_SIZES))
+    return program._replace(ranks_multiple=_size(argv, _MEGATRON_SIZES))
+
+
+def _size(argv: list[Arg], spellings: tuple[tuple[str, ...], ...]) -> Setting | None:
+    """The product of the parallel sizes that are given."""
+    sizes = [found for names in spellings if (found := option_values(argv[1:], *names))]
+    if not sizes:
+        return None
+    total = product(*(size.number for size in sizes))
+    largest = max(sizes, key=lambda size: size.number or 0)
+    spelt = " and ".join(f"{size.flag} {size.value.shown}" for size in sizes)
+    value = largest.value if len(sizes) == 1 else computed(str(total)) if total else hole()
+    return Setting(spelt, value, largest.words)
+
+
+def _entry(place: Place, shell: Shell, path: Text, code: Text) -> Entry:
+    entry = Entry()
+    if re.search(_WORTH_PARSING, code.chars):
+        from sbatchlint.launch.entry import read_entry
+
+        folder = path[: path.chars.rfind("/") + 1]
+        entry = read_entry(code, lambda name: place.read(shell, folder + computed(name)))
+    plain = re.sub(r"(?:torch|jax)\.distributed|\.distributed\b|#.*", "", code.chars)
+    imports = " ".join(re.findall(r"(?m)^\s*(?:import|from)\s.*|os\.system", plain))
+    return entry._replace(reaches_other_nodes=bool(re.search(_REACHES, imports)))

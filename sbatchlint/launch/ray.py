@@ -1,0 +1,20 @@
+"""`ray start`: one copy on each node makes that node's GPUs part of a cluster."""
+
+from __future__ import annotations
+
+from sbatchlint.launch.flags import option_values
+from sbatchlint.launch.model import Program
+from sbatchlint.launch.place import Place
+from sbatchlint.shell.interpreter import Shell
+from sbatchlint.text import Arg, Text
+
+
+def ray(place: Place, shell: Shell, argv: list[Arg]) -> Text:
+    action = argv[1].chars if len(argv) > 1 else ""
+    if action in ("stop", "status"):
+        return place.record(shell, argv, Program("tool", argv))
+    gpus = option_values(argv[2:], "num-gpus") if action == "start" else None
+    if gpus:
+        gpus = gpus._replace(flag=f"{gpus.flag} {gpus.value.shown}")
+    address = option_values(argv[2:], "address") if action == "start" else None
+    return place.record(shell, argv, Program("relay", argv, needs_gpus=gpus, joins=address))

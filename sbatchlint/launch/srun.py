@@ -1,0 +1,69 @@
+"""srun: a step of the job, or outside a job an allocation of its own."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from sbatchlint.launch.model import VISIBLE_DEVICES, Container, Started
+from sbatchlint.launch.place import Place, assignments, start
+from sbatchlint.launch.submit import allocate
+from sbatchlint.shell.interpreter import Shell
+from sbatchlint.slurm.environment import task_variables
+from sbatchlint.slurm.getopt import parse_options
+from sbatchlint.slurm.request import Request
+from sbatchlint.slurm.step import Step, plan_step
+from sbatchlint.text import EMPTY, Arg, Span, Text, hole
+
+
+def srun(place: Place, shell: Shell, argv: list[Arg]) -> Text:
+    if place.request is None:
+        return allocate(place, shell, argv)
+    parsed = parse_options(argv[1:], "srun", place.dialect, "command")
+    several = any(word.chars == ":" for word in parsed.rest)  # a heterogeneous step
+    own = Request(parsed.given, parsed.open or several or place.step is not None)
+    versions = place.dialect.versions
+    step = plan_step(argv[0], own, place.request, place.allocation, versions, shell.exported)
+    export, cleared_by = _export(shell, own, place.request)
+    started = Started(
+        step, argv, parsed.rest, parsed.mistakes, cleared_by, shell.certain, shell.background
+    )
+    shell.trace.events.append(started)
+
+    inside = replace(place.within(argv[0]), step=step, code=None, doubts=shell.doubts)
+    if image := own.first("container-image", "container-name", "image", "environment"):
+        inside = replace(inside, container=Container(f"srun --{image.name}", argv[0], True))
+    entries = export.split(",") if export else []
+    variables: dict[str, Text | None] = {**assignments(entries), **task_variables(step)}
+    variables["HOSTNAME"] = hole()  # bash sets it, unless the submitting shell exported its own
+    if step.gpus_per_node or place.request.gpu_options:  # Slurm sets these anew for each task
+        variables |= dict.fromkeys(VISIBLE_DEVICES[:2], hole())
+    passes: Callable[[str], bool] | None = None
+    if cleared_by:
+        names = {entry.chars for entry in entries}
+        passes = lambda name: name in names or name.startswith(("SLURM", "?")) or name == "PWD"  # noqa: E731
+    if folder := own.given.get("chdir") or own.given.get("container-workdir"):
+        variables["PWD"] = shell.absolute(folder.value or hole())
+    return run_tasks(inside.process(shell, variables, passes), step, parsed.rest)
+
+
+def run_tasks(task: Shell, step: Step, command: list[Arg]) -> Text:
+    """Walk the command once for all tasks. What several of them print is not known."""
+    if step.tasks != 1 or "label" in step.request:
+        task.output = None
+    start(task, command)
+    return hole() if task.output is None else EMPTY
+
+
+def _export(shell: Shell, own: Request, job: Request) -> tuple[Text | None, Span | None]:
+    """The list that applies to this step, and the option's place if the list lacks ALL."""
+    option = own.given.get("export")
+    if option is None:
+        reset = any(shell.variables.get(name) for name in ("SLURM_EXPORT_ENV", "SRUN_EXPORT_ENV"))
+        if reset or shell.unread:
+            return None, None
+        option = job.given.get("export")
+    if option is None or not option.value or option.value.split(",")[0].symbol:
+        return None, None
+    everything = "ALL" in option.chars.upper().split(",")
+    return option.value, None if everything else option.span

@@ -1,0 +1,31 @@
+"""GitLab's Code Quality report."""
+
+import json
+from collections import Counter
+from hashlib import sha256
+
+from sbatchlint.diagnostic import Severity
+from sbatchlint.linter import FileReport
+
+_LEVELS = {Severity.ERROR: "critical", Severity.WARNING: "major", Severity.ADVICE: "info"}
+
+
+def render(reports: list[FileReport]) -> str:
+    issues = []
+    seen: Counter[tuple[str, ...]] = Counter()
+    for report in reports:
+        for found in report.diagnostics:
+            key = (found.path, found.rule, report.digest(found))
+            seen[key] += 1
+            issue = {
+                "description": found.message,
+                "check_name": found.rule,
+                "fingerprint": sha256(ascii((key, seen[key])).encode()).hexdigest(),
+                "severity": _LEVELS[found.severity],
+                "location": {
+                    "path": found.path,
+                    "lines": {"begin": found.line, "end": found.end_line},
+                },
+            }
+            issues.append(issue)
+    return json.dumps(issues, indent=1) + "\n"

@@ -1,0 +1,18 @@
+"""The JSON format, which docs/output.md describes. Fields may be added, and never removed."""
+
+import json
+from dataclasses import asdict
+
+from sbatchlint.linter import FileReport
+
+
+def render(reports: list[FileReport]) -> str:
+    document = {
+        "version": 1,
+        "files": [
+            {"path": r.path, "unparsed_lines": r.unparsed_lines} for r in reports if r.was_read
+        ],
+        "diagnostics": [asdict(found) for report in reports for found in report.diagnostics],
+        "errors": [{"path": r.path, "message": error} for r in reports for error in r.errors],
+    }
+    return json.dumps(document) + "\n"

@@ -1,0 +1,59 @@
+"""Styled lines to a terminal or a pipe. A script's text is never read as markup or as codes."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections.abc import Iterable
+from typing import TextIO
+
+Line = list[tuple[str, str]]  # pieces of text, each with its style
+
+_INVISIBLE = "[\0-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff\ud800-\udfff]"
+_ASCII = str.maketrans("┌─│·…", ",-|.~")
+
+
+def printable(chars: str) -> str:
+    """Control and invisible characters become visible escapes."""
+    if chars.isascii() and chars.isprintable():
+        return chars
+    return re.sub(_INVISIBLE, lambda m: "    " if m[0] == "\t" else ascii(m[0])[1:-1], chars)
+
+
+def width(chars: str) -> int:
+    if chars.isascii():
+        return len(chars)
+    from rich.cells import cell_len
+
+    return cell_len(chars)
+
+
+def is_coloured(stream: TextIO) -> bool:
+    if os.environ.get("NO_COLOR"):
+        return False
+    return bool(os.environ.get("FORCE_COLOR")) or (
+        stream.isatty() and os.environ.get("TERM") != "dumb"
+    )
+
+
+def plain(lines: Iterable[Line]) -> str:
+    return "".join("".join(printable(text) for text, _ in line).rstrip() + "\n" for line in lines)
+
+
+def show(lines: list[Line], stream: TextIO | None = None) -> None:
+    stream = stream or sys.stdout
+    if "utf" not in (stream.encoding or "utf").lower():
+        lines = [[(text.translate(_ASCII), style) for text, style in line] for line in lines]
+    if not (is_coloured(stream) and any(style for line in lines for _, style in line)):
+        stream.write(plain(lines))
+        return
+    from rich.console import Console
+    from rich.segment import Segment, Segments
+    from rich.style import Style
+
+    segments = []
+    for line in lines:
+        segments += [Segment(printable(text), Style.parse(style or "none")) for text, style in line]
+        segments.append(Segment.line())
+    Console(file=stream, force_terminal=True).print(Segments(segments), crop=False, end="")

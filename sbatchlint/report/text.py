@@ -1,0 +1,148 @@
+"""For people: each diagnostic with its lines, labels and fix."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+
+from sbatchlint.diagnostic import Diagnostic, Edit, Related, Severity
+from sbatchlint.linter import FileReport
+from sbatchlint.report.terminal import Line, printable, width
+from sbatchlint.spelling import counted
+
+STYLES = {Severity.ERROR: "bold red", Severity.WARNING: "bold yellow", Severity.ADVICE: "bold cyan"}
+_FRAME = "blue"
+_WIDEST = 160  # of a line that is shown whole
+_MOST_CHANGES = 6
+
+
+def draw(reports: list[FileReport]) -> list[Line]:
+    return [
+        line
+        for report in reports
+        for found in report.diagnostics
+        for line in _diagnostic(found, report)
+    ]
+
+
+def _diagnostic(found: Diagnostic, report: FileReport) -> Iterator[Line]:
+    style = STYLES[found.severity]
+    main = Related(
+        found.path, found.line, found.column, found.end_line, found.end_column, found.label
+    )
+    places = sorted(
+        [main, *found.related], key=lambda p: (p.path != found.path, p.path, p.line, p.column)
+    )
+    numbers = [place.line for place in places] + [
+        edit.end_line for edit in (found.fix.edits[:_MOST_CHANGES] if found.fix else ())
+    ]
+    margin = len(str(max(numbers)))
+    yield [(f"{found.severity}[{found.rule}]", style), (f": {found.message}", "bold")]
+    for path, in_file in groupby(places, lambda place: place.path):
+        group = list(in_file)
+        first = main if path == found.path else group[0]
+        yield [(f"{'':{margin}} ┌─ ", _FRAME), (f"{path}:{first.line}:{first.column}", "")]
+        shown = None
+        for place in group:
+            chars, start, end = _window(report.lines[path, place.line], place)
+            if shown != (place.line, chars):
+                yield [(f"{place.line:{margin}} │ ", _FRAME), (chars, "")]
+            shown = place.line, chars
+            mark = ("^" if place is main else "─") * max(1, width(printable(chars[start:end])))
+            indent = " " * width(printable(chars[:start]))
+            yield [
+                (f"{'':{margin}} │ {indent}", _FRAME),
+                (f"{mark} {place.message}", style if place is main else _FRAME),
+            ]
+    yield [
+        (f"{'':{margin}} = ", _FRAME),
+        ("fix" if found.fix else "help", "bold"),
+        (f": {found.help}", ""),
+    ]
+    if found.fix:
+        yield from _changes(found.path, found.fix.edits, report, margin)
+    yield []
+
+
+def _window(chars: str, place: Related) -> tuple[str, int, int]:
+    """The line, cut around the place if it is long, and the place's ends in that."""
+    start = place.column - 1
+    end = place.end_column - 1 if place.end_line == place.line else len(chars)
+    if len(chars) <= _WIDEST:
+        return chars, start, end
+    left = max(0, start - _WIDEST // 3)
+    head, tail = "…" * bool(left), "…" * (left + _WIDEST < len(chars))
+    shift = left - len(head)
+    return (
+        head + chars[left : left + _WIDEST] + tail,
+        start - shift,
+        min(end, left + _WIDEST) - shift,
+    )
+
+
+def _changes(path: str, edits: tuple[Edit, ...], report: FileReport, margin: int) -> Iterator[Line]:
+    if len(edits) > _MOST_CHANGES or any(
+        edit.end_line - edit.line > _MOST_CHANGES for edit in edits
+    ):
+        return
+    groups: list[list[Edit]] = []
+    for edit in edits:
+        if groups and edit.line <= groups[-1][-1].end_line:
+            groups[-1].append(edit)
+        else:
+            groups.append([edit])
+    for group in groups:
+        first = group[0].line
+        old = [report.lines[path, number] for number in range(first, group[-1].end_line + 1)]
+        text = "\n".join(old)
+        for edit in reversed(group):
+            start, end = (
+                sum(len(line) + 1 for line in old[: number - first])
+                + min(column - 1, len(old[number - first]))
+                for number, column in ((edit.line, edit.column), (edit.end_line, edit.end_column))
+            )
+            text = text[:start] + edit.text + text[end:]
+        new = text.replace("\r", "").split("\n")
+        while old and new and old[-1] == new[-1]:
+            old.pop()
+            new.pop()
+        for sign, style, lines in (("-", "red", old), ("+", "green", new)):
+            for number, line in enumerate(lines, first):
+                yield [(f"{number:{margin}} ", _FRAME), (f"{sign} {line[: 2 * _WIDEST]}", style)]
+
+
+def summary(reports: list[FileReport], accepted: int = 0) -> list[Line]:
+    found = [diagnostic for report in reports for diagnostic in report.diagnostics]
+    counts = Counter(diagnostic.severity for diagnostic in found)
+    parts = [
+        counted(counts[level], *nouns)
+        for level, nouns in (
+            (Severity.ERROR, ["error"]),
+            (Severity.WARNING, ["warning"]),
+            (Severity.ADVICE, ["piece of advice", "pieces of advice"]),
+        )
+        if counts[level]
+    ]
+    checked = counted(sum(report.was_read for report in reports), "file")
+    line = f"{', '.join(parts) or 'No findings'} in {checked}."
+    if fixed := sum(report.fixed for report in reports):
+        line += f" Fixed {fixed}."
+    if accepted:
+        line += f" {accepted} more in the baseline."
+    fixes = Counter(d.fix.safe for d in found if d.fix)
+    ways = [
+        f"{fixes[safe]} with {flags}"
+        for safe, flags in ((True, "--fix"), (False, "--fix --unsafe-fixes"))
+        if fixes[safe]
+    ]
+    return [[(line + (f" Fixable: {', '.join(ways)}." if ways else ""), "bold" if found else "")]]
+
+
+def statistics(reports: list[FileReport]) -> list[Line]:
+    counts = Counter((d.rule, d.severity) for report in reports for d in report.diagnostics)
+    rows = sorted(counts.items(), key=lambda row: (-row[1], row[0]))
+    return [
+        [(f"{count:5}  ", "bold"), (f"{level:8} ", STYLES[level]), (rule, "")]
+        for (rule, level), count in rows
+    ]

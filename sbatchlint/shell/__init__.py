@@ -1,0 +1,1 @@
+"""What bash does: parse a script, and walk it without running anything."""

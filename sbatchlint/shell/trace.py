@@ -1,0 +1,93 @@
+"""What a walk leaves behind, and what the interpreter asks of the world around it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from sbatchlint import limits
+from sbatchlint.text import Arg, Kind, Text
+
+if TYPE_CHECKING:
+    from sbatchlint.shell.interpreter import Shell
+
+
+class Assigned(NamedTuple):
+    name: str
+    value: Text
+    source: Text
+    exported: bool
+    certain: bool
+
+
+class Operand(NamedTuple):
+    """A variable's value in arithmetic, where that is not a plain number."""
+
+    value: Text
+    source: Text
+
+
+class Entered(NamedTuple):
+    """`cd`"""
+
+    folder: Arg
+    certain: bool
+
+
+class Sourced(NamedTuple):
+    """`source`, or an `eval` of text that is not known."""
+
+    argv: list[Arg]
+    read: bool
+    certain: bool
+
+
+class Waited(NamedTuple):
+    """`wait`, which holds the shell until its background commands end."""
+
+    source: Text
+
+
+class Outcome(NamedTuple):
+    status: bool | None  # success; None if not known
+    output: Text
+
+
+class LimitError(Exception):
+    """The script needs more work than `limits` allows."""
+
+
+class Trace:
+    """Shared by all the shells of one job."""
+
+    def __init__(self, script_length: int) -> None:
+        self.events: list[object] = []  # in order; the world adds its own
+        self.tested: set[str] = set()  # variables that the script is ready to find empty
+        self.depth = 0
+        self._steps = limits.STEPS + script_length // 4
+        self._characters = limits.EXPANDED_CHARACTERS
+
+    def step(self) -> None:
+        self._steps -= 1
+        if self._steps < 0:
+            raise LimitError("the script runs too many commands to follow")
+
+    def expanded(self, characters: int) -> None:
+        self._characters -= characters
+        if self._characters < 0:
+            raise LimitError("the script expands to too much text to follow")
+
+
+class World(Protocol):
+    """Everything that is not bash: the environment, programs and files."""
+
+    def outside(self, name: str, shell: Shell) -> Kind:
+        """The kind of a variable that neither the script nor the starting environment set."""
+
+    def run(self, shell: Shell, argv: list[Arg]) -> Outcome: ...
+
+    def read(self, shell: Shell, path: Text) -> Text | None: ...
+
+    def write(self, shell: Shell, path: Text, content: Text, append: bool) -> None: ...
+
+    def only_sets_up_software(self, argv: list[Arg]) -> bool:
+        """Whether an unread `source` or `eval` can know nothing about this job."""

@@ -1,0 +1,1 @@
+"""What Slurm does: options, the header, values, the allocation, steps and their variables."""

@@ -1,0 +1,109 @@
+"""The variables that Slurm sets, in the batch script and in a task."""
+
+from __future__ import annotations
+
+from sbatchlint.slurm.allocation import Allocation
+from sbatchlint.slurm.request import Request
+from sbatchlint.slurm.step import Step
+from sbatchlint.text import Kind, Text, computed, hole
+
+_ARRAY = ("JOB_ID", "TASK_ID", "TASK_COUNT", "TASK_MAX", "TASK_MIN", "TASK_STEP")
+
+# Variables that exist only if the job was given this option.
+NEEDS_OPTION = {
+    "SLURM_CPUS_PER_TASK": "cpus-per-task",
+    "SLURM_CPUS_PER_GPU": "cpus-per-gpu",
+    "SLURM_GPUS": "gpus",
+    "SLURM_GPUS_PER_NODE": "gpus-per-node",
+    "SLURM_GPUS_PER_SOCKET": "gpus-per-socket",
+    "SLURM_GPUS_PER_TASK": "gpus-per-task",
+    "SLURM_MEM_PER_GPU": "mem-per-gpu",
+    "SLURM_NPROCS": "ntasks",
+    "SLURM_NTASKS": "ntasks",
+    "SLURM_NTASKS_PER_GPU": "ntasks-per-gpu",
+    "SLURM_NTASKS_PER_NODE": "ntasks-per-node",
+    **{f"SLURM_ARRAY_{name}": "array" for name in _ARRAY},
+}
+
+# Every other name in the manuals of sbatch, srun and salloc, without its SLURM_.
+_OTHERS = """
+ACCOUNT ACCTG_FREQ BCAST BCAST_EXCLUDE BURST_BUFFER CLUSTERS CLUSTER_CONSTRAINT CLUSTER_NAME
+COMPRESS CONF CONF_SERVER CONSTRAINT CONTAINER CONTAINER_ID CONTAINER_TYPE CORE_SPEC CPUS_ON_NODE
+CPU_BIND CPU_BIND_LIST CPU_BIND_TYPE CPU_BIND_VERBOSE CPU_FREQ_REQ DEBUG DEBUG_FLAGS DELAY_BOOT
+DEPENDENCY DISABLE_STATUS DISTRIBUTION DIST_PLANESIZE EPILOG EXACT EXCLUSIVE EXIT_ERROR
+EXIT_IMMEDIATE EXPORT_ENV GPUS_ON_NODE GPU_BIND GPU_FREQ GRES GRES_FLAGS GTIDS HET_SIZE HINT
+HOSTFILE IMMEDIATE JOBID JOB_ACCOUNT JOB_COMMENT JOB_CONSTRAINTS JOB_CPUS_PER_NODE JOB_DEPENDENCY
+JOB_END_TIME JOB_GID JOB_GPUS JOB_GROUP JOB_ID JOB_LICENSES JOB_NAME JOB_NODELIST JOB_NODES
+JOB_NUM_NODES JOB_PARTITION JOB_QOS JOB_RESERVATION JOB_SEGMENT_SIZE JOB_START_TIME JOB_UID JOB_USER
+KILL_BAD_EXIT LABELIO LAUNCH_NODE_IPADDR LOCALID MEM_BIND MEM_BIND_LIST MEM_BIND_PREFER
+MEM_BIND_SORT MEM_BIND_TYPE MEM_BIND_VERBOSE MEM_PER_CPU MEM_PER_NODE MPI_TYPE NETWORK NNODES NODEID
+NODELIST NODE_ALIASES NO_KILL NTASKS_PER_CORE NTASKS_PER_SOCKET NTASKS_PER_TRES OOMKILLSTEP
+OPEN_MODE OVERCOMMIT OVERLAP PARTITION POWER PRIO_PROCESS PROCID PROFILE PROLOG QOS REMOTE_CWD
+REQ_SWITCH RESERVATION RESTART_COUNT RESV_PORTS SEND_LIBS SHARDS_ON_NODE SIGNAL SPREAD_JOB
+SRUN_COMM_HOST SRUN_COMM_PORT STDERRMODE STDINMODE STDOUTMODE STEPID STEP_GPUS STEP_GRES STEP_ID
+STEP_LAUNCHER_PORT STEP_NODELIST STEP_NUM_NODES STEP_NUM_TASKS STEP_RESV_PORTS STEP_TASKS_PER_NODE
+SUBMIT_DIR SUBMIT_HOST TASKS_PER_NODE TASK_EPILOG TASK_PID TASK_PROLOG TEST_EXEC THREADS
+THREADS_PER_CORE THREAD_SPEC TIMELIMIT TOPOLOGY_ADDR TOPOLOGY_ADDR_PATTERN TRES_BIND TRES_PER_TASK
+UMASK UNBUFFEREDIO USE_MIN_NODES WAIT WCKEY WORKING_DIR
+"""
+VARIABLES = frozenset({*NEEDS_OPTION, "SLURMD_NODENAME", *(f"SLURM_{n}" for n in _OTHERS.split())})
+
+
+def _count(number: int | None) -> Text:
+    return hole(Kind.NUMBER) if number is None else computed(str(number))
+
+
+def batch_variables(request: Request, allocation: Allocation) -> dict[str, Text]:
+    """The script runs once, on the first node, as task 0."""
+    first_node = hole(Kind.HOST)
+    nodes = first_node if allocation.nodes == 1 else hole(Kind.NODE_LIST)
+    variables = {
+        **dict.fromkeys(("SLURM_JOB_ID", "SLURM_JOBID", "SLURM_CPUS_ON_NODE"), _count(None)),
+        **dict.fromkeys(("SLURM_NNODES", "SLURM_JOB_NUM_NODES"), _count(allocation.nodes)),
+        **dict.fromkeys(("SLURM_NODELIST", "SLURM_JOB_NODELIST"), nodes),
+        **dict.fromkeys(("SLURM_NODEID", "SLURM_PROCID", "SLURM_LOCALID"), _count(0)),
+        "SLURMD_NODENAME": first_node,
+        "SLURM_SUBMIT_DIR": hole(Kind.SUBMIT_DIR),
+        "SLURM_SUBMIT_HOST": hole(Kind.WORD),
+    }
+    for name, option in NEEDS_OPTION.items():
+        if option in request:
+            text = request.text(option) if option.startswith("gpus") else None
+            variables[name] = computed(text) if text else _count(request.number(option))
+    if (
+        request.among("ntasks", "ntasks-per-node", "ntasks-per-gpu")
+        or not allocation.one_task_assumed
+    ):
+        variables["SLURM_NTASKS"] = variables["SLURM_NPROCS"] = _count(allocation.tasks)
+    if request.gpu_options or allocation.gpus_per_node:
+        per_node_option = request.gpus("gres") or request.gpus("gpus-per-node")
+        sure = allocation.even_gpus and (per_node_option or not allocation.one_node_assumed)
+        known = sure and (not request.exclusive or not request.gpu_options)  # else it has them all
+        variables["SLURM_GPUS_ON_NODE"] = _count(allocation.gpus_per_node if known else None)
+    return variables
+
+
+def task_variables(step: Step) -> dict[str, Text]:
+    """What srun changes for the tasks that it starts."""
+
+    def rank(kind: Kind, among: int | None) -> Text:
+        return _count(0) if among == 1 else hole(kind)
+
+    per_node = step.tasks_per_node if step.even else None
+    one_each = per_node == 1
+    return {
+        **dict.fromkeys(
+            ("SLURM_NTASKS", "SLURM_NPROCS", "SLURM_STEP_NUM_TASKS"), _count(step.tasks)
+        ),
+        **dict.fromkeys(("SLURM_NNODES", "SLURM_STEP_NUM_NODES"), _count(step.nodes)),
+        "SLURM_NODEID": rank(Kind.NODE_RANK, step.nodes),
+        "SLURM_PROCID": rank(Kind.NODE_RANK if one_each else Kind.TASK_RANK, step.tasks),
+        "SLURM_LOCALID": rank(Kind.LOCAL_RANK, per_node),
+        "SLURMD_NODENAME": step.host,
+        **{
+            name: computed(text) if (text := step.request.text(option)) else hole(Kind.WORD)
+            for name, option in NEEDS_OPTION.items()
+            if option in step.request and option != "ntasks"
+        },
+        **({"SLURM_GPUS_ON_NODE": _count(None)} if step.request.gpu_options else {}),
+    }

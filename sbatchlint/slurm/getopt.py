@@ -1,0 +1,194 @@
+"""A list of arguments to options, as getopt_long reads it for Slurm's commands."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from sbatchlint.slurm.options import (
+    ALIASES,
+    MISREMEMBERED,
+    Option,
+    all_options,
+    options_of,
+    plugin_options,
+)
+from sbatchlint.slurm.versions import SUPPORTED, Versions
+from sbatchlint.spelling import nearest
+from sbatchlint.text import HOLE, Arg, Kind, Span, Text
+
+
+class Dialect(NamedTuple):
+    """What decides which options exist."""
+
+    versions: Versions = SUPPORTED
+    plugins: tuple[str, ...] = ()
+
+
+class Given(NamedTuple):
+    """One use of an option."""
+
+    name: str
+    value: Text | None
+    words: tuple[Arg, ...]  # the flag, and the value if that is a word of its own
+    origin: str = "header"  # or "pbs", or "command"
+
+    @property
+    def span(self) -> Span | None:
+        first, last = self.words[0].span, self.words[-1].span
+        close = first and last and 0 <= last.start - first.end < 8
+        return first.to(last) if first and last and close else first
+
+    @property
+    def chars(self) -> str:
+        return self.value.chars if self.value else ""
+
+    def __str__(self) -> str:
+        return f"--{self.name}" + ("" if self.value is None else f"={self.value.shown}")
+
+
+class Mistake(NamedTuple):
+    """Something in the arguments that is not an option in good form."""
+
+    kind: str  # "unknown", "plugin" (unknown, and near nothing), or "malformed"
+    word: Arg
+    reason: str
+    suggestion: str = ""  # the option's name, or for a malformed word a sentence
+
+
+class Parsed(NamedTuple):
+    given: list[Given]
+    mistakes: list[Mistake]
+    rest: list[Arg]  # from the first word that is not an option
+    open: bool  # an unknown word may hold further options
+
+
+def parse_options(words: list[Arg], command: str, dialect: Dialect, origin: str) -> Parsed:
+    return _Reader(words, command, dialect, origin).read()
+
+
+class _Reader:
+    def __init__(self, words: list[Arg], command: str, dialect: Dialect, origin: str) -> None:
+        self.words = words[::-1]
+        self.command = command
+        self.dialect = dialect
+        self.origin = origin
+        self.options = options_of(command, dialect.versions)
+        self.given: list[Given] = []
+        self.mistakes: list[Mistake] = []
+        self.open = False
+
+    def read(self) -> Parsed:
+        while self.words:
+            word = self.words[-1]
+            flag = word.chars.partition("=")[0] if word.chars.startswith("--") else word.chars[:2]
+            if word.vanishes or (HOLE in flag and self._may_be_options(word)):
+                self.words.pop()
+                self.open |= not word.vanishes and not self._harmless(word.value)
+            elif word.chars == "--" or not re.match(r"-.", word.chars, re.S):
+                if word.chars == "--":
+                    self.words.pop()
+                break
+            elif word.chars.startswith("--"):
+                self._long(self.words.pop())
+            else:
+                self._short(self.words.pop())
+        return Parsed(self.given, self.mistakes, self.words[::-1], self.open)
+
+    def _may_be_options(self, word: Arg) -> bool:
+        if word.chars.startswith("-") or self.origin == "header":
+            return True
+        return bool(word.value.symbol) and word.value.has(Kind.UNKNOWN) and len(self.words) > 1
+
+    def _harmless(self, value: Text) -> bool:
+        """Whether each text that it may be holds plugin options at most."""
+        choices = value.symbol.choices if value.symbol else ()
+        flags = [word.chars for choice in choices for word in choice.words()]
+        plugins = plugin_options(self.dialect.plugins)
+        names = (flag.partition("=")[0] for flag in flags if flag[0] in "-" + HOLE)
+        return (
+            bool(choices)
+            and flags[:1] != []
+            and flags[0][0] == "-"
+            and all(name[2:] in plugins for name in names)
+        )
+
+    def _long(self, word: Arg) -> None:
+        name, equals, _ = word.chars[2:].partition("=")
+        value = word.value[len(name) + 3 :] if equals else None
+        option = self.options.get(name) if name[:1] != "-" else None
+        option = option or self._abbreviated(name) or self._unknown(word, name)
+        if option is None:
+            following = self.words[-1].chars if self.words else "-"
+            if self.origin == "header" and not equals and not following.startswith("-"):
+                self.words.pop()
+        elif option.argument == "none" and equals:
+            self.mistakes.append(Mistake("malformed", word, f"--{option.name} takes no value"))
+        else:
+            self._take(option, word, value)
+
+    def _abbreviated(self, name: str) -> Option | None:
+        plugins = plugin_options(self.dialect.plugins)
+        if name in plugins:
+            return plugins[name]
+        tables = [options_of(self.command, (version,)) for version in self.dialect.versions]
+        for table in [*tables, {**self.options, **plugins}]:
+            found = [o for key, o in table.items() if key.startswith(name) and key[0] != "-"]
+            if len(found) == 1:
+                return found[0]
+        return None
+
+    def _unknown(self, word: Arg, name: str) -> Option | None:
+        """Record it, and return the option that was meant so that it still counts."""
+        names = [key for key in self.options if key[0] != "-"]
+        longer = sorted(key for key in names if key.startswith(name))
+        elsewhere = [option for option in all_options() if option.name == name]
+        meant = MISREMEMBERED.get(name) or (None if elsewhere else nearest(name, names, 0.83))
+        if len(longer) > 1:
+            reason = f"--{name} is ambiguous: it starts --{', --'.join(longer[:4])}"
+        elif name in options_of(self.command, SUPPORTED):
+            reason = f"Slurm {self.dialect.versions[0]} has no --{name}"
+        elif elsewhere:
+            owner = {"B": "sbatch", "R": "srun", "A": "salloc"}[elsewhere[0].commands[0]]
+            reason = f"--{name} is an option of {owner}, not of {self.command}"
+        else:
+            reason = f"there is no option --{name}"
+        sure = meant or elsewhere or len(longer) > 1
+        self.mistakes.append(Mistake("unknown" if sure else "plugin", word, reason, meant or ""))
+        self.open |= not meant and "=" not in word.chars
+        return self.options.get(meant or "")
+
+    def _short(self, word: Arg) -> None:
+        for position, letter in enumerate(word.chars[1:], 2):
+            option = self.options.get(f"-{letter}")
+            name = word.chars[1:].partition("=")[0]
+            if position == 2 and len(name) > 2 and name in self.options and self._misread(option):
+                reason = f"-{name} with one dash is read as -{letter} with the rest as its value"
+                self.mistakes.append(Mistake("unknown", word, reason, name))
+                value = word.value[len(name) + 2 :] if "=" in word.chars else None
+                self._take(self.options[name], word, value)
+                return
+            if option is None:
+                self.mistakes.append(Mistake("unknown", word, f"there is no option -{letter}"))
+                self.open = True
+                return
+            if option.argument == "none":
+                self._take(option, word, None)
+            else:
+                self._take(option, word, word.value[position:] or None)
+                return
+
+    @staticmethod
+    def _misread(option: Option | None) -> bool:
+        """`-Jtime` is a fine job name, but only a lost dash explains `-time=5` or `-nodes 2`."""
+        return option is None or option.name != "job-name"
+
+    def _take(self, option: Option, word: Arg, value: Text | None) -> None:
+        words: tuple[Arg, ...] = (word,)
+        if value is None and option.argument == "required":
+            if not self.words:
+                self.mistakes.append(Mistake("malformed", word, f"--{option.name} needs a value"))
+                return
+            words = (word, self.words.pop())
+            value = words[1].value
+        self.given.append(Given(ALIASES.get(option.name, option.name), value, words, self.origin))

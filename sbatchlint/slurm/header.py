@@ -1,0 +1,130 @@
+"""The header, read as sbatch reads it, which is not as a shell would."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from sbatchlint.slurm.getopt import Dialect, Given, Mistake, parse_options
+from sbatchlint.slurm.pbs import translate_pbs
+from sbatchlint.slurm.request import Request
+from sbatchlint.text import HOLE, Arg, Text, join
+
+_WORD = re.compile(r"""(?:[^\s\\"'#]|\\.?|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')+""", re.A)
+_PBS_LINES = 100  # sbatch looks for #PBS until it has passed this many commands
+
+
+class Header(NamedTuple):
+    components: list[Request]  # several for a heterogeneous job
+    mistakes: list[Mistake]
+    end: int  # the index of the first command
+    lines: list[Text]  # the directives
+
+
+def read_header(script: Text, dialect: Dialect) -> Header:
+    groups: list[list[Arg]] = [[]]
+    mistakes: list[Mistake] = []
+    lines, end, is_open = [], len(script), False
+    for match in re.finditer(r"(?m)^[^\S\n]*\S.*", script.chars):
+        line = script[match.start() : match.end()]
+        if magic := re.match(r"#SBATCH|#SLURM", line.chars):
+            words = scan_words(line[magic.end() :], mistakes)
+            if words and words[0].chars.lower() in ("hetjob", "packjob"):
+                groups.append([])
+                words = words[1:]
+            groups[-1] += words
+            lines.append(line)
+        elif line.chars.strip() == HOLE:
+            is_open = True
+        elif not line.chars.lstrip(" \t\r\f\v").startswith("#"):
+            end = match.start()
+            break
+    components = [_component(words, dialect, mistakes, is_open) for words in groups]
+    if "#PBS" in script.chars and "ignore-pbs" not in components[0]:
+        given = translate_pbs(_pbs_words(script))
+        components[0] = Request([*components[0].all, *given], components[0].open)
+    return Header(components, mistakes, end, lines)
+
+
+def scan_words(line: Text, mistakes: list[Mistake]) -> list[Arg]:
+    words: list[Arg] = []
+    position = 0
+    while True:
+        position = len(line) - len(line.chars[position:].lstrip(" \t\r\f\v"))
+        match = _WORD.match(line.chars, position)
+        position = match.end() if match else position
+        if line.chars[position : position + 1] in ("'", '"'):
+            rest = line[match.start() if match else position :]
+            hint = "close the quote, or leave it out"
+            mistakes.append(Mistake("malformed", Arg(rest, rest), "a quote is not closed", hint))
+            return words
+        if not match:
+            return words
+        written = line[match.start() : position]
+        if value := _unquoted(written):
+            words.append(Arg(value, written))
+        else:  # sbatch stops reading the line at an empty word
+            return words
+
+
+def _unquoted(word: Text) -> Text:
+    if not re.search(r"""["'\\]""", word.chars):
+        return word
+    kept, quote, escaped = [], "", False
+    for position, character in enumerate(word.chars):
+        if escaped or (character != "\\" and character not in (quote or "\"'")):
+            kept.append(word[position : position + 1])
+        elif character != "\\":
+            quote = "" if quote else character
+        escaped = character == "\\" and not escaped
+    return join(kept)
+
+
+def _component(words: list[Arg], dialect: Dialect, mistakes: list[Mistake], open: bool) -> Request:
+    """All directives make one list of arguments, in which every word must belong to an option."""
+    given: list[Given] = []
+    before = len(mistakes)
+    while words:
+        parsed = parse_options(words, "sbatch", dialect, "header")
+        given += parsed.given
+        mistakes += parsed.mistakes
+        open |= parsed.open
+        words = parsed.rest
+        strays = next((i for i, w in enumerate(words) if re.match(r"-.", w.chars)), len(words))
+        if strays and not (parsed.mistakes and _adjacent(parsed.mistakes[-1].word, words[0])):
+            last = parsed.given[-1] if parsed.given else None
+            last = last if last and _adjacent(last.words[-1], words[0]) else None
+            if not (last and HOLE in last.chars):
+                mistakes.append(_stray(words[:strays], last))
+            if last and last.name != "job-name":
+                given.pop()  # its value is part of the same slip
+        words = words[strays:]
+    return Request(given, open or any(m.kind == "malformed" for m in mistakes[before:]))
+
+
+def _adjacent(first: Arg, second: Arg) -> bool:
+    return bool(first.span and second.span and 0 <= second.span.start - first.span.end < 8)
+
+
+def _stray(words: list[Arg], option: Given | None) -> Mistake:
+    word = words[0]
+    hint = "quote a value that holds spaces, and start a remark with #"
+    if option and (option.chars in ("=", "") or word.chars[0] == "=") and option.value is not None:
+        hint = f"write --{option.name}={word.chars.lstrip('=')} without spaces"
+    elif option and option.value is None:
+        hint = f"if it is the value, write --{option.name}={word.value.shown}"
+    elif option and option.chars.endswith(","):
+        hint = "leave out the space after the comma"
+    elif not option and "=" in word.chars:
+        hint = "an option starts with --"
+    return Mistake("malformed", word, f"`{word.value.shown}` belongs to no option", hint)
+
+
+def _pbs_words(script: Text) -> list[Arg]:
+    words, commands = [], 0
+    for line in script.lines():
+        if line.chars.startswith("#PBS"):
+            words += scan_words(line[4:], [])
+        elif not line.chars.startswith("#") and (commands := commands + 1) > _PBS_LINES:
+            break
+    return words

@@ -1,0 +1,125 @@
+"""Requests that sbatch or srun refuses although each value is in good form.
+
+The conditions are those of `_opt_verify` and `gres_job_state_validate` in Slurm's source.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sbatchlint.slurm.allocation import gpus_per_node, gpus_per_task
+from sbatchlint.slurm.getopt import Given
+from sbatchlint.slurm.request import Request
+from sbatchlint.slurm.versions import Versions
+
+# Two options, and the first release that refuses them together.
+_EXCLUSIVE = (
+    ("cpus-per-task", "cpus-per-gpu", "22.05"),
+    ("ntasks-per-gpu", "gpus-per-task", "22.05"),
+    ("ntasks-per-gpu", "gpus-per-socket", "22.05"),
+    ("ntasks-per-gpu", "ntasks-per-node", "22.05"),
+    ("core-spec", "thread-spec", "22.05"),
+    ("quiet", "verbose", "22.05"),
+    ("bb", "bbf", "22.05"),
+    ("exact", "whole", "22.05"),
+    ("overlap", "exclusive", "22.05"),
+    ("relative", "nodelist", "22.05"),
+    ("relative", "exclude", "22.05"),
+    ("exclusive", "oversubscribe", "23.02"),
+)
+
+
+class Refusal(NamedTuple):
+    reason: str
+    options: list[Given]
+    missing: str = ""  # the option whose absence it rests on
+
+
+def exclusions(request: Request, versions: Versions) -> Iterator[Refusal]:
+    for first, second, since in _EXCLUSIVE:
+        if first in request and second in request and since <= versions[0]:
+            yield Refusal(
+                f"--{first} and --{second} exclude each other", request.among(first, second)
+            )
+
+
+def impossible_counts(request: Request, versions: Versions) -> Iterator[Refusal]:
+    """For a job. The first refusal is the one to report; later ones may share its cause."""
+    tasks, per_node = request.number("ntasks"), request.number("ntasks-per-node")
+    fewest, most = request.node_range or (0, 0)
+    hosts = len(request.hosts or ())
+    if tasks and per_node and most and tasks > most * per_node:
+        reason = f"{tasks} tasks do not fit on {most} nodes with at most {per_node} on each"
+        yield Refusal(reason, request.among("ntasks", "nodes", "ntasks-per-node"))
+    if most and hosts > most and versions[-1] < "23.02":  # later ones pick from the list
+        reason = f"the list names {hosts} nodes, but the job may have only {most}"
+        yield Refusal(reason, request.among("nodelist", "nodes"))
+    limit, shortest = request.number("time"), request.number("time-min")
+    if limit and shortest and limit < shortest < 2**32:
+        yield Refusal("--time-min is longer than --time", request.among("time-min", "time"))
+    if not any(option in request.errors for option in request.given.values()):
+        yield from _gpu_counts(request, tasks, per_node, min(fewest, tasks or fewest), most)
+
+
+def _gpu_counts(
+    request: Request, tasks: int | None, per_node: int | None, fewest: int, most: int
+) -> Iterator[Refusal]:
+    total, node_gpus, task_gpus = (
+        request.gpus("gpus"),
+        gpus_per_node(request),
+        gpus_per_task(request),
+    )
+    per_gpu = request.number("ntasks-per-gpu")
+    most = min(most, tasks or most)
+
+    def refusal(reason: str, *names: str, missing: str = "") -> Refusal:
+        gpu_names = {option.name for option in request.gpu_options}
+        options = [o for o in request.among(*names) if o.name != "gres" or o.name in gpu_names]
+        return Refusal(reason, options, missing)
+
+    per_node_names = ("gres", "gpus-per-node")
+    typed = {option.name for _, option in request.gpu_models}
+    if typed and (
+        plain := [o for o in request.gpu_options if o.name not in typed and request.gpus(o.name)]
+    ):
+        reason = "one GPU option names a model and another does not"
+        yield refusal(reason, plain[0].name, *sorted(typed))
+    if total and node_gpus:
+        needed = total // node_gpus
+        if total % node_gpus:
+            reason = f"{total} GPUs in all cannot be made of nodes with {node_gpus} each"
+            yield refusal(reason, "gpus", *per_node_names)
+        elif most and not fewest <= needed <= most:
+            reason = f"{total} GPUs at {node_gpus} a node is a job of {needed} nodes"
+            yield refusal(reason, "gpus", *per_node_names, "nodes")
+    if total and total < fewest:
+        yield refusal(f"{fewest} nodes need a GPU each, but there are {total}", "gpus", "nodes")
+    if per_gpu and tasks and tasks % per_gpu and not request.gpu_options:
+        reason = f"{tasks} tasks are not a multiple of {per_gpu} for each GPU"
+        yield refusal(reason, "ntasks-per-gpu", "ntasks")
+    if not request.open and not request.gpu_options:
+        if "ntasks-per-gpu" in request and not request.among("ntasks", "nodes", "nodelist"):
+            reason = "--ntasks-per-gpu needs a count of GPUs or tasks"
+            yield refusal(reason, "ntasks-per-gpu", missing="--gpus")
+        elif "mem-per-gpu" in request and "ntasks-per-gpu" not in request:
+            yield refusal("--mem-per-gpu needs a request for GPUs", "mem-per-gpu", missing="--gres")
+    if "gpus-per-socket" in request and "sockets-per-node" not in request and not request.open:
+        reason = "--gpus-per-socket needs --sockets-per-node"
+        yield refusal(reason, "gpus-per-socket", missing="--sockets-per-node")
+    if not task_gpus:
+        return
+    fixed = bool(most) and fewest == most
+    if not tasks and per_node and fixed:
+        tasks = fewest * per_node
+    if total and (total % task_gpus or total // task_gpus != (tasks or total // task_gpus)):
+        reason = f"{total} GPUs in all do not make {task_gpus} for each task"
+        yield refusal(reason, "gpus", "gpus-per-task", "ntasks", "ntasks-per-node")
+    if node_gpus and (
+        node_gpus % task_gpus or node_gpus // task_gpus != (per_node or node_gpus // task_gpus)
+    ):
+        reason = f"{node_gpus} GPUs on a node do not make {task_gpus} for each of its tasks"
+        yield refusal(reason, "gpus-per-task", *per_node_names, "ntasks-per-node")
+    counted = request.among("ntasks", "ntasks-per-node", "gpus") or request.open
+    if not counted and not (request.among("nodes", "nodelist") and "cpus-per-task" not in request):
+        yield refusal("--gpus-per-task needs a task count", "gpus-per-task", missing="--ntasks")

@@ -1,0 +1,124 @@
+"""What a job, or a step, asks for. An option that is not there is unset, which is not zero."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import TypeVar
+
+from sbatchlint.slurm.constraint import Constraint
+from sbatchlint.slurm.getopt import Given
+from sbatchlint.slurm.values import GRAMMARS, Gres
+from sbatchlint.text import HOLE
+
+T = TypeVar("T")
+MEMORY_OPTIONS = ("mem", "mem-per-cpu", "mem-per-gpu")
+GPU_OPTIONS = ("gres", "gpus-per-node", "gpus", "gpus-per-task", "gpus-per-socket", "tres-per-task")
+TASK_OPTIONS = ("ntasks", "ntasks-per-node", "ntasks-per-gpu", "ntasks-per-socket")
+
+
+class Request:
+    """`open` says that there may be further options: in a template's hole, for instance."""
+
+    def __init__(self, given: Iterable[Given] = (), open: bool = False) -> None:
+        self.all = list(given)
+        self.open = open
+        self.given = {option.name: option for option in self.all}  # the last one wins
+        self.errors: dict[Given, ValueError] = {}
+        self._values: dict[str, object] = {}
+        for option in self.all:
+            self._values[option.name] = self._parse(option)
+
+    def _parse(self, option: Given) -> object:
+        grammar = GRAMMARS.get(option.name)
+        if option.value is None or HOLE in option.chars:
+            return None
+        if grammar is None:
+            return option.chars
+        if option.name in ("nodelist", "exclude") and "/" in option.chars:  # a file of names
+            return None
+        try:
+            return grammar(option.chars) if len(option.chars) < 10_000 else None
+        except ValueError as error:
+            self.errors[option] = error
+            return None
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.given
+
+    def among(self, *names: str) -> list[Given]:
+        return [self.given[name] for name in names if name in self.given]
+
+    def first(self, *names: str) -> Given | None:
+        return next(iter(self.among(*names)), None)
+
+    def _typed(self, name: str, kind: type[T]) -> T | None:
+        value = self._values.get(name)
+        return value if isinstance(value, kind) else None
+
+    def number(self, name: str) -> int | None:
+        """A count, a size in megabytes or a time in minutes."""
+        return self._typed(name, int)
+
+    def text(self, name: str) -> str | None:
+        option = self.given.get(name)
+        return option.value.known if option and option.value is not None else None
+
+    @property
+    def node_range(self) -> tuple[int, int] | None:
+        return self._typed("nodes", tuple)
+
+    @property
+    def hosts(self) -> list[str] | None:
+        return self._typed("nodelist", list)
+
+    @property
+    def constraint(self) -> Constraint | None:
+        return self._typed("constraint", Constraint)
+
+    @property
+    def array(self) -> list[range] | None:
+        return self._typed("array", list)
+
+    @property
+    def exclusive(self) -> bool:
+        return "exclusive" in self and self.text("exclusive") not in ("user", "mcs")
+
+    def resources(self, name: str) -> list[Gres]:
+        return self._typed(name, list) or []
+
+    def gpus(self, name: str) -> int | None:
+        """The count in one GPU option. Of two entries for one model, Slurm keeps the last."""
+        entries = {g.model: g.amount for g in self.resources(name) if g.name == "gpu"}
+        total = sum(entries.values())
+        return total if 0 < total < 1_000_000 and not self.gpu_size(name) else None
+
+    def gpu_size(self, name: str) -> bool:
+        """Whether a GPU option has a size, such as 40G, where the count belongs."""
+        text = self.text(name) or ""
+        sized = r"(?i)(?:^|,)gpu:(?:[^,]*:)?[0-9]+[GM]i?B?(?:,|$)"
+        return bool(re.search(sized, text if name == "gres" else f"gpu:{text}"))
+
+    @property
+    def gpu_options(self) -> list[Given]:
+        """Those that ask for GPUs, or may, as their value is not known."""
+        return [
+            option
+            for option in self.among(*GPU_OPTIONS)
+            if self._values[option.name] is None
+            or any(g.name == "gpu" and g.amount for g in self.resources(option.name))
+        ]
+
+    @property
+    def gpu_models(self) -> list[tuple[str, Given]]:
+        return [
+            (entry.model, option)
+            for option in self.among(*GPU_OPTIONS)
+            for entry in self.resources(option.name)
+            if entry.name == "gpu" and entry.model and entry.amount
+        ]
+
+    def overridden(self, given: list[Given], open: bool) -> Request:
+        """With the options of sbatch's command line, which win."""
+        names = {option.name for option in given}
+        return Request([*(o for o in self.all if o.name not in names), *given], self.open or open)

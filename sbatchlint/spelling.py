@@ -1,0 +1,25 @@
+"""The nearest valid name to a mistyped one."""
+
+from collections.abc import Iterable
+
+
+def nearest(word: str, names: Iterable[str], cutoff: float = 0.75) -> str | None:
+    from difflib import get_close_matches
+
+    by_key = {_key(name): name for name in names}
+    found = get_close_matches(_key(word)[:100], sorted(by_key), n=1, cutoff=cutoff)
+    return by_key[found[0]] if found else None
+
+
+def did_you_mean(word: str, names: Iterable[str]) -> str:
+    """The end of an error message: a suggestion, or nothing."""
+    name = nearest(word, names, cutoff=0.6)
+    return f"; did you mean {name!r}?" if name else ""
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number} {noun if number == 1 else plural or noun + 's'}"
+
+
+def _key(name: str) -> str:
+    return name.lower().replace("_", "-")

@@ -1,0 +1,3 @@
+"""The version of sbatchlint."""
+
+__version__ = "0.1.0"
