@@ -23,13 +23,18 @@ _DIRECTIVE = r"(?m)^#(?:SBATCH|PBS).*"
 # What the shell does not read as code: quoted text, here-documents and comments.
 _INERT = (
     r"""\\.|'[^']*'|"(?:[^"\\]|\\.)*"|(?<![^\s;])#[^\n]*"""
-    r"""|(?<!<)<<-?\s*["'\\]?(?P<end>[A-Za-z_]\w*)["']?.*?(?:\n\s*(?P=end)\b|\Z)"""
+    r"""|(?<!<)<<-?\s*["'\\]?(?P<end>[^\s"'<>;&|()0-9][^\s"'<>;&|()]*)["']?.*?(?:\n\s*(?P=end)$|\Z)"""
     r"|^[ \t]*(?:echo|printf)\b[^\n]*"
 )
 _TEMPLATE_HOLE = r"\{\{[^\n]{0,200}?\}\}|<%=[^\n]{0,200}?%>"
 _TEMPLATE_LOGIC = r"\{%[^\n]{0,200}?%\}|(?<!\$)\{#[^\n]{0,200}?#\}|<%(?!=)(?s:.{0,2000}?)%>"
 _FIELD = r"(?<![$\{])\{(?:[A-Za-z_0-9][\w.\[\]'\"()*+ /-]*)?(?:![rs])?(?::[\w.<>]*)?\}"
 _MARKER = r"@\w+@|%\(\w+\)[sd]|__[A-Z][A-Z0-9_]*__|%%\w+%%|%\{\w+\}"
+# A word in capitals where Slurm wants a number: what `sed` replaces, or a manual's placeholder.
+_CAPITALS = (
+    r"(?:--(?:nodes|ntasks[\w-]*|cpus[\w-]*|time|mem|mem-per-\w+|gpus[\w-]*|array)[= ]+|-[Nnct] +|gpu:)"
+    r"(?!UNLIMITED|INFINITE|YOUR)(_*[A-Z]{2}[A-Z_:-]*|[NX]+)(?![\w:])"
+)
 _VARIABLE = r"\$\{([A-Za-z_]\w*)[^}\n]*\}|\$([A-Za-z_]\w*)"
 _TEMPLATE_NAME = r"(?i)\.(?:in|j2|jinja2?|tpl|tmpl)$|templ[^/]*$|(?:^|/)templates?/[^/]*$"
 _ANGLES = r"<[A-Za-z][\w .:/@-]*(?<! )>"
@@ -108,7 +113,8 @@ def _typographic(chars: str) -> Iterator[tuple[int, int, str]]:
 def _placeholders(chars: str) -> Iterator[tuple[int, int, str]]:
     for offset, line in _directives(chars):
         found = [m.span() for m in re.finditer(_ANGLES, line)]
-        found = found or [m.span(1) for m in re.finditer(_FILL_ME_IN, line)]
+        for pattern in (_FILL_ME_IN, _CAPITALS):
+            found = found or [m.span(1) for m in re.finditer(pattern, line)]
         yield from ((offset + start, offset + end, HOLE) for start, end in found)
     if re.search(r"<[A-Za-z]", chars):
         # `sort <in> out` is two redirections; with nothing to write to, it cannot be.
@@ -134,6 +140,9 @@ def _fill_template(text: Text, path: str) -> tuple[Text, bool, bool]:
         patterns += [r"\$\{\{\w+[^}\n]*\}\}", _FIELD]
     if re.search(_MARKER, header):
         patterns.append(_MARKER)
+    capitals = re.findall(_CAPITALS, header)
+    if any("_" in word for word in capitals) or sum(":" not in word for word in capitals) > 1:
+        patterns.append(rf"\b(?:{'|'.join(capitals)})\b(?<!-N)")
     changes = []
     if patterns:
         for match in re.finditer("|".join(f"(?:{p})" for p in patterns), chars):

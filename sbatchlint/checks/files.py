@@ -53,7 +53,7 @@ def line_endings(job: Job) -> Iterator[Finding]:
 def shebang(job: Job) -> Iterator[Finding]:
     text = job.script.text
     first = text.split("\n")[0]
-    if job.wrapped or job.fragment or text.chars.startswith(("#!", HOLE)) or job.script.has_logic:
+    if job.wrapped or job.fragment or text.chars.startswith(("#!", HOLE)) or job.script.template:
         return
     start = text[:1].span
     if not start or not (job.header.lines or job.ignored or job.submission):

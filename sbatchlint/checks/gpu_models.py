@@ -169,7 +169,7 @@ def too_old(job: Job) -> Iterator[Finding]:
         lacking = {model for model in chosen if need.what not in MODELS[model]}
         if lacking:
             gets = "gets" if lacking == chosen else "may get"
-            message = f"the job {gets} {_names(lacking)} GPUs, which have no {need.what}"
+            message = f"the job {gets} {_names(lacking)} GPUs, whose hardware has no {need.what}"
             able = sorted(chosen - lacking)
             mend = (
                 _selector(job, able[0])

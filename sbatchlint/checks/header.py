@@ -105,7 +105,7 @@ def _with_patterns(chars: str) -> str:
 
 
 def repeated(job: Job) -> Iterator[Finding]:
-    for request in () if job.script.has_logic else job.components:
+    for request in () if job.script.template else job.components:
         for option in request.all:
             last = request.given[option.name]
             if option is last or option.name == "mail-type" or HOLE in option.chars + last.chars:

@@ -29,7 +29,7 @@ def missing_unit(job: Job) -> Iterator[Finding]:
             bound = _TOO_SMALL[option.name][bool(job.request.gpu_options)]
             if amount and option.chars.isdigit() and amount < bound:
                 message = (
-                    f"`{option}` is {amount} megabytes, which is too little to start most programs"
+                    f"`{option}` is {amount} MB, which is too little to start most programs"
                 )
                 mend = Mend("for gigabytes, add G", [edits.replace(option.value, f"{amount}G")])
                 yield Finding(

@@ -28,8 +28,12 @@ _INSTEAD = {"SLURM_GPUS_PER_NODE": "SLURM_GPUS_ON_NODE", "SLURM_GPUS": "SLURM_GP
 def _uses(job: Job) -> Iterator[Text]:
     """The values that matter: arguments of work that is sure to run, exports and arithmetic."""
     for event in job.trace.events:
-        if isinstance(event, Started) or (isinstance(event, Launch) and event.works):
-            yield from (word.value for word in event.argv if event.certain)
+        if isinstance(event, Started):
+            options = event.argv[: len(event.argv) - len(event.command)]
+            yield from (word.value for word in options if event.certain)
+        elif isinstance(event, Launch) and event.works and event.certain:
+            optional = event.program.kind == "unknown"  # a generic launcher passes on what it has
+            yield from (word.value for word in event.argv if not (optional and word.vanishes))
         elif isinstance(event, Operand) or (
             isinstance(event, Assigned) and event.exported and event.certain
         ):
@@ -261,7 +265,7 @@ def spool_path(job: Job) -> Iterator[Finding]:
     for event in job.trace.events:
         if isinstance(event, Entered):
             paths = [event.folder.value] if event.certain else []
-        elif isinstance(event, Sourced) or (isinstance(event, Launch) and event.works):
+        elif isinstance(event, Sourced | Launch):
             paths = [word.value for word in event.argv if event.certain and "/" in word.chars]
         else:
             continue

@@ -296,6 +296,8 @@ def idle(survey: Survey, launch: Launch, layout: Layout) -> Finding | None:
         at, mend = (needed.span, ""), Mend("make the size and the GPUs agree")
     else:
         at, related = (launch.start.span, ""), related + labels.tasks(job, launch)
+        if job.whole_nodes and launch.program.kind == "binary" and layout.nodes == allocation.nodes:
+            at_most = Severity.ADVICE  # the nodes cost the same either way, as in a benchmark
         if step and (
             step.starter != "srun" or layout.nodes == allocation.nodes or layout.one_node_assumed
         ):

@@ -90,7 +90,8 @@ def _cd(shell: Shell, argv: list[Arg]) -> Truth:
     folders = [a for a in argv[1:] if a.chars not in ("-P", "-L", "--")]
     target = hole(source=argv[0].written)
     if folders and folders[0].chars != "-" and argv[0].chars != "popd":
-        shell.trace.events.append(Entered(folders[0], shell.certain))
+        if shell.output is None:  # `$(cd folder && pwd)` only spells a path out
+            shell.trace.events.append(Entered(folders[0], shell.certain))
         target = shell.absolute(folders[0].value)
     shell.variables.put("PWD", Variable(scalar(target), exported=True, source=argv[0].written))
     return True

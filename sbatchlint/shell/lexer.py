@@ -25,8 +25,8 @@ _REDIRECTIONS = {
     ">|": "GREATER_BAR", ">": "GREATER", "&>>": "AND_GREATER_GREATER", "&>": "AND_GREATER",
 }  # fmt: skip
 _RESERVED = {
-    **{word: word.upper() for word in ["if", "then", "else", "elif", "fi", "case", "esac", "for", "select", "while"]},
-    **{word: word.upper() for word in ["until", "do", "done", "function", "time", "coproc"]},
+    **{word: word.upper() for word in "if then else elif fi case esac for select while".split()},
+    **{word: word.upper() for word in "until do done function time coproc".split()},
     "{": "LEFT_CURLY", "}": "RIGHT_CURLY", "!": "BANG", "[[": "COND_START",
 }  # fmt: skip
 _REDIRECTION_TYPES = frozenset(_REDIRECTIONS.values())

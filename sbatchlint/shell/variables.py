@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os.path
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -136,7 +135,8 @@ def one_of(a: Text, b: Text) -> Text:
     """Text that is either. The words that both start with stay known."""
     if a.same(b):
         return a
-    shared = len(os.path.commonpath([a.chars, b.chars]))
+    pairs = enumerate(zip(a.chars, b.chars, strict=False))
+    shared = next((index for index, (x, y) in pairs if x != y), min(len(a), len(b)))
     apart = all(_starts_a_word(text[shared:]) for text in (a, b))
     if not apart:
         shared = a.chars.rfind(" ", 0, shared) + 1

@@ -79,12 +79,16 @@ class _Reader:
         self.open = False
 
     def read(self) -> Parsed:
+        doubtful: Parsed | None = None  # the reading in which an unknown word is the program
         while self.words:
             word = self.words[-1]
             flag = word.chars.partition("=")[0] if word.chars.startswith("--") else word.chars[:2]
             if word.vanishes or (HOLE in flag and self._may_be_options(word)):
+                if not (word.vanishes or self._harmless(word.value)):
+                    self.open = True
+                    if self.origin != "header" and not doubtful and word.value.symbol:
+                        doubtful = Parsed([*self.given], [*self.mistakes], self.words[::-1], True)
                 self.words.pop()
-                self.open |= not word.vanishes and not self._harmless(word.value)
             elif word.chars == "--" or not re.match(r"-.", word.chars, re.S):
                 if word.chars == "--":
                     self.words.pop()
@@ -93,7 +97,9 @@ class _Reader:
                 self._long(self.words.pop())
             else:
                 self._short(self.words.pop())
-        return Parsed(self.given, self.mistakes, self.words[::-1], self.open)
+        if doubtful and self.mistakes == doubtful.mistakes and self.words:
+            return doubtful._replace(rest=self.words[::-1])
+        return doubtful or Parsed(self.given, self.mistakes, self.words[::-1], self.open)
 
     def _may_be_options(self, word: Arg) -> bool:
         if word.chars.startswith("-") or self.origin == "header":
