@@ -38,6 +38,7 @@ _CAPITALS = (
 _VARIABLE = r"\$\{([A-Za-z_]\w*)[^}\n]*\}|\$([A-Za-z_]\w*)"
 _TEMPLATE_NAME = r"(?i)\.(?:in|j2|jinja2?|tpl|tmpl)$|templ[^/]*$|(?:^|/)templates?/[^/]*$"
 _ANGLES = r"<[A-Za-z][\w .:/@-]*(?<! )>"
+_SPACED_BRACES = r"(?<!\{)\{ +[A-Za-z][\w -]* \}"
 _FILL_ME_IN = (
     r"(?i)(?:--(?:account|partition|qos|reservation|mail-user|time|mem|nodes)[= ]+|-[Apq] *)"
     r"((?:your|insert|enter|replace)[_.@-]\S*|your(?:account|project|email|partition|name|user)\S*"
@@ -59,7 +60,8 @@ class Repaired(NamedTuple):
     has_logic: bool = False  # a template, whose lines may or may not reach the script
 
 
-def repair(text: Text, path: str) -> Repaired:
+def repair(text: Text, path: str = "", in_manual: bool = False) -> Repaired:
+    """A manual is meant to hold placeholders, so there they are just unknown values."""
     damage: list[Damage] = []
 
     def mend(kind: str, changes: list[tuple[int, int, str]]) -> None:
@@ -77,7 +79,12 @@ def repair(text: Text, path: str) -> Repaired:
     text, template, has_logic = _fill_template(text, path)
     if not text.chars.isascii():
         mend("typographic", sorted(_typographic(text.chars)))
+    if in_manual:
+        text = substitute(text, [(*m.span(), HOLE) for m in re.finditer(_ANGLES, text.chars)])
+    before = len(damage)
     mend("placeholder", sorted(_placeholders(text.chars)))
+    if in_manual:
+        del damage[before:]
     return Repaired(text, damage, template, has_logic)
 
 
@@ -112,7 +119,7 @@ def _typographic(chars: str) -> Iterator[tuple[int, int, str]]:
 
 def _placeholders(chars: str) -> Iterator[tuple[int, int, str]]:
     for offset, line in _directives(chars):
-        found = [m.span() for m in re.finditer(_ANGLES, line)]
+        found = [m.span() for m in re.finditer(f"{_ANGLES}|{_SPACED_BRACES}", line)]
         for pattern in (_FILL_ME_IN, _CAPITALS):
             found = found or [m.span(1) for m in re.finditer(pattern, line)]
         yield from ((offset + start, offset + end, HOLE) for start, end in found)

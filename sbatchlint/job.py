@@ -164,6 +164,10 @@ class Job:
     def events(self, kind: type[T]) -> list[T]:
         return [event for event in self.trace.events if isinstance(event, kind)]
 
+    def mentions(self, pattern: str) -> bool:
+        """Whether the script, or a file that it uses, holds this regular expression."""
+        return any(re.search(pattern, source.chars) for source in self.sources.files)
+
     def entry_to(self, source: Source) -> Span | None:
         """The word of the script that names another file."""
         name = os.path.basename(source.path)

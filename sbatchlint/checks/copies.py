@@ -94,6 +94,8 @@ def uneven(survey: Survey, launch: Launch, layout: Layout) -> Finding | None:
     total = job.request.given.get("ntasks")
     if not (step and total and launch.certain and layout.copies and step.starter == "srun"):
         return None
+    if "pty" in job.request or "pty" in step.request:
+        return None
     if step.even or job.allocation.even_tasks or job.whole_nodes or layout.copies != layout.gpus:
         return None
     cpus = (layout.copies + 1) * (job.allocation.cpus_per_task or 1)

@@ -28,9 +28,7 @@ def missing_unit(job: Job) -> Iterator[Finding]:
             amount = request.number(option.name)
             bound = _TOO_SMALL[option.name][bool(job.request.gpu_options)]
             if amount and option.chars.isdigit() and amount < bound:
-                message = (
-                    f"`{option}` is {amount} MB, which is too little to start most programs"
-                )
+                message = f"`{option}` is {amount} MB, which is too little to start most programs"
                 mend = Mend("for gigabytes, add G", [edits.replace(option.value, f"{amount}G")])
                 yield Finding(
                     "memory/missing-unit", message, (option.span, "the default unit is MB"), mend

@@ -21,7 +21,11 @@ def first_node_only(survey: Survey, launch: Launch, layout: Layout) -> Finding |
         return None
     fewest, _ = (launcher and launcher.node_range) or (0, 0)
     at = labels.at(launch, None, "starts once, on the first node")
-    if launcher and fewest > 1 and (launcher.backend == "c10d" or not launcher.rank.words or launcher.rank.number == 0):
+    if (
+        launcher
+        and fewest > 1
+        and (launcher.backend == "c10d" or not launcher.rank.words or launcher.rank.number == 0)
+    ):
         if nodes is None and (survey.has_unknown_programs or not job.request.all):
             return None
         message = f"{launcher.name} starts on the first node only, and waits for ever for the other {counted(fewest - 1, 'node')}"

@@ -76,6 +76,10 @@ def values(job: Job) -> Iterator[Finding]:
                     [(option.words[1].span, "is lost as an option")],
                     Severity.ERROR if error else Severity.WARNING,
                 )  # fmt: skip
+            elif (
+                error and job.fragment and option.origin == "command" and option.chars[:1].isalpha()
+            ):
+                continue  # a usage line, such as `sbatch --nodes=N`
             elif error and not unexpanded(option) and _counts(request, option):
                 yield _invalid(command, option, error)
             elif not error and option.value and option.value.known:
@@ -177,6 +181,12 @@ def conflicts(job: Job) -> Iterator[Finding]:
 def counts(job: Job) -> Iterator[Finding]:
     for request in () if job.script.has_logic else job.components:
         refusal = next(impossible_counts(request, job.versions), None)
+        if (
+            refusal
+            and refusal.missing == "--ntasks"
+            and job.mentions(r"SLURM_NTASKS|sbatch.* (?:-n|--ntasks)")
+        ):
+            continue  # the script expects its task count at submission
         if refusal and not any(exclusions(request, job.versions)):
             mend = Mend(
                 f"add {refusal.missing}"

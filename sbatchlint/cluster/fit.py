@@ -126,12 +126,12 @@ def shortfall(request: Request, allocation: Allocation, nodes: list[NodeType]) -
         return Shortfall(f"the job needs {fewest} such nodes, but there are {available}", sizes)
 
     def room(node: NodeType) -> float:
-        """For tasks."""
+        """For tasks. Not rounded down: sbatch accepts a job if the sum over the nodes is enough."""
         limits = (
             (node.cpus or inf, task_cpus), (node.memory or inf, per_cpu * task_cpus),
             (gpus_of(node), allocation.gpus_per_task), (request.number("ntasks-per-node") or inf, 1),
         )  # fmt: skip
-        return min(have if have == inf else have // each for have, each in limits if each)
+        return min(have / each for have, each in limits if each)
 
     usable = allocation.nodes if "nodes" in request and allocation.nodes else most or available
     for needed_in_all, has, what in (

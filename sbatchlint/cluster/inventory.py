@@ -42,7 +42,8 @@ class Inventory:
 
     def _records(self, chars: str) -> bool:
         """slurm.conf and `scontrol show`, on one line or several."""
-        chars = re.sub(r"#.*|\\\n|^\s*(?:Reason|Comment|OS)=.*", " ", chars, flags=re.M)
+        if "CPUTot=" not in chars:  # slurm.conf has comments; in scontrol's output, # is text
+            chars = re.sub(r"#.*|\\\n", " ", chars)
         self.partial |= bool(re.search(r"(?mi)^\s*include\s", chars))
         settings = re.findall(
             r"(?mi)^(ClusterName|SLURM_VERSION|JobSubmitPlugins|DefMemPerCPU)\s*=[ \t]*(\S+)", chars

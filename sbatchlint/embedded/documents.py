@@ -63,17 +63,15 @@ def jobs_in(
 ) -> list[Job]:
     """The first is the file's own, if the file is a job script."""
     path, name = source.path, source.path.lower()
-    context = Context(Files(sources, path if on_disk else None), settings.dialect, settings.profile)
+    beside = on_disk and not name.endswith(MARKDOWN_SUFFIXES)  # a manual's files are examples
+    context = Context(Files(sources, path if beside else None), settings.dialect, settings.profile)
     jobs: list[Job] = []
     if name.endswith(MARKDOWN_SUFFIXES):
         from sbatchlint.embedded.markdown import code_blocks
 
         for block in code_blocks(source.text):
             if re.search(_DIRECTIVE, block.chars) or re.search(_SUBMITS, block.chars):
-                script = repair(block, "")
-                script = script._replace(
-                    damage=[d for d in script.damage if d.kind != "placeholder"]
-                )
+                script = repair(block, in_manual=True)
                 jobs.append(
                     Job(script, context, is_job=False, fragment=not block.chars.startswith("#!"))
                 )
@@ -127,7 +125,7 @@ def _submitted(job: Job, room: int, known: list[Job]) -> Iterator[Job]:
             continue
         seen.add(key)
         wrapped = any(option.name == "wrap" for option in submission.options.given)
-        repaired = Repaired(script or EMPTY, []) if wrapped or not script else repair(script, "")
+        repaired = Repaired(script or EMPTY, []) if wrapped or not script else repair(script)
         # What is not read, and what an srun line stands inside, may give any further option.
         if script is None and submission.command in ("sbatch", "srun"):
             submission = submission._replace(options=submission.options._replace(open=True))

@@ -58,7 +58,9 @@ def launch(place: Place, shell: Shell, argv: list[Arg], name_words: int = 1) -> 
     how = multinode.value.chars if multinode else configured.value.chars if configured else None
     deepspeed = "use-deepspeed" in flags or kind == "DEEPSPEED"
     unseen = (
-        bool(file or flags.open) and config is None and not flags.get(*_DISTRIBUTED, "machine-rank")
+        bool(file or flags.open)
+        and config is None
+        and not flags.get(*_DISTRIBUTED, "machine-rank", "rdzv-backend")
     )
     by_ssh = (deepspeed and how not in ("standard", "nossh")) or unseen
 

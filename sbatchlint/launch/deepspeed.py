@@ -24,7 +24,9 @@ def deepspeed(place: Place, shell: Shell, argv: list[Arg]) -> Text:
     unknown = flags.open or bool(filtered)
     workers = flags.get("num-gpus", "num-accelerators")
     workers = workers or default("", None if unknown or hostfile else EVERY_GPU)
-    nodes = default("--hostfile", None if flags.open or hostfile else "1")
+    wanted = flags.get("num-nodes")  # several mean that the default hostfile is there
+    several = bool(flags.open or hostfile or (wanted and wanted.number != 1))
+    nodes = default("--hostfile", None if several else "1")
 
     content = place.read(shell, hostfile.value) if hostfile and not unknown else None
     if hostfile and content and not content.has(Kind.UNKNOWN):
@@ -41,7 +43,7 @@ def deepspeed(place: Place, shell: Shell, argv: list[Arg]) -> Text:
         "static" if by_hand and not flags.open else None,
         (flags.get("node-rank") or default("", "0"))._replace(flag="--node_rank"),
         (flags.get("master-addr") or default("", None))._replace(flag="--master_addr"),
-        reaches_other_nodes=not by_hand and bool(hostfile or flags.open),
+        reaches_other_nodes=several and not by_hand,
     )  # fmt: skip
     program = worker_program(place, shell, flags.rest, "module" in flags, "no-python" in flags)
     return place.record(shell, argv, program, launcher)

@@ -50,6 +50,9 @@ HANDLERS: dict[str, Handler] = {
     "srun": srun,
     "torchrun": torchrun,
 }
+_STARTERS = frozenset(
+    {"accelerate", "bash", "deepspeed", "mpirun", "python", "python3", "srun", "torchrun"}
+)
 
 
 def dispatch(place: Place, shell: Shell, argv: list[Arg]) -> Text:
@@ -70,5 +73,6 @@ def dispatch(place: Place, shell: Shell, argv: list[Arg]) -> Text:
         return place.record(shell, argv, worker_program(place, shell, argv))
     if HOLE in name and argv[1:2] and argv[1].chars == "-m":  # `$PYTHON -m ...`
         return python(place, shell, argv)
-    unknown = HOLE in name or name.endswith(".sh")
+    wraps = any(word.chars in _STARTERS for word in argv[1:])  # a wrapper that is not known
+    unknown = HOLE in name or name.endswith(".sh") or wraps
     return place.record(shell, argv, with_sizes(Program("unknown" if unknown else "binary", argv)))

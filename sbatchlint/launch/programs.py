@@ -14,7 +14,7 @@ from sbatchlint.text import Arg, Text, computed, hole
 # Commands that do no heavy work, so that they neither use the GPUs nor reach other nodes.
 TOOLS = frozenset(
     """
-    apt aws bc chmod chown clear cmake cp curl date df diff dig du enroot export file find free g++
+    apt aws bc chmod chown clear cmake cp curl date df diff dig du export file find free g++
     gcc getent gfortran git grep gunzip gzip hf host huggingface-cli icc id ifconfig ifort ip
     jobstats jq kill killall ldd ln ls lscpu lsof mail make md5sum mkdir mktemp module mpicc mpicxx
     mpif90 mv nc netstat nproc nslookup nvcc nvidia-smi paste perl ping pip pip3 pkill printenv ps

@@ -48,6 +48,7 @@ WRAPPERS = {
         "profile",
     ),
     "apptainer_wrapper": Wrapper("", "exec"),
+    "singularity_wrapper": Wrapper("", "exec"),
 }
 _FOLDER_FLAGS = ("directory", "cwd", "chdir")
 

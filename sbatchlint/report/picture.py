@@ -25,7 +25,7 @@ def _number(number: float | None, noun: str) -> str:
 
 
 def _field(name: str, text: str, style: str = "") -> Line:
-    return [(f"  {name:<12}", "blue"), (text, style)]
+    return [(f"  {name:<12} ", "blue"), (text, style)]
 
 
 def draw(plan: Plan) -> list[Line]:
@@ -125,7 +125,7 @@ def _row(row: NodeRow, cell: int) -> Line:
     if row.first_node == row.last_node:
         line = _field(f"node {row.first_node}", "")
     else:
-        line = _field(f"{row.first_node}-{row.last_node}", "")
+        line = _field(f"nodes {row.first_node}-{row.last_node}", "")
         if any(gpu.ranks for gpu in row.gpus):
             return [*line, (f"… {row.last_node - row.first_node + 1} more nodes like these", "dim")]
     return line + [(f"[{_cell(gpu):^{cell}}] ", _STYLES[gpu.state]) for gpu in row.gpus]

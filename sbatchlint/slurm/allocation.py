@@ -78,8 +78,8 @@ def allocate(request: Request, gpus_of_a_node: int | None = None) -> Allocation:
         even_tasks = count in (1, tasks) or tasks == product(count, per_node)
         even_tasks |= bool(node_gpus and task_gpus)
         per_node = share(tasks, count)
-    elif "ntasks" in request:
-        per_node = None
+    elif "ntasks" in request or (per_node and (nodes or 1) > 1 and "nodes" not in request):
+        per_node = None  # if the GPUs imply the nodes, some releases count the tasks of only one
     elif per_node:
         tasks = product(nodes, per_node)
     elif not request.open and not request.among(*TASK_OPTIONS, *_SHAPE_OPTIONS):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sbatchlint.slurm.getopt import Dialect, Given, Mistake, parse_options
 from sbatchlint.slurm.pbs import translate_pbs
 from sbatchlint.slurm.request import Request
-from sbatchlint.text import HOLE, Arg, Text, join
+from sbatchlint.text import HOLE, Arg, Text, join, substitute
 
 _WORD = re.compile(r"""(?:[^\s\\"'#]|\\.?|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')+""", re.A)
 _PBS_LINES = 100  # sbatch looks for #PBS until it has passed this many commands
@@ -28,7 +28,10 @@ def read_header(script: Text, dialect: Dialect) -> Header:
     for match in re.finditer(r"(?m)^[^\S\n]*\S.*", script.chars):
         line = script[match.start() : match.end()]
         if magic := re.match(r"#SBATCH|#SLURM", line.chars):
-            words = scan_words(line[magic.end() :], mistakes)
+            rest = line[magic.end() :]
+            if dialect.versions[-1] < "24.05":  # a backslash does not yet protect a blank
+                rest = substitute(rest, ((*m.span(), " ") for m in re.finditer(r"\\ ", rest.chars)))
+            words = scan_words(rest, mistakes)
             if words and words[0].chars.lower() in ("hetjob", "packjob"):
                 groups.append([])
                 words = words[1:]

@@ -59,19 +59,21 @@ def impossible_counts(request: Request, versions: Versions) -> Iterator[Refusal]
     if limit and shortest and limit < shortest < 2**32:
         yield Refusal("--time-min is longer than --time", request.among("time-min", "time"))
     if not any(option in request.errors for option in request.given.values()):
-        yield from _gpu_counts(request, tasks, per_node, min(fewest, tasks or fewest), most)
+        yield from _gpu_counts(request, versions)
 
 
-def _gpu_counts(
-    request: Request, tasks: int | None, per_node: int | None, fewest: int, most: int
-) -> Iterator[Refusal]:
+def _gpu_counts(request: Request, versions: Versions) -> Iterator[Refusal]:
+    tasks, per_node = request.number("ntasks"), request.number("ntasks-per-node")
+    fewest, most = request.node_range or (0, 0)
     total, node_gpus, task_gpus = (
         request.gpus("gpus"),
         gpus_per_node(request),
         gpus_per_task(request),
     )
     per_gpu = request.number("ntasks-per-gpu")
-    most = min(most, tasks or most)
+    fewest, most = min(fewest, tasks or fewest), min(most, tasks or most)
+
+    one_per_node = fewest == most and request.among("nodes", "nodelist")
 
     def refusal(reason: str, *names: str, missing: str = "") -> Refusal:
         gpu_names = {option.name for option in request.gpu_options}
@@ -95,11 +97,11 @@ def _gpu_counts(
             yield refusal(reason, "gpus", *per_node_names, "nodes")
     if total and total < fewest:
         yield refusal(f"{fewest} nodes need a GPU each, but there are {total}", "gpus", "nodes")
-    if per_gpu and tasks and tasks % per_gpu and not request.gpu_options:
+    if per_gpu and tasks and tasks > per_gpu and tasks % per_gpu and not request.gpu_options:
         reason = f"{tasks} tasks are not a multiple of {per_gpu} for each GPU"
         yield refusal(reason, "ntasks-per-gpu", "ntasks")
     if not request.open and not request.gpu_options:
-        if "ntasks-per-gpu" in request and not request.among("ntasks", "nodes", "nodelist"):
+        if "ntasks-per-gpu" in request and "ntasks" not in request and not one_per_node:
             reason = "--ntasks-per-gpu needs a count of GPUs or tasks"
             yield refusal(reason, "ntasks-per-gpu", missing="--gpus")
         elif "mem-per-gpu" in request and "ntasks-per-gpu" not in request:
@@ -112,6 +114,10 @@ def _gpu_counts(
     fixed = bool(most) and fewest == most
     if not tasks and per_node and fixed:
         tasks = fewest * per_node
+    on_one_node = versions[-1] == "22.05" and not (tasks or request.open or "nodes" in request)
+    if on_one_node and total and per_node and total != per_node * task_gpus:
+        reason = f"{total} GPUs in all do not make {task_gpus} for each task of one node"
+        yield refusal(reason, "gpus", "gpus-per-task", "ntasks-per-node", missing="--nodes")
     if total and (total % task_gpus or total // task_gpus != (tasks or total // task_gpus)):
         reason = f"{total} GPUs in all do not make {task_gpus} for each task"
         yield refusal(reason, "gpus", "gpus-per-task", "ntasks", "ntasks-per-node")
@@ -120,6 +126,9 @@ def _gpu_counts(
     ):
         reason = f"{node_gpus} GPUs on a node do not make {task_gpus} for each of its tasks"
         yield refusal(reason, "gpus-per-task", *per_node_names, "ntasks-per-node")
-    counted = request.among("ntasks", "ntasks-per-node", "gpus") or request.open
-    if not counted and not (request.among("nodes", "nodelist") and "cpus-per-task" not in request):
+    by_nodes = ("ntasks-per-node" in request and fewest == most) or (
+        one_per_node and "cpus-per-task" not in request
+    )
+    in_all = any(option.name == "gpus" for option in request.gpu_options)
+    if not ("ntasks" in request or in_all or by_nodes or request.open):
         yield refusal("--gpus-per-task needs a task count", "gpus-per-task", missing="--ntasks")
