@@ -28,7 +28,7 @@ _INERT = (
 )
 _TEMPLATE_HOLE = r"\{\{[^\n]{0,200}?\}\}|<%=[^\n]{0,200}?%>"
 _TEMPLATE_LOGIC = r"\{%[^\n]{0,200}?%\}|(?<!\$)\{#[^\n]{0,200}?#\}|<%(?!=)(?s:.{0,2000}?)%>"
-_FIELD = r"(?<![$\{])\{(?:[A-Za-z_0-9][\w.\[\]'\"()*+ /-]*)?(?:![rs])?(?::[\w.<>]*)?\}"
+_FIELD = r"(?<![$\{])\{(?:[0-9]+|[A-Za-z_][\w.\[\]'\"()*+ /-]*)?(?:![rs])?(?::[\w.<>]*)?\}"
 _MARKER = r"@\w+@|%\(\w+\)[sd]|__[A-Z][A-Z0-9_]*__|%%\w+%%|%\{\w+\}"
 # A word in capitals where Slurm wants a number: what `sed` replaces, or a manual's placeholder.
 _CAPITALS = (
@@ -120,8 +120,11 @@ def _typographic(chars: str) -> Iterator[tuple[int, int, str]]:
 def _placeholders(chars: str) -> Iterator[tuple[int, int, str]]:
     for offset, line in _directives(chars):
         found = [m.span() for m in re.finditer(f"{_ANGLES}|{_SPACED_BRACES}", line)]
-        for pattern in (_FILL_ME_IN, _CAPITALS):
-            found = found or [m.span(1) for m in re.finditer(pattern, line)]
+        for match in (
+            m for pattern in (_FILL_ME_IN, _CAPITALS) for m in re.finditer(pattern, line)
+        ):
+            if all(end <= match.start(1) or match.end(1) <= start for start, end in found):
+                found.append(match.span(1))
         yield from ((offset + start, offset + end, HOLE) for start, end in found)
     if re.search(r"<[A-Za-z]", chars):
         # `sort <in> out` is two redirections; with nothing to write to, it cannot be.

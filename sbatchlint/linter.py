@@ -180,10 +180,11 @@ def _diagnostic(
 
 def _fix(mend: Mend, source: Source, sources: Sources, redact: Redactor) -> Fix | None:
     """Only if every change can be made, in the diagnostic's own file, without overlap."""
-    changes = sorted(
-        ((span, text) for span, text in mend.changes if span), key=lambda change: change[0]
-    )
-    if not changes or len(changes) != len(mend.changes) or source.path.startswith("<sbatch-args"):
+    changes = [(span, text) for span, text in mend.changes if span]
+    changes.sort(key=lambda change: (change[0], not change[1].endswith("\n")))  # new lines first
+    if all(sources.chars(span) == text for span, text in changes):
+        return None
+    if len(changes) != len(mend.changes) or source.path.startswith("<sbatch-args"):
         return None
     end = source.base
     for span, text in changes:

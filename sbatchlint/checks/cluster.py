@@ -10,6 +10,7 @@ from sbatchlint.checks import edits, labels
 from sbatchlint.checks.finding import Finding, Mend
 from sbatchlint.checks.gpu_models import conflict
 from sbatchlint.cluster.fit import shortfall
+from sbatchlint.cluster.gpus import model_in
 from sbatchlint.cluster.profile import Condition, Limits, Profile
 from sbatchlint.diagnostic import Severity
 from sbatchlint.job import Job
@@ -119,6 +120,7 @@ def _meant(name: str, names: set[str], complete: bool) -> str | None:
         if re.findall(r"[0-9]+", n) == digits
         and abs(len(n) - len(name)) < 2
         and not name.startswith(n)
+        and model_in(n) == (model_in(name) or model_in(n))
     ]
     return nearest(name, alike, 0.83)
 

@@ -18,7 +18,9 @@ def tasks_per_node(job: Job, launch: Launch, count: int) -> list[Change]:
     step = launch.step
     nodes = (step.nodes if step and step.starter == "srun" else job.allocation.nodes) or 1
     if step and step.starter != "srun":
-        return [edits.replace(step.total and step.total.value, str(nodes * count))]
+        fills_nodes = count == job.allocation.tasks_per_node and step.starter != "horovodrun"
+        total = step.total.value if step.total and (fills_nodes or nodes == 1) else None
+        return [edits.replace(total, str(nodes * count))]
     if step and (own := step.request.among(*TASK_OPTIONS)):
         totals = {"ntasks": nodes * count, "ntasks-per-node": count}
         return [
@@ -79,10 +81,13 @@ def launcher_copies(survey: Survey, launch: Launch, layout: Layout) -> Finding |
     elif layout.workers_per_node and layout.gpus and not fits:
         message = f"{copies} copies of {launcher.name} on each node start {layout.workers_per_node} workers for {counted(layout.gpus, 'GPU')}"
     each = f"each copy starts {counted(layout.workers, 'worker')}" if layout.workers else ""
+    changes = tasks_per_node(job, launch, 1)
+    if layout.gpus and layout.workers_per_node == layout.gpus and launcher.workers.number:
+        changes.append(edits.set_flag(launcher, launcher.workers, str(layout.gpus)))
     fails = launcher.needs_one_task or (launcher.backend in ("static", "c10d") and step.even)
     return Finding(
         "launch/tasks-per-node", message, labels.at(launch, launcher.workers, each),
-        Mend(f"let {step.starter} start one {launcher.name} per node", tasks_per_node(job, launch, 1)),
+        Mend(f"let {step.starter} start one {launcher.name} per node", changes),
         [*labels.gpus(job, launch), *labels.tasks(job, launch)],
         Severity.ERROR if fails else Severity.WARNING,
         labels.ONE_NODE if layout.one_node_assumed and "ntasks-per-node" not in job.request else "",

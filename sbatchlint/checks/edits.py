@@ -53,7 +53,12 @@ def replace_words(job: Job, words: tuple[Arg, ...], chars: str) -> Change:
 def set_flag(launcher: Launcher, setting: Setting, chars: str) -> Change:
     if setting.words:
         return replace(setting.value, chars)
-    return after(launcher.word, f" {setting.flag}={chars}")
+    return after(launcher.word, f" {portable(launcher, setting.flag)}={chars}")
+
+
+def portable(launcher: Launcher, flag: str) -> str:
+    """PyTorch before 2.0 reads only the spelling with underscores."""
+    return "--" + flag[2:].replace("-", "_") if launcher.is_torchrun else flag
 
 
 def newline(job: Job, offset: int) -> str:

@@ -44,6 +44,12 @@ def _needs_even_gpus(job: Job, launch: Launch) -> bool:
     )
 
 
+def _relies_on_binding(job: Job) -> bool:
+    """Whether `--gpus-per-task` is what keeps the tasks of a node off each other's GPUs."""
+    several = (job.allocation.gpus_per_task or 0) > 1 or any(x.launcher for x in job.launches)
+    return several and job.allocation.tasks_per_node != 1
+
+
 def per_node(job: Job) -> Iterator[Finding]:
     request, allocation = job.request, job.allocation
     option = request.first("gpus", "gpus-per-task")
@@ -72,8 +78,10 @@ def per_node(job: Job) -> Iterator[Finding]:
     elif option.name == "gpus":
         message = "--gpus is a total, which Slurm may spread over nodes; --gpus-per-node says where they are"
         yield Finding("gpu/prefer-per-node", message, (option.span, ""), _per_node(job, option))
-    else:
-        message = "--gpus-per-task hides the node's other GPUs from each task; --gpus-per-node keeps them in reach"
+    elif not _relies_on_binding(job):
+        message = (
+            "--gpus-per-task hides the node's other GPUs from each task; --gpus-per-node does not"
+        )
         yield Finding("gpu/prefer-per-node", message, (option.span, ""), _per_node(job, option))
 
 

@@ -28,7 +28,7 @@ def first_node_only(survey: Survey, launch: Launch, layout: Layout) -> Finding |
     ):
         if nodes is None and (survey.has_unknown_programs or not job.request.all):
             return None
-        message = f"{launcher.name} starts on the first node only, and waits for ever for the other {counted(fewest - 1, 'node')}"
+        message = f"{launcher.name} starts on the first node only, and waits in vain for the rest"
         related = [(launcher.nodes.span, f"waits for {fewest} nodes"), *labels.nodes(job)]
         at_most = (
             Severity.WARNING if survey.has_unknown_programs or nodes is None else Severity.ERROR
@@ -51,7 +51,7 @@ def first_node_only(survey: Survey, launch: Launch, layout: Layout) -> Finding |
         return None
     if not launcher and launch.program.entry.trainer and "SLURM_NTASKS" in launch.environment:
         return None  # python/lightning-without-srun says more
-    message = f"{launch.name} runs on the first node only, so {nodes - 1} of the job's {nodes} nodes do nothing"
+    message = f"{launch.name} runs on the first node only, and leaves {nodes - 1} of the job's {nodes} nodes idle"
     mend = _with_srun(job, launch)
     if launcher and launcher.name == "deepspeed":
         mend = Mend("give it a --hostfile with the job's nodes, or ask for one node")
@@ -71,7 +71,7 @@ def _with_srun(job: Job, launch: Launch) -> Mend:
     if launcher.backend == "c10d" and rendezvous.address_fault(launcher.address) is None:
         return Mend("start it on every node with srun", changes)
     title = "start it on every node with srun, and let the c10d rendezvous hand out the ranks"
-    if not rendezvous.is_torchrun(launcher):
+    if not launcher.is_torchrun:
         title = f"start it with srun bash -c '...', and give it {launcher.rank.flag}=$SLURM_NODEID there"
     return Mend(title, [*changes, *rendezvous.use_c10d(job, launch)])
 
@@ -95,9 +95,11 @@ def node_count(survey: Survey, launch: Launch, layout: Layout) -> Finding | None
     related = [*labels.nodes(job), *labels.origin(launcher.nodes)]
     given = "" if launcher.nodes.words else " by default"
     at = labels.at(launch, launcher.nodes, f"expects {counted(most, 'node')}{given}")
-    mend = Mend(
-        "give it the job's node count", [edits.set_flag(launcher, launcher.nodes, str(have))]
-    )
+    mend = Mend("start it on every node, and give it the job's node count")
+    if have == job.allocation.nodes:
+        mend = Mend(
+            "give it the job's node count", [edits.set_flag(launcher, launcher.nodes, str(have))]
+        )
     if fewest > have:
         message = f"{launcher.name} waits for {fewest} nodes, but starts on {have}"
         return Finding("launch/node-count", message, at, mend, related)

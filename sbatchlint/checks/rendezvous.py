@@ -16,10 +16,6 @@ FIRST_NODE = '$(scontrol show hostnames "$SLURM_JOB_NODELIST" | head -n 1)'
 _LOOPBACK = r"localhost|127(?:\.[0-9]+){3}|0\.0\.0\.0|\[?::1\]?"
 
 
-def is_torchrun(launcher: Launcher) -> bool:
-    return launcher.name.startswith("torch")
-
-
 def address_fault(address: Setting) -> str | None:
     """Why the other nodes cannot reach this address."""
     value, note = address.value, address.value.symbol
@@ -105,7 +101,7 @@ def _address(job: Job, launch: Launch, launcher: Launcher, spread: bool) -> Find
         )
     elif note and note.kind is Kind.UNSET:
         mend = Mend(f"set {note.name} to the first node's name", [_define(job, note.name)])
-    elif address.value.typed and not launch.code:
+    elif address.value.typed and not launch.code and "$" not in address.value.chars:
         mend = mend._replace(changes=[edits.replace(address.value, FIRST_NODE)])
     message = f"the nodes of {launcher.name} never meet: {fault}"
     return Finding("rendezvous/master-addr", message, labels.at(launch, address, ""), mend, related)
@@ -155,19 +151,16 @@ def _pass_address(job: Job, launch: Launch, launcher: Launcher) -> list[Change]:
     port = ":29400" if launcher.address.flag == "--rdzv-endpoint" else ""
     return [
         *changes,
-        edits.after(launcher.word, f" {_portable(launcher.address.flag)}={text}{port}"),
+        edits.after(
+            launcher.word, f" {edits.portable(launcher, launcher.address.flag)}={text}{port}"
+        ),
     ]
-
-
-def _portable(flag: str) -> str:
-    """PyTorch before 2.0 reads only the spelling with underscores."""
-    return "--" + flag[2:].replace("-", "_")
 
 
 def use_c10d(job: Job, launch: Launch) -> list[Change]:
     """Rewrite torchrun's flags for a c10d rendezvous, which needs no node rank."""
     launcher = launch.launcher
-    if not launcher or not is_torchrun(launcher):
+    if not launcher or not launcher.is_torchrun:
         return [edits.CANNOT]
     changes: list[Change] = []
     added = []
@@ -226,7 +219,7 @@ def _rank(survey: Survey, launch: Launch, launcher: Launcher, spread: bool) -> F
         mend = Mend(
             "escape the $, so that each task expands it", [(Span(span.start, span.start), "\\")]
         )
-    elif is_torchrun(launcher) and spread and not address_fault(launcher.address):
+    elif launcher.is_torchrun and spread:
         mend = Mend("let the c10d rendezvous hand out the ranks", use_c10d(job, launch))
     claim = (
         f"every node claims rank {rank.number}"

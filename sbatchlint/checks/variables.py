@@ -54,15 +54,11 @@ def _span(note: Note) -> Span | None:
     return note.source.span if note.source else None
 
 
-def _renamed(note: Note, name: str) -> Mend:
-    source = note.source
-    at = source.chars.find(note.name) if source else -1
-    change = (
-        edits.replace(source[at : at + len(note.name)], name)
-        if source and at >= 0
-        else edits.CANNOT
-    )
-    return Mend(f"use {name}", [change])
+def _renamed(job: Job, note: Note, name: str) -> Mend:
+    """Every use of the variable in the script."""
+    text = job.script.text
+    uses = re.finditer(rf"(?<=[${{(]){re.escape(note.name)}\b", text.chars)
+    return Mend(f"use {name}", [edits.replace(text[use.start() : use.end()], name) for use in uses])
 
 
 def empty_variables(job: Job) -> Iterator[Finding]:
@@ -84,7 +80,7 @@ def empty_variables(job: Job) -> Iterator[Finding]:
         elif name in NEEDS_OPTION:
             yield from _unset(job, note)
         elif name.startswith("SLURM") and not re.search(r"_(?:HET|PACK)_GROUP", name):
-            yield from _misspelt(note)
+            yield from _misspelt(job, note)
 
 
 def _not_exported(note: Note, assignment: Text) -> Finding:
@@ -120,7 +116,7 @@ def _unset(job: Job, note: Note) -> Iterator[Finding]:
         return  # the header leaves all that to the command line
     mend = Mend(f"add --{option} to the header, or give a default: ${{{note.name}:-1}}")
     if note.name in _INSTEAD and (job.allocation.nodes == 1 or note.name != "SLURM_GPUS"):
-        mend = _renamed(note, _INSTEAD[note.name])
+        mend = _renamed(job, note, _INSTEAD[note.name])
     message = f"{note.name} is empty: Slurm sets it only for a job with --{option}"
     related = labels.gpus(job) if "gpu" in option else []
     yield Finding(
@@ -133,7 +129,7 @@ def _unset(job: Job, note: Note) -> Iterator[Finding]:
     )
 
 
-def _misspelt(note: Note) -> Iterator[Finding]:
+def _misspelt(job: Job, note: Note) -> Iterator[Finding]:
     name = note.name
     meant = nearest(name, VARIABLES, 0.85)
     start = max(
@@ -154,7 +150,7 @@ def _misspelt(note: Note) -> Iterator[Finding]:
             "env/misspelt-slurm-variable",
             f"Slurm sets no {name}, so it is empty",
             (_span(note), ""),
-            _renamed(note, meant),
+            _renamed(job, note, meant),
         )
 
 
@@ -168,7 +164,7 @@ def model_in_arithmetic(job: Job) -> Iterator[Finding]:
                 "launch/not-a-number",
                 message,
                 (_span(note), ""),
-                _renamed(note, "SLURM_GPUS_ON_NODE"),
+                _renamed(job, note, "SLURM_GPUS_ON_NODE"),
                 labels.gpus(job),
             )
 
@@ -194,7 +190,7 @@ def undefined(job: Job) -> Iterator[Finding]:
                 continue  # it is assigned on some path, or a comment speaks of it
             meant = nearest(name, {assigned.name for assigned in job.events(Assigned)}, 0.8)
             mend = (
-                _renamed(note, meant)
+                _renamed(job, note, meant)
                 if meant
                 else Mend(f"set it, or make a missing value an error: ${{{name}:?}}")
             )

@@ -126,9 +126,8 @@ def too_many(survey: Survey, launch: Launch, layout: Layout) -> Finding | None:
         message = f"{launcher.name} starts {layout.workers} workers on a node where it sees {counted(visible, 'GPU')}"
         _, nodes = launcher.node_range or (1, 1)
         count = visible * (nodes if launcher.counts_all_nodes else 1)
-        mend = Mend(
-            "start one worker per GPU", [edits.set_flag(launcher, launcher.workers, str(count))]
-        )
+        change = edits.set_flag(launcher, launcher.workers, str(count))
+        mend = Mend("start one worker per GPU", [change] if visible == layout.gpus else [])
         return Finding(
             "launch/too-many-workers",
             message,

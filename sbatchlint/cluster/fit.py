@@ -123,7 +123,7 @@ def shortfall(request: Request, allocation: Allocation, nodes: list[NodeType]) -
     available = sum(node.number or 0 for node in nodes)
     sizes = request.among("nodes", "ntasks", "gpus")
     if fewest > available and sizes:
-        return Shortfall(f"the job needs {fewest} such nodes, but there are {available}", sizes)
+        return Shortfall(f"the job needs {fewest} such nodes, but the cluster has {available}", sizes)
 
     def room(node: NodeType) -> float:
         """For tasks. Not rounded down: sbatch accepts a job if the sum over the nodes is enough."""

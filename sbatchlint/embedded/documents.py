@@ -130,6 +130,5 @@ def _submitted(job: Job, room: int, known: list[Job]) -> Iterator[Job]:
         if script is None and submission.command in ("sbatch", "srun"):
             submission = submission._replace(options=submission.options._replace(open=True))
         context = job.context._replace(files=job.context.files.fresh())
-        yield Job(
-            repaired, context, submission, fragment=job.fragment and not script, modules=switched
-        )
+        fragment = submission.command == "srun" or (job.fragment and not script)
+        yield Job(repaired, context, submission, fragment=fragment, modules=switched)

@@ -60,6 +60,10 @@ class Launcher(NamedTuple):
     late_flags: tuple[Arg, ...] = ()  # its own flags, written after the program's name
 
     @property
+    def is_torchrun(self) -> bool:
+        return self.name.startswith("torch")
+
+    @property
     def node_range(self) -> tuple[int, int] | None:
         numbers = [part.number for part in self.nodes.value.split(":")]
         fewest, most = numbers[0], numbers[-1]

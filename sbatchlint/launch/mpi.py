@@ -43,8 +43,9 @@ def mpirun(place: Place, shell: Shell, argv: list[Arg]) -> Text:
         argv[1:], valued=(*_TOTAL, *_PER_NODE, *_HOSTS, *_OTHER_VALUED), pairs=_PAIRS
     )
     step = _layout(place, argv[0], flags)
+    doubts = place.doubts if place.step else shell.doubts
     inside = replace(
-        place.within(argv[0]), step=step, outer_step=place.step, code=None, doubts=shell.doubts
+        place.within(argv[0]), step=step, outer_step=place.step, code=None, doubts=doubts
     )
     rank = hole(Kind.NODE_RANK if step.tasks_per_node == 1 else Kind.TASK_RANK)
     variables = {

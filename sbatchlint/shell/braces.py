@@ -6,13 +6,17 @@ import re
 from itertools import pairwise
 
 from sbatchlint import limits
-from sbatchlint.shell.tree import Literal, Part, Word
+from sbatchlint.shell.tree import Literal, Parameter, Part, Word
 from sbatchlint.text import computed, hole
 
 
 def expand_braces(word: Word) -> list[Word]:
     if "{" not in word.source.chars or not any("{" in _chars(part) for part in word.parts):
         return [word]
+    for first, second in pairwise(word.parts):  # `$a{1,2}` names the variables a1 and a2
+        bare = isinstance(first, Parameter) and not first.quoted and first.source.chars[-1] != "}"
+        if bare and _chars(second)[:1] == "{":
+            return [_unknown(word)]
     pending: list[list[Part]] = [[]]
     for part in word.parts:
         if isinstance(part, Literal) and not part.quoted:
@@ -29,10 +33,14 @@ def expand_braces(word: Word) -> list[Word]:
         if alternatives is None:
             done.append(Word(tuple(parts), word.source))
         elif not alternatives or work > limits.WORDS:
-            return [Word((Literal(hole(source=word.source), False),), word.source)]
+            return [_unknown(word)]
         else:
             pending += reversed(alternatives)
     return done
+
+
+def _unknown(word: Word) -> Word:
+    return Word((Literal(hole(source=word.source), False),), word.source)
 
 
 def _chars(part: Part) -> str:

@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from sbatchlint.shell import tree
+from sbatchlint.shell.braces import expand_braces
 from sbatchlint.shell.builtins import BUILTINS, DECLARATIONS, declare
 from sbatchlint.shell.utilities import NEWLINE, UTILITIES
 from sbatchlint.shell.variables import ARGUMENTS, UNKNOWN_ITEMS, Variable, scalar
@@ -157,6 +158,11 @@ def _declaration(shell: Shell, words: list[tree.Word | tree.Assignment]) -> None
     declared: list[tuple[str, Callable[[], None] | None]] = []
     for word in words[1:]:
         if isinstance(word, tree.Assignment):
+            if isinstance(word.value, tree.Word):  # here braces make several assignments
+                *earlier, last = expand_braces(word.value)
+                for variant in earlier:
+                    shell.expander.text(variant)
+                word = word._replace(value=last)
             items = _assigned(shell, word)
             declared.append((word.name, partial(_assign, shell, word, items)))
             continue

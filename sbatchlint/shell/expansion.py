@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from sbatchlint import limits
@@ -45,7 +45,10 @@ class Expander:
             return EMPTY
         fields = _Fields("", whole=True)
         self._emit(self._tilde(word.parts), fields)
-        text = join([field.value for field in fields.finish(word.source)], " ")
+        values = [field.value for field in fields.finish(word.source)]
+        if len(values) > 1 and self.shell.separators() != _BLANKS:
+            return hole(source=word.source)  # some lists are joined with IFS, and some are not
+        text = join(values, " ")
         return text if len(text) <= limits.VALUE_CHARACTERS else hole(source=word.source)
 
     def pattern(self, word: Word | None) -> str | None:
@@ -70,7 +73,7 @@ class Expander:
         home = self.shell.value("HOME", user) if user.chars == "~" else hole(Kind.WORD, user)
         return (Literal(home, True), Literal(first.text[len(user) :], False), *parts[1:])
 
-    def _emit(self, parts: Iterable[Part], fields: _Fields, split_literals: bool = False) -> None:
+    def _emit(self, parts: Sequence[Part], fields: _Fields, split_literals: bool = False) -> None:
         for part in parts:
             if isinstance(part, Literal):
                 fields.add(part.text, part.quoted, split=split_literals or HOLE in part.text.chars)
@@ -92,8 +95,12 @@ class Expander:
             for position, item in enumerate(found):
                 self.shell.trace.expanded(len(item.value) + 1)
                 if position:
+                    # If this item is no word at all, what follows joins the one before it.
+                    fields.loose |= item.loose and (split_literals or part is not parts[-1])
                     fields.end()
                 fields.loose |= item.loose
+                if len(found) > 1 and not part.quoted and self.shell.separators() != _BLANKS:
+                    fields.loose = True  # bash joins them with IFS before it splits
                 fields.add(item.value, part.quoted, split=True)
 
 
@@ -108,6 +115,7 @@ class _Fields:
         self._pieces: list[Text] = []
         self._started = False
         self._quoted = False
+        self._apart: tuple[int, bool] | None = None  # the state before a hole that stands apart
         self._glob: int | None = None  # the number of pieces before the first that may be one
 
     def add(self, text: Text, quoted: bool, split: bool) -> None:
@@ -133,13 +141,10 @@ class _Fields:
         if not text.chars:
             return
         if HOLE in text.chars:
-            at = text.chars.rfind(HOLE)
-            if text.note(at).apart and at == len(text) - 1 and self._separators:
-                self.loose |= text[:at].has(Kind.UNKNOWN)
-                self._pieces.append(text[:at])
-                self._started |= bool(at)
-                self.end()
-                text = text[at:]
+            if text.chars[-1] == HOLE and text.note(len(text) - 1).apart:
+                self._bare(text[:-1])
+                self._apart = len(self._pieces), self.loose
+                text = text[-1:]
             self.loose |= text.has(Kind.UNKNOWN) or self._separators not in (_BLANKS, "")
         if self._glob is None and (match := re.search(r"[*?[]", text.chars)):
             self._pieces.append(text[: match.start()])
@@ -149,6 +154,11 @@ class _Fields:
         self._started = True
 
     def end(self) -> None:
+        apart, self._apart = self._apart, None
+        if apart and apart[0] == len(self._pieces) - 1 > 0 and self._separators == _BLANKS:
+            rest, self.loose = self._pieces.pop(), apart[1]
+            self.end()
+            self._done.append((rest, True))
         if self._started:
             if self._glob is not None:
                 rest = join(self._pieces[self._glob :])

@@ -213,8 +213,10 @@ def _case(shell: Shell, node: tree.Case) -> None:
 
 
 def _function(shell: Shell, node: tree.Function) -> None:
-    rivalled = not shell.certain and shell.functions.get(node.name, node.body) is not node.body
-    shell.functions[node.name] = None if rivalled else node.body
+    body, earlier = node.body, shell.functions.get(node.name)
+    if earlier is not None and earlier is not body and not shell.certain:
+        body = tree.If(tree.Test([]), body, earlier)  # an empty test has no known outcome
+    shell.functions[node.name] = body
     shell.status = True
 
 

@@ -37,7 +37,7 @@ class State:
     def __init__(self, trace: Trace, variables: Variables) -> None:
         self.trace = trace
         self.variables = variables
-        self.functions: dict[str, Node | None] = {}  # None: defined differently on two paths
+        self.functions: dict[str, Node | None] = {}  # None: its body could not be read
         self.status: bool | None = True
         self.input = hole()
         self.output: list[Text] | None = None  # None while nothing reads it

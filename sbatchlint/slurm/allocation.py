@@ -63,8 +63,10 @@ def allocate(request: Request, gpus_of_a_node: int | None = None) -> Allocation:
     count = 1 if one_node else nodes
     if not request.gpu_options and "ntasks-per-gpu" not in request:
         node_gpus = gpus_of_a_node
+    if request.gpus("gpus-per-node") not in (None, node_gpus):
+        node_gpus = None  # the job gets one count, and srun inherits the other
     if per_gpu and not request.gpu_options:
-        total = share(tasks or nodes, per_gpu) if tasks else nodes
+        total = (tasks // per_gpu or None) if tasks else nodes
     total = total or product(nodes, node_gpus)
 
     even_tasks, one_task = True, False

@@ -91,6 +91,7 @@ def task_variables(step: Step) -> dict[str, Text]:
 
     per_node = step.tasks_per_node if step.even else None
     one_each = per_node == 1
+    honoured = per_node is not None and per_node == step.request.number("ntasks-per-node")
     return {
         **dict.fromkeys(
             ("SLURM_NTASKS", "SLURM_NPROCS", "SLURM_STEP_NUM_TASKS"), _count(step.tasks)
@@ -101,9 +102,10 @@ def task_variables(step: Step) -> dict[str, Text]:
         "SLURM_LOCALID": rank(Kind.LOCAL_RANK, per_node),
         "SLURMD_NODENAME": step.host,
         **{
-            name: computed(text) if (text := step.request.text(option)) else hole(Kind.WORD)
+            name: hole(Kind.UNKNOWN)  # whether srun passes its own value on varies
             for name, option in NEEDS_OPTION.items()
             if option in step.request and option != "ntasks"
         },
+        **({"SLURM_NTASKS_PER_NODE": _count(per_node)} if honoured else {}),
         **({"SLURM_GPUS_ON_NODE": _count(None)} if step.request.gpu_options else {}),
     }

@@ -99,7 +99,7 @@ def _component(words: list[Arg], dialect: Dialect, mistakes: list[Mistake], open
             last = last if last and _adjacent(last.words[-1], words[0]) else None
             if not (last and HOLE in last.chars):
                 mistakes.append(_stray(words[:strays], last))
-            if last and last.name != "job-name":
+            if last and (last.name != "job-name" or last.chars.startswith("-")):
                 given.pop()  # its value is part of the same slip
         words = words[strays:]
     return Request(given, open or any(m.kind == "malformed" for m in mistakes[before:]))
@@ -111,6 +111,9 @@ def _adjacent(first: Arg, second: Arg) -> bool:
 
 def _stray(words: list[Arg], option: Given | None) -> Mistake:
     word = words[0]
+    if option and len(option.words) > 1 and option.chars.startswith("-"):
+        reason = f"--{option.name} has no value, so it takes `{option.chars}` as one"
+        return Mistake("malformed", option.words[0], reason, "give it a value, or remove it")
     hint = "quote a value that holds spaces, and start a remark with #"
     if option and (option.chars in ("=", "") or word.chars[0] == "=") and option.value is not None:
         hint = f"write --{option.name}={word.chars.lstrip('=')} without spaces"

@@ -96,10 +96,15 @@ def _gpu_counts(request: Request, versions: Versions) -> Iterator[Refusal]:
             reason = f"{total} GPUs at {node_gpus} a node is a job of {needed} nodes"
             yield refusal(reason, "gpus", *per_node_names, "nodes")
     if total and total < fewest:
-        yield refusal(f"{fewest} nodes need a GPU each, but there are {total}", "gpus", "nodes")
-    if per_gpu and tasks and tasks > per_gpu and tasks % per_gpu and not request.gpu_options:
-        reason = f"{tasks} tasks are not a multiple of {per_gpu} for each GPU"
-        yield refusal(reason, "ntasks-per-gpu", "ntasks")
+        yield refusal(f"{fewest} nodes need a GPU each, but the job has {total}", "gpus", "nodes")
+    if per_gpu and tasks and not request.gpu_options:
+        # With too few tasks for one GPU, sbatch checks only if another option speaks of GPUs.
+        if tasks % per_gpu and (tasks > per_gpu or request.among("cpus-per-gpu", "mem-per-gpu")):
+            reason = f"{tasks} tasks are not a multiple of {per_gpu} for each GPU"
+            yield refusal(reason, "ntasks-per-gpu", "ntasks")
+        elif 0 < tasks // per_gpu < fewest:
+            reason = f"{fewest} nodes need a GPU each, but the tasks make {tasks // per_gpu}"
+            yield refusal(reason, "ntasks-per-gpu", "ntasks", "nodes")
     if not request.open and not request.gpu_options:
         if "ntasks-per-gpu" in request and "ntasks" not in request and not one_per_node:
             reason = "--ntasks-per-gpu needs a count of GPUs or tasks"
@@ -114,6 +119,8 @@ def _gpu_counts(request: Request, versions: Versions) -> Iterator[Refusal]:
     fixed = bool(most) and fewest == most
     if not tasks and per_node and fixed:
         tasks = fewest * per_node
+    elif not tasks and fixed and "cpus-per-task" not in request and versions[-1] == "22.05":
+        tasks = fewest
     on_one_node = versions[-1] == "22.05" and not (tasks or request.open or "nodes" in request)
     if on_one_node and total and per_node and total != per_node * task_gpus:
         reason = f"{total} GPUs in all do not make {task_gpus} for each task of one node"

@@ -42,6 +42,8 @@ def plan_step(
     step = Step("srun", word, own)
     if own.open or own.among("het-group", "multi-prog", "nodefile", "ntasks-per-gpu"):
         return step
+    if "ntasks-per-gpu" in job and own.among("ntasks", "nodes", "ntasks-per-node"):
+        return step  # the inherited tasks per GPU win over these, in ways that vary
 
     def count(option: str, variable: str) -> tuple[bool, int | None]:
         """Whether it is set, and to what."""
@@ -87,6 +89,8 @@ def plan_step(
     node_gpus, task_gpus = _gpus(own, job, allocation, nodes, per_node)
     binding = own.text("gpu-bind") if "gpu-bind" in own else job.text("gpu-bind")
     bound = bool(own.among("gpu-bind", "tres-bind") or job.among("gpu-bind", "tres-bind"))
+    if "gpus-per-task" in own and "gpus-per-node" in job:  # srun inherits that too
+        task_gpus, bound, binding = None, True, None
     return step._replace(
         nodes=nodes, tasks=tasks, tasks_per_node=per_node, gpus_per_node=node_gpus,
         gpus_per_task=task_gpus, bound=bound and (binding != "none" or bool(task_gpus)),

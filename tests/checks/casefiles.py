@@ -1,0 +1,119 @@
+"""Reads the files in cases/. Run as a module, it rewrites their `=>` lines; review that diff.
+
+    === RULES | TITLE | FLAGS    the rules that must fire, in order, or `clean`; flags are optional
+    ...                          the script; `#!/bin/bash` is put first unless it has its own
+    --- PATH                     another file. If it comes first, it is the one to lint
+    => ...                       what sbatchlint says, and the lines that its fix writes
+
+`<U+000D>` and its like stand for that character.
+"""
+
+import contextlib
+import os
+import re
+import shlex
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from sbatchlint import Options, lint_paths
+from sbatchlint.fixing import apply_edits
+
+FOLDER = Path(__file__).parent / "cases"
+
+
+def with_characters(text):
+    return re.sub(r"<U\+([0-9A-F]{4})>", lambda match: chr(int(match[1], 16)), text)
+
+
+def options_from(flags):
+    pairs = (flag[2:].partition("=") for flag in shlex.split(flags))
+    values = {
+        name.replace("-", "_"): (value,) if "select" in name else value for name, _, value in pairs
+    }
+    return Options(isolated=True, **values)
+
+
+class Case(NamedTuple):
+    heading: str
+    lines: list[str]
+    said: list[str]
+
+    @property
+    def title(self):
+        return self.heading.split(" | ")[1]
+
+    @property
+    def rules(self):
+        return [rule for rule in self.heading.split(" | ")[0].split() if rule != "clean"]
+
+    @property
+    def options(self):
+        return options_from("".join(self.heading.split(" | ")[2:]))
+
+    def write(self):
+        """Into the working folder. Returns the name of the file to lint."""
+        script, *rest = re.split(r"(?m)^--- (.*)\n", with_characters("\n".join([*self.lines, ""])))
+        files = dict(zip(rest[::2], rest[1::2], strict=True))
+        if script:
+            files = {
+                "job.sbatch": script if "#!" in script[:40] else f"#!/bin/bash\n{script}",
+                **files,
+            }
+        for name, text in files.items():
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_bytes(text.encode())
+        return next(iter(files))
+
+
+def read_cases(path):
+    for block in re.split(r"(?m)^=== ", path.read_text(encoding="utf-8"))[1:]:
+        heading, *lines = block.rstrip("\n").split("\n")
+        said = [line for line in lines if line.startswith("=> ")]
+        yield Case(heading, [line for line in lines if not line.startswith("=> ")], said)
+
+
+def transcript(diagnostics):
+    lines = []
+    for found in diagnostics:
+        where = "" if found.path == "job.sbatch" else f"{found.path}:"
+        labels = "".join(
+            f" [{other.line} {other.message}".rstrip() + "]" for other in found.related
+        )
+        label = f" [{found.label}]" if found.label else ""
+        lines.append(
+            f"=> {found.severity} {where}{found.line}:{found.column} {found.message}{label}{labels}"
+        )
+        lines.append(
+            f"=>   {'safe fix' if found.fix and found.fix.safe else 'fix' if found.fix else 'help'}: {found.help}"
+        )
+        if found.fix:
+            old = Path(found.path).read_bytes().decode()
+            before, after = old.split("\n"), apply_edits(old, found.fix.edits).split("\n")
+            lines += [f"=>   + {line}".rstrip() for line in after if line not in before]
+    return lines
+
+
+@contextlib.contextmanager
+def scratch_folder():
+    back = os.getcwd()
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        try:
+            yield
+        finally:
+            os.chdir(back)
+
+
+def rewrite(path):
+    blocks = []
+    for case in read_cases(path):
+        with scratch_folder():
+            said = transcript(lint_paths([case.write()], case.options))
+        blocks.append("\n".join([f"=== {case.heading}", *case.lines, *said, ""]))
+    path.write_text("\n".join(blocks), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    for case_file in FOLDER.glob("*.cases"):
+        rewrite(case_file)
