@@ -229,11 +229,15 @@ def _gpus(launch: Launch, layout: Layout, gpus: int, node: int) -> tuple[Gpu, ..
     if None in listed:
         return (Gpu("unknown"),) * gpus
     usable = [index for index in listed if index is not None and 0 <= index < gpus]
-    apart = bool(launcher and (launcher.node_range or (0, 0))[1] == 1)  # each copy counts from 0
+    fixed = None  # the node rank, if every copy has the same
+    if launcher and (launcher.node_range or (0, 0))[1] == 1:
+        fixed = 0
+    elif launcher and launcher.backend == "static":
+        fixed = launcher.rank.number
     holders: list[list[int]] = [[] for _ in range(gpus + 1)]  # the last: ranks without a GPU
     for copy in range(copies):
         seen = list(range(gpus))[copy * per_task : (copy + 1) * per_task] if per_task else usable
-        first = 0 if apart else (node * copies + copy) * workers
+        first = (node * copies + copy if fixed is None else fixed) * workers
         if launcher:
             for worker in range(workers):
                 holders[seen[worker] if worker < len(seen) else gpus].append(first + worker)

@@ -10,7 +10,8 @@ from sbatchlint.shell.trace import Assigned
 
 _NAME = r"(?:token|secret|passw(?:or)?d|pass|pwd|credentials?|api[_-]?key|key|auth|pat)"
 _GIVEN = (
-    rf"""(?i)(?:(?<![a-z]){_NAME}(?:_\w+)?(?:=|:-)|-{_NAME}[ \t]+|bearer |login[ \t]+(?=\w{{16}}))"""
+    rf"(?i)(?:(?<![a-z]){_NAME}(?:_\w+)?(?:=\"?\$\{{\w+:?[-=]|=|:-)"  # name=, or name=${X:-
+    rf"|-{_NAME}[ \t]+|bearer |login[ \t]+(?=\w{{16}}))"
     r"""(?:'([^'\n]+)'|"([^"$\n]+)"|([^\s"'$;,}]+))|://[^\s/:@]+:([^\s/@$]+)@"""
     r"|\b((?:hf_|ghp_|sk-|glpat-)[\w-]{16,})"
 )

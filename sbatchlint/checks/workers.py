@@ -87,7 +87,7 @@ def container(survey: Survey, launch: Launch, layout: Layout) -> Finding | None:
         return None
     if any(not re.fullmatch(_PLAIN_MODULE, module.name.chars) for module in job.modules):
         return None  # a site's module may set APPTAINER_NV, or bind the devices
-    if re.search(r"(?i)rocm|lumi|\bamd|mi[23][0-9]0|rccl|\bhip", job.script.text.chars):
+    if re.search(r"(?i)rocm|\bamd|mi[23][0-9]0|rccl|\bhip", job.script.text.chars):
         return None  # an image with ROCm needs only /dev, which is there anyway
     if not launch.launcher and not all(
         x.container and x.container.has_gpus is False for x in job.launches

@@ -1,0 +1,15 @@
+- id: sbatchlint
+  name: sbatchlint
+  description: Check Slurm job scripts.
+  entry: sbatchlint check --discover
+  language: python
+  types: [text]
+  require_serial: true # it uses several cores by itself
+
+- id: sbatchlint-fix
+  name: sbatchlint --fix
+  description: Check Slurm job scripts, and apply the safe fixes.
+  entry: sbatchlint check --discover --fix
+  language: python
+  types: [text]
+  require_serial: true

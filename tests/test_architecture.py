@@ -1,0 +1,60 @@
+"""Imports point one way, so the package reads from the top of this list to its end."""
+
+import ast
+import subprocess
+import sys
+
+from tests.support import ROOT
+
+# A module may import those in earlier groups, and those of its own package.
+LAYERS = [
+    "version limits errors spelling resources text diagnostic",
+    "source tables rulebook damage",
+    "slurm shell",
+    "launch cluster",
+    "job settings",
+    "checks redaction embedded",
+    "suppressions plan discovery",
+    "linter",
+    "fixing",
+    "runner baseline report editor",
+    "api cli",
+    "__init__ __main__",
+]
+RANK = {name: rank for rank, layer in enumerate(LAYERS) for name in layer.split()}
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+
+
+def test_the_direction_of_imports():
+    wrong = []
+    for path in (ROOT / "sbatchlint").rglob("*.py"):
+        own = path.relative_to(ROOT / "sbatchlint").parts[0].removesuffix(".py")
+        for name in (name for name in imports(path) if name.startswith("sbatchlint.")):
+            other = name.split(".")[1]
+            if other != own and RANK[other] >= RANK[own]:
+                wrong.append(f"{path.name} imports {name}")
+    assert not wrong
+
+
+def test_checks_read_no_file_and_print_nothing():
+    allowed = ("sbatchlint.", "__future__.", "collections.", "typing.", "itertools.", "functools.", "fnmatch.")
+    used = {name for path in ROOT.glob("sbatchlint/checks/*.py") for name in imports(path)}
+    assert {name for name in used if not name.startswith(allowed)} == {"re", "posixpath", "unicodedata"}
+
+
+def test_a_clean_script_loads_no_library_that_it_does_not_need():
+    code = (
+        "import sys, atexit; from sbatchlint.cli import main;"
+        "atexit.register(lambda: print(*sys.modules, file=sys.stderr)); main()"
+    )
+    command = [sys.executable, "-c", code, "--isolated", "fixtures/correct.sbatch"]
+    loaded = subprocess.run(command, capture_output=True, text=True, cwd=ROOT).stderr.split()
+    assert "click" in loaded
+    assert not {"rich", "yaml", "pathspec", "pygls", "multiprocessing", "subprocess"} & set(loaded)

@@ -1,0 +1,135 @@
+"""As users get it: a wheel, a git URL, the pre-commit hooks, the zipapp and the GitHub Action."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+import yaml
+
+from tests.support import ROOT
+
+pytestmark = pytest.mark.installs
+FAULTY = "#!/bin/bash\n#SBATCH --time=2h\n./solver\n"
+AUTHOR = ["-c", "user.name=Test", "-c", "user.email=test@example.org"]
+
+
+def run(*command, cwd, check=True, **variables):
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True, env=environment | variables)
+    assert not (check and done.returncode), done.stdout + done.stderr
+    return done
+
+
+def example(page, marker):
+    blocks = re.findall(r"```\w+\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.S)
+    return next(block for block in blocks if marker in block)
+
+
+@pytest.fixture(scope="module")
+def clone(tmp_path_factory):
+    """The working tree, committed to a repository of its own."""
+    folder = tmp_path_factory.mktemp("clone") / "sbatchlint"
+    shutil.copytree(ROOT, folder, ignore=shutil.ignore_patterns(".git", ".venv", "dist", "*cache*", ".hypothesis"))
+    for command in (["init"], ["add", "."], [*AUTHOR, "commit", "-m", "Test"]):
+        run("git", *command, cwd=folder)
+    return folder
+
+
+def lints_and_explains(*program, cwd):
+    (cwd / "job.sbatch").write_text(FAULTY)
+    done = run(*program, "--profile=yen", "job.sbatch", cwd=cwd, check=False, HOME="/nonexistent")
+    assert done.returncode == 1 and "option/invalid-value" in done.stdout, done.stderr
+    assert "## Faulty" in run(*program, "explain", "option/invalid-value", cwd=cwd).stdout
+
+
+@pytest.mark.parametrize("kind", ["wheel", "git"])
+def test_installed_outside_the_checkout(clone, tmp_path, kind):
+    source = f"git+{clone.as_uri()}"
+    if kind == "wheel":  # built from the source distribution, so that is complete too
+        run(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, cwd=clone)
+        (source,) = tmp_path.glob("*.whl")
+    run(sys.executable, "-m", "venv", "env", cwd=tmp_path)
+    run(tmp_path / "env/bin/pip", "install", source, cwd=tmp_path)
+    program = tmp_path / "env/bin/sbatchlint"
+    lints_and_explains(program, cwd=tmp_path)
+    assert "pip install '.[server]'" in run(program, "server", cwd=tmp_path, check=False).stderr
+
+
+def test_the_zipapp_needs_only_python(clone, tmp_path):
+    run(sys.executable, clone / "tools/build_zipapp.py", tmp_path / "sbatchlint.pyz", cwd=tmp_path)
+    lints_and_explains(sys.executable, "-I", "-S", "sbatchlint.pyz", cwd=tmp_path)
+
+
+def test_the_pre_commit_hooks(clone, tmp_path):
+    work = tmp_path / "work"
+    work.mkdir()
+    revision = run("git", "rev-parse", "HEAD", cwd=clone).stdout.strip()
+    (entry,) = yaml.safe_load(example("integrations.md", "repos:"))["repos"]
+    hooks = [*entry["hooks"], {"id": "sbatchlint-fix"}]
+    config = {"repos": [{"repo": str(clone), "rev": revision, "hooks": hooks}]}
+    (work / ".pre-commit-config.yaml").write_text(yaml.safe_dump(config))
+    (work / "other.sh").write_text("#!/bin/bash\nif then (\n")
+    (work / "big.csv").write_text("1,2\n" * 300_000)
+    run("git", "init", cwd=work)
+
+    def hook(name):
+        run("git", "add", ".", cwd=work)
+        command = [sys.executable, "-m", "pre_commit", "run", name]
+        return run(*command, cwd=work, check=False, PRE_COMMIT_HOME=str(tmp_path / "cache"))
+
+    assert hook("sbatchlint").returncode == 0
+    (work / "train.sh").write_text(FAULTY)
+    failed = hook("sbatchlint")
+    assert failed.returncode == 1 and "train.sh:2:9" in failed.stdout and "other.sh" not in failed.stdout
+    assert hook("sbatchlint-fix").returncode == 1
+    assert hook("sbatchlint").returncode == 0
+
+
+def test_the_github_action_runs(clone, tmp_path):
+    (tmp_path / "a b.sbatch").write_text(FAULTY)
+    inputs = {"PATHS": "'a b.sbatch'", "ARGS": "--sbatch-args '-N2 -n2'", "FORMAT": "github"}
+    variables = {"RUNNER_TEMP": str(tmp_path), "GITHUB_ACTION_PATH": str(clone), **inputs}
+    install, check = (step["run"] for step in yaml.safe_load((clone / "action.yml").read_text())["runs"]["steps"])
+    run("bash", "-ec", install, cwd=tmp_path, **variables)
+    done = run("bash", "-eo", "pipefail", "-c", check, cwd=tmp_path, check=False, **variables)
+    assert done.returncode == 1 and done.stdout.startswith("::error title=option/invalid-value,file=a b.sbatch")
+
+
+@pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not installed")
+def test_the_github_example_passes_actionlint(clone):
+    workflow = clone / ".github/workflows/lint.yml"
+    workflow.parent.mkdir(parents=True)
+    local = re.sub(r"uses: \S*sbatchlint\S*", "uses: ./", example("integrations.md", "runs-on"))
+    workflow.write_text(local)
+    run("actionlint", cwd=clone)
+    workflow.write_text(local.replace("args:", "arguments:"))
+    assert 'input "arguments" is not defined' in run("actionlint", cwd=clone, check=False).stdout
+
+
+def test_the_action_and_the_gitlab_example_fit_their_schemas(tmp_path):
+    (tmp_path / "gitlab.yml").write_text(example("integrations.md", "codequality"))
+    for schema, path in (("gitlab-ci", "gitlab.yml"), ("github-actions", ROOT / "action.yml")):
+        done = run(sys.executable, "-m", "check_jsonschema", f"--builtin-schema=vendor.{schema}", path, cwd=tmp_path)
+        assert "ok" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("script", "arguments", "submitted"),
+    [
+        ("#!/bin/bash\n#SBATCH --gres=gpu:2\ntorchrun --nproc_per_node=2 a.py\n", "-J 'a b' job.sbatch x", True),
+        ("#!/bin/bash\n#SBATCH --gres=gpu:2\ntorchrun --nproc_per_node=2 a.py\n", "--gres gpu:1 job.sbatch", False),
+        ("", "--mem=4 --wrap 'ls -l'", False),
+    ],
+)
+def test_the_documented_sbatch_function(tmp_path, script, arguments, submitted):
+    programs = {"sbatch": 'echo "submitted $#"', "sbatchlint": f'PYTHONPATH={ROOT} exec {sys.executable} -m sbatchlint "$@"'}
+    for name, body in programs.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{body}\n")
+        (tmp_path / name).chmod(0o755)
+    (tmp_path / "job.sbatch").write_text(script)
+    code = example("integrations.md", "command sbatch") + f"sbatch {arguments}"
+    done = run("bash", "-c", code, cwd=tmp_path, check=False, PATH=f"{tmp_path}:{os.environ['PATH']}")
+    assert (done.stdout, bool(done.stderr)) == ("submitted 4\n" if submitted else "", not submitted)

@@ -1,0 +1,108 @@
+"""Fuzzes one reader with atheris: python tools/fuzz.py TARGET [libFuzzer's options]
+
+It starts from the project's own cases. The first input to crash at each place is saved in the
+current folder, and the run goes on. An input that takes 20 seconds is saved, and ends it.
+"""
+
+from __future__ import annotations
+
+import re
+import sys
+import tempfile
+import traceback
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["sbatchlint"]):
+    from sbatchlint import plan
+    from sbatchlint.checks import CHECKS
+    from sbatchlint.cluster.inventory import Inventory
+    from sbatchlint.cluster.loading import parse_profile
+    from sbatchlint.cluster.writing import to_toml
+    from sbatchlint.errors import SbatchlintError
+    from sbatchlint.linter import STDIN, lint, read_jobs
+    from sbatchlint.settings import Options, Resolver
+    from sbatchlint.shell.parser import parse
+    from sbatchlint.source import Sources, decode
+
+ROOT = Path(__file__).parent.parent
+SETTINGS = Resolver(Options(isolated=True)).settings(STDIN)
+ON_A_CLUSTER = Resolver(Options(isolated=True, profile="jean-zay")).settings(STDIN)
+SAVED_OUTPUT = [
+    "ClusterName=c\nNodeName=g[01-04] CPUs=8 RealMemory=900 Gres=gpu:a100:4 Feature=a,b\n"
+    "PartitionName=gpu Nodes=g[01-04] Default=YES MaxTime=1-00:00:00 OverSubscribe=EXCLUSIVE\n",
+    "NodeName=g1 CoresPerSocket=4\n   CPUTot=8\n   AvailableFeatures=a\n   Gres=gpu:2(S:0)\n\n",
+    "NODELIST  CPUS  MEMORY  AVAIL_FEATURES  GRES\ng[1-2]    8+    900     a,b             gpu:4\n",
+    "Name|MaxWall|MaxTRES|MaxTRESPU\nshort|02:00:00|gres/gpu=4|cpu=8\n",
+    "/modules:\ncuda/12.1(default)\ngcc/\n",
+]
+
+
+def _check(chars: str) -> None:
+    settings = ON_A_CLUSTER if len(chars) % 4 == 0 else SETTINGS
+    for job in read_jobs(STDIN, chars, settings)[1]:
+        for check in CHECKS:  # here, where a fault keeps its traceback
+            list(check(job))
+        plan.make_plan(job)
+    errors = lint(STDIN, chars, settings).errors
+    assert not errors, errors
+
+
+def header(chars: str) -> None:
+    _check("#!/bin/bash\n" + "".join(f"#SBATCH {x}\n" for x in chars.split("\n")) + "srun ./a\n")
+
+
+def parser(chars: str) -> None:
+    parse(Sources().add("fuzz", chars).text)
+
+
+def importer(chars: str) -> None:
+    inventory = Inventory()
+    inventory.read(chars)
+    parse_profile(to_toml(inventory), "fuzz")
+
+
+TARGETS = {"header": header, "parser": parser, "interpreter": _check, "importer": importer}
+
+
+def seeds(target: str) -> list[str]:
+    sys.path.insert(0, str(ROOT))
+    from tests.checks.casefiles import FOLDER, read_cases
+
+    cases = (case for path in sorted(FOLDER.glob("*.cases")) for case in read_cases(path))
+    scripts = ["\n".join(["#!/bin/bash", *case.lines, ""]) for case in cases]
+    if target == "header":
+        return ["\n".join(re.findall(r"^#SBATCH (.*)", x, re.MULTILINE)) for x in scripts]
+    return SAVED_OUTPUT if target == "importer" else scripts
+
+
+def main() -> None:
+    if not sys.argv[1:] or sys.argv[1] not in TARGETS:
+        sys.exit(f"usage: fuzz.py {'|'.join(TARGETS)} [-max_total_time=600]")
+    target = TARGETS[sys.argv[1]]
+
+    seen: set[str] = set()
+
+    def one(data: bytes) -> None:
+        try:
+            target(decode(data)[0])
+        except SbatchlintError:
+            pass
+        except Exception as error:
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            name = f"crash-{Path(frame.filename).stem}-{frame.lineno}"
+            if name not in seen:
+                seen.add(name)
+                Path(name).write_bytes(data)
+                print(f"FINDING {name}: {error!r}", file=sys.stderr)
+
+    with tempfile.TemporaryDirectory() as folder:
+        for number, seed in enumerate(seeds(sys.argv[1])):
+            Path(folder, str(number)).write_text(seed)
+        atheris.Setup([sys.argv[0], folder, "-timeout=20", "-max_len=1500", *sys.argv[2:]], one)
+        atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    main()
