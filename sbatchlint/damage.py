@@ -32,7 +32,8 @@ _FIELD = r"(?<![$\{])\{(?:[0-9]+|[A-Za-z_][\w.\[\]'\"()*+ /-]*)?(?:![rs])?(?::[\
 _MARKER = r"@\w+@|%\(\w+\)[sd]|__[A-Z][A-Z0-9_]*__|%%\w+%%|%\{\w+\}"
 # A word in capitals where Slurm wants a number: what `sed` replaces, or a manual's placeholder.
 _CAPITALS = (
-    r"(?:--(?:nodes|ntasks[\w-]*|cpus[\w-]*|time|mem|mem-per-\w+|gpus[\w-]*|array)[= ]+|-[Nnct] +|gpu:)"
+    r"(?:--(?:nodes|ntasks[\w-]*|cpus[\w-]*|time|mem"
+    r"|mem-per-\w+|gpus[\w-]*|array)[= ]+|-[Nnct] +|gpu:)"
     r"(?!UNLIMITED|INFINITE|YOUR)(_*[A-Z]{2}[A-Z_:-]*|[NX]+)(?![\w:])"
 )
 _VARIABLE = r"\$\{([A-Za-z_]\w*)[^}\n]*\}|\$([A-Za-z_]\w*)"

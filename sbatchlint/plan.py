@@ -115,15 +115,29 @@ def make_plan(job: Job) -> Plan:
     line = main.position(start.start)[0] if start and job.sources.at(start.start) is main else 1
     models = placement.models or {model for model, _ in request.gpu_models}
     return Plan(
-        main.path, line,
-        Resources(allocation.nodes, allocation.tasks, allocation.tasks_per_node, allocation.gpus, per_node, allocation.even_tasks, allocation.even_gpus),
-        bool(request.gpu_options or per_node), tuple(sorted(models)),
-        partition.name if partition else request.text("partition"), minutes, array,
+        main.path,
+        line,
+        Resources(
+            allocation.nodes,
+            allocation.tasks,
+            allocation.tasks_per_node,
+            allocation.gpus,
+            per_node,
+            allocation.even_tasks,
+            allocation.even_gpus,
+        ),
+        bool(request.gpu_options or per_node),
+        tuple(sorted(models)),
+        partition.name if partition else request.text("partition"),
+        minutes,
+        array,
         round(cpus / per_node, 2) if cpus and per_node else None,
         memory // per_node if memory and per_node else None,
-        hours(gpus), hours(idle), tuple(map(redact, _modules(job))),
+        hours(gpus),
+        hours(idle),
+        tuple(map(redact, _modules(job))),
         tuple(_launch(job, turns, nodes, redact) for turns in survey.by_line.values()),
-    )  # fmt: skip
+    )
 
 
 def _per_node(job: Job, default_per_cpu: int | None) -> tuple[int | None, int | None]:
@@ -189,12 +203,22 @@ def _launch(job: Job, turns: list[Launch], job_nodes: int | None, redact: Redact
         meeting = Rendezvous(launcher.backend, *shown)
     alone = not (launch.background or len(turns) > 1)
     return LaunchPlan(
-        source.path, source.position(span.start)[0] if span else 1,
-        redact(" ".join(map(_quoted, launch.argv))), launch.step.starter if launch.step else None,
-        launch.wrappers, launcher.name if launcher else None, layout.nodes, layout.copies,
-        layout.workers, layout.ranks, meeting, _placement(launch, layout, job_nodes if alone else None),
-        launch.certain, launch.background, len(turns),
-    )  # fmt: skip
+        source.path,
+        source.position(span.start)[0] if span else 1,
+        redact(" ".join(map(_quoted, launch.argv))),
+        launch.step.starter if launch.step else None,
+        launch.wrappers,
+        launcher.name if launcher else None,
+        layout.nodes,
+        layout.copies,
+        layout.workers,
+        layout.ranks,
+        meeting,
+        _placement(launch, layout, job_nodes if alone else None),
+        launch.certain,
+        launch.background,
+        len(turns),
+    )
 
 
 def _placement(launch: Launch, layout: Layout, job_nodes: int | None) -> tuple[NodeRow, ...]:

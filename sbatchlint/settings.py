@@ -67,7 +67,7 @@ class Settings(NamedTuple):
     sbatch_args: tuple[str, ...] = ()
 
     def enabled(self, name: str) -> bool:
-        """A rule that is off by default is turned on by its own name or by ALL, not by its group."""
+        """A rule that is off by default needs its own name or ALL; its group is not enough."""
         chosen = (*self.select, *self.extend_select)
         if any(rulebook.covers(selector, name) for selector in self.ignore):
             if name in self.ignore or name not in chosen:

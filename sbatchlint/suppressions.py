@@ -11,7 +11,10 @@ from sbatchlint.errors import SbatchlintError
 from sbatchlint.source import Source, Sources
 from sbatchlint.text import Span
 
-_COMMENT = r"[ \t]*#+[ \t]*sbatchlint:[ \t]*(?=ignore|disable|noqa|skip)([^\s\[]*)[ \t]*(?:\[([^\]\n]*)\])?[^\r\n]*"
+_COMMENT = (
+    r"[ \t]*#+[ \t]*sbatchlint:[ \t]*(?=ignore|disable|noqa"
+    r"|skip)([^\s\[]*)[ \t]*(?:\[([^\]\n]*)\])?[^\r\n]*"
+)
 
 
 class _Comment:

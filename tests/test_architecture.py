@@ -44,9 +44,21 @@ def test_the_direction_of_imports():
 
 
 def test_checks_read_no_file_and_print_nothing():
-    allowed = ("sbatchlint.", "__future__.", "collections.", "typing.", "itertools.", "functools.", "fnmatch.")
+    allowed = (
+        "sbatchlint.",
+        "__future__.",
+        "collections.",
+        "typing.",
+        "itertools.",
+        "functools.",
+        "fnmatch.",
+    )
     used = {name for path in ROOT.glob("sbatchlint/checks/*.py") for name in imports(path)}
-    assert {name for name in used if not name.startswith(allowed)} == {"re", "posixpath", "unicodedata"}
+    assert {name for name in used if not name.startswith(allowed)} == {
+        "re",
+        "posixpath",
+        "unicodedata",
+    }
 
 
 def test_a_clean_script_loads_no_library_that_it_does_not_need():

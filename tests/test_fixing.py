@@ -21,17 +21,38 @@ def some(*choices):
 SCRIPTS = st.tuples(
     some("#!/bin/bash", "#!/bin/bash", ""),
     some("#SBATCH -N1", "#SBATCH --nodes 2", "#SBATCH \u2013-nodes=2", "  #SBATCH -N2"),
-    some("#SBATCH --ntasks-per-node=1", "#SBATCH --ntasks-per-node=4 -c 2", "#SBATCH -n 8", "#SBATCH --ntask=1"),
-    some("#SBATCH --gres=gpu:4", "#SBATCH --gpus=8", "#SBATCH --gres=4", "#SBATCH --gpus-per-task=1"),
-    some("", "#SBATCH --mem=32 -t 2h", "#SBATCH --mem=1.5G --mem-per-cpu=1G", "#SBATCH -a 1-4 -o $USER.log"),
-    some("", "MASTER_ADDR=$(hostname)", "export MASTER_ADDR=localhost", "module load a\nmodule purge"),
+    some(
+        "#SBATCH --ntasks-per-node=1",
+        "#SBATCH --ntasks-per-node=4 -c 2",
+        "#SBATCH -n 8",
+        "#SBATCH --ntask=1",
+    ),
+    some(
+        "#SBATCH --gres=gpu:4", "#SBATCH --gpus=8", "#SBATCH --gres=4", "#SBATCH --gpus-per-task=1"
+    ),
+    some(
+        "",
+        "#SBATCH --mem=32 -t 2h",
+        "#SBATCH --mem=1.5G --mem-per-cpu=1G",
+        "#SBATCH -a 1-4 -o $USER.log",
+    ),
+    some(
+        "", "MASTER_ADDR=$(hostname)", "export MASTER_ADDR=localhost", "module load a\nmodule purge"
+    ),
     st.tuples(
         some("{}", "srun {}", "srun bash -c '{}'", 'srun bash -c "{}"', "srun {} &"),
         some("", "--nnodes=2", "--nnodes 4", "--standalone"),
-        some("", "--nproc_per_node=4", "--nproc_per_node 8", "--nproc_per_node=$SLURM_GPUS_PER_NODE"),
-        some("", "--node_rank=$SLURM_NODEID --master_addr=$MASTER_ADDR", "--rdzv_backend=c10d", "\n --role x"),
+        some(
+            "", "--nproc_per_node=4", "--nproc_per_node 8", "--nproc_per_node=$SLURM_GPUS_PER_NODE"
+        ),
+        some(
+            "",
+            "--node_rank=$SLURM_NODEID --master_addr=$MASTER_ADDR",
+            "--rdzv_backend=c10d",
+            "\n --role x",
+        ),
     ).map(lambda parts: parts[0].format(f"torchrun {' '.join(parts[1:])} fit.py")),
-).map("\n".join)  # fmt: skip
+).map("\n".join)
 
 
 def report(script):

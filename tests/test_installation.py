@@ -18,13 +18,21 @@ AUTHOR = ["-c", "user.name=Test", "-c", "user.email=test@example.org"]
 
 def run(*command, cwd, check=True, **variables):
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-    done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True, env=environment | variables)
+    done = subprocess.run(
+        list(map(str, command)),
+        cwd=cwd,
+        capture_output=True,
+        text=True,
+        env=environment | variables,
+    )
     assert not (check and done.returncode), done.stdout + done.stderr
     return done
 
 
 def example(page, marker):
-    blocks = re.findall(r"```\w+\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.S)
+    blocks = re.findall(
+        r"```\w+\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.S
+    )
     return next(block for block in blocks if marker in block)
 
 
@@ -32,7 +40,11 @@ def example(page, marker):
 def clone(tmp_path_factory):
     """The working tree, committed to a repository of its own."""
     folder = tmp_path_factory.mktemp("clone") / "sbatchlint"
-    shutil.copytree(ROOT, folder, ignore=shutil.ignore_patterns(".git", ".venv", "dist", "*cache*", ".hypothesis"))
+    shutil.copytree(
+        ROOT,
+        folder,
+        ignore=shutil.ignore_patterns(".git", ".venv", "dist", "*cache*", ".hypothesis"),
+    )
     for command in (["init"], ["add", "."], [*AUTHOR, "commit", "-m", "Test"]):
         run("git", *command, cwd=folder)
     return folder
@@ -83,7 +95,11 @@ def test_the_pre_commit_hooks(clone, tmp_path):
     assert hook("sbatchlint").returncode == 0
     (work / "train.sh").write_text(FAULTY)
     failed = hook("sbatchlint")
-    assert failed.returncode == 1 and "train.sh:2:9" in failed.stdout and "other.sh" not in failed.stdout
+    assert (
+        failed.returncode == 1
+        and "train.sh:2:9" in failed.stdout
+        and "other.sh" not in failed.stdout
+    )
     assert hook("sbatchlint-fix").returncode == 1
     assert hook("sbatchlint").returncode == 0
 
@@ -92,10 +108,14 @@ def test_the_github_action_runs(clone, tmp_path):
     (tmp_path / "a b.sbatch").write_text(FAULTY)
     inputs = {"PATHS": "'a b.sbatch'", "ARGS": "--sbatch-args '-N2 -n2'", "FORMAT": "github"}
     variables = {"RUNNER_TEMP": str(tmp_path), "GITHUB_ACTION_PATH": str(clone), **inputs}
-    install, check = (step["run"] for step in yaml.safe_load((clone / "action.yml").read_text())["runs"]["steps"])
+    install, check = (
+        step["run"] for step in yaml.safe_load((clone / "action.yml").read_text())["runs"]["steps"]
+    )
     run("bash", "-ec", install, cwd=tmp_path, **variables)
     done = run("bash", "-eo", "pipefail", "-c", check, cwd=tmp_path, check=False, **variables)
-    assert done.returncode == 1 and done.stdout.startswith("::error title=option/invalid-value,file=a b.sbatch")
+    assert done.returncode == 1 and done.stdout.startswith(
+        "::error title=option/invalid-value,file=a b.sbatch"
+    )
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not installed")
@@ -112,24 +132,44 @@ def test_the_github_example_passes_actionlint(clone):
 def test_the_action_and_the_gitlab_example_fit_their_schemas(tmp_path):
     (tmp_path / "gitlab.yml").write_text(example("integrations.md", "codequality"))
     for schema, path in (("gitlab-ci", "gitlab.yml"), ("github-actions", ROOT / "action.yml")):
-        done = run(sys.executable, "-m", "check_jsonschema", f"--builtin-schema=vendor.{schema}", path, cwd=tmp_path)
+        done = run(
+            sys.executable,
+            "-m",
+            "check_jsonschema",
+            f"--builtin-schema=vendor.{schema}",
+            path,
+            cwd=tmp_path,
+        )
         assert "ok" in done.stdout
 
 
 @pytest.mark.parametrize(
     ("script", "arguments", "submitted"),
     [
-        ("#!/bin/bash\n#SBATCH --gres=gpu:2\ntorchrun --nproc_per_node=2 a.py\n", "-J 'a b' job.sbatch x", True),
-        ("#!/bin/bash\n#SBATCH --gres=gpu:2\ntorchrun --nproc_per_node=2 a.py\n", "--gres gpu:1 job.sbatch", False),
+        (
+            "#!/bin/bash\n#SBATCH --gres=gpu:2\ntorchrun --nproc_per_node=2 a.py\n",
+            "-J 'a b' job.sbatch x",
+            True,
+        ),
+        (
+            "#!/bin/bash\n#SBATCH --gres=gpu:2\ntorchrun --nproc_per_node=2 a.py\n",
+            "--gres gpu:1 job.sbatch",
+            False,
+        ),
         ("", "--mem=4 --wrap 'ls -l'", False),
     ],
 )
 def test_the_documented_sbatch_function(tmp_path, script, arguments, submitted):
-    programs = {"sbatch": 'echo "submitted $#"', "sbatchlint": f'PYTHONPATH={ROOT} exec {sys.executable} -m sbatchlint "$@"'}
+    programs = {
+        "sbatch": 'echo "submitted $#"',
+        "sbatchlint": f'PYTHONPATH={ROOT} exec {sys.executable} -m sbatchlint "$@"',
+    }
     for name, body in programs.items():
         (tmp_path / name).write_text(f"#!/bin/sh\n{body}\n")
         (tmp_path / name).chmod(0o755)
     (tmp_path / "job.sbatch").write_text(script)
     code = example("integrations.md", "command sbatch") + f"sbatch {arguments}"
-    done = run("bash", "-c", code, cwd=tmp_path, check=False, PATH=f"{tmp_path}:{os.environ['PATH']}")
+    done = run(
+        "bash", "-c", code, cwd=tmp_path, check=False, PATH=f"{tmp_path}:{os.environ['PATH']}"
+    )
     assert (done.stdout, bool(done.stderr)) == ("submitted 4\n" if submitted else "", not submitted)

@@ -21,11 +21,23 @@ HOSTILE = {
     "endless loops": "while :; do while :; do while :; do while :; do x=1; done; done; done; done",
     "unknown loops": "while read a; do " * 30 + "n=$((n + 1))" + "; done" * 30,
     "a huge range": "srun {1..999999999} $(seq 999999999) " + "{a,b}" * 60,
-    "huge counts": "#SBATCH --nodes=999999999 --array=0-999999999 --gres=gpu:99999 -w n[1-999999999]\n"
+    "huge counts": "#SBATCH --nodes=999999999 --array=0-999999999 "
+    "--gres=gpu:99999 -w n[1-999999999]\n"
     "for h in $(scontrol show hostnames); do srun torchrun --nproc_per_node=999999999 a.py; done",
-    "huge numbers": f"#SBATCH --mem={'9' * 5000} -n {'9' * 5000}\necho $((9 ** 9 ** 9 << {'9' * 5000})) ${{{'9' * 5000}}}",
+    "huge numbers": (
+        f"#SBATCH --mem={'9' * 5000} -n {'9' * 5000}\n"
+        f"echo $((9 ** 9 ** 9 << {'9' * 5000})) ${{{'9' * 5000}}}"
+    ),
     "deep substitutions": "echo " + "$(" * 5000 + ")" * 5000,
-    "deep arithmetic": "echo " + "$((" * 500 + "1" + ") )" * 500 + " $((" + "(" * 5000 + "1" + ")" * 5000 + "))",
+    "deep arithmetic": "echo "
+    + "$((" * 500
+    + "1"
+    + ") )" * 500
+    + " $(("
+    + "(" * 5000
+    + "1"
+    + ")" * 5000
+    + "))",
     "deep quotes": "echo " + '"${a:-' * 5000,
     "deep blocks": "{ " * 5000 + ":" + "; }" * 5000,
     "a long chain": "a && " * 20000 + "b",
@@ -36,8 +48,12 @@ HOSTILE = {
     "a costly pattern": f"a={'a' * 999}; echo ${{a##{'*a' * 50}b}} ${{a//*a*b/c}}",
     "a variable that names itself": "a=a b='b+b'; echo $((a + b))",
     "a pipe, a device and a link loop": "source pipe; source /dev/zero; source loop; bash pipe",
-    "YAML that explodes": "cat > a.yaml <<E\na: &a [x,x]\n" + "a: &a [*a,*a]\n" * 60 + "E\naccelerate launch --config_file a.yaml x",
-    "jobs that submit jobs": "sbatch --wrap 'sbatch job.sbatch 1; sbatch job.sbatch 2'; sbatch job.sbatch $1$1x",
+    "YAML that explodes": "cat > a.yaml <<E\na: &a [x,x]\n"
+    + "a: &a [*a,*a]\n" * 60
+    + "E\naccelerate launch --config_file a.yaml x",
+    "jobs that submit jobs": (
+        "sbatch --wrap 'sbatch job.sbatch 1; sbatch job.sbatch 2'; sbatch job.sbatch $1$1x"
+    ),
     "one long line": "echo " + "<a {{ '\u2013' " * 60000,
 }
 

@@ -11,7 +11,7 @@ WATCHED = """
 import os, sys
 def watch(event, arguments):
     writes = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR | os.O_CREAT)
-    acts = event.startswith(("subprocess.", "socket.", "os.exec", "os.fork", "os.posix_spawn", "os.system"))
+    acts = event.startswith(("subprocess.", "socket.", "os.exec", "os.fork", "os.posix", "os.sys"))
     if writes or acts or event in ("os.mkdir", "os.remove", "os.rename"):
         print("FORBIDDEN", event, arguments, file=sys.stderr)
 sys.addaudithook(watch)
@@ -28,7 +28,12 @@ SECRET = "s3cr3t-Value99"
 
 
 def watched(*arguments):
-    command = [sys.executable, "-B", "-c", f"import sys; sys.path.insert(0, {str(ROOT)!r})" + WATCHED]
+    command = [
+        sys.executable,
+        "-B",
+        "-c",
+        f"import sys; sys.path.insert(0, {str(ROOT)!r})" + WATCHED,
+    ]
     return subprocess.run([*command, *arguments], capture_output=True, text=True)
 
 

@@ -2,127 +2,33 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 
 from sbatchlint.checks import edits, labels
+from sbatchlint.checks.cluster_names import unknown_names, used_names
+from sbatchlint.checks.conventions import conventions
 from sbatchlint.checks.finding import Finding, Mend
 from sbatchlint.checks.gpu_models import conflict
 from sbatchlint.cluster.fit import shortfall
-from sbatchlint.cluster.gpus import model_in
-from sbatchlint.cluster.profile import Condition, Limits, Profile
+from sbatchlint.cluster.profile import Limits, Profile
 from sbatchlint.diagnostic import Severity
 from sbatchlint.job import Job
 from sbatchlint.slurm.allocation import product
-from sbatchlint.slurm.request import GPU_OPTIONS
 from sbatchlint.slurm.values import UNLIMITED, clock
-from sbatchlint.spelling import nearest
-from sbatchlint.text import Span, Text
-
-_NOUNS = {
-    "partitions": "partition",
-    "qos": "QoS",
-    "features": "feature",
-    "gres": "resource",
-    "modules": "module",
-}
 
 
 def cluster(job: Job) -> Iterator[Finding]:
     if not (profile := job.profile) or "clusters" in job.request:
         return
-    unknown = list(_unknown_names(job, profile))
+    unknown = list(unknown_names(job, profile))
     found = [finding for _, finding in unknown]
     if all(kind == "modules" for kind, _ in unknown) and not any(conflict(job)):
         first = _placement(job, profile) or _size(job)
-        found += [*filter(None, [first]), *_limits(job, profile), *_conventions(job, profile)]
+        found += [*filter(None, [first]), *_limits(job, profile), *conventions(job, profile)]
         found += [] if found else _one_node(job)
     for finding in found:
         ceiling = Severity.WARNING if profile.built_in else Severity.ERROR  # it may be out of date
         yield finding._replace(at_most=min(finding.at_most, ceiling, key=lambda level: level.rank))
-
-
-def _used_names(job: Job) -> Iterator[tuple[str, str, Text | None]]:
-    """The kind, the name, and the text that holds it."""
-    for request in job.components:
-        for option, kind in (("partition", "partitions"), ("qos", "qos")):
-            if request.text(option) and "$" not in request.given[option].chars:
-                yield from (
-                    (kind, name, request.given[option].value)
-                    for name in request.given[option].chars.split(",")
-                    if name
-                )
-        for feature in request.constraint.features if request.constraint else ():
-            yield "features", feature, request.given["constraint"].value
-        for option in GPU_OPTIONS[:-1]:
-            for entry in request.resources(option):
-                if entry.amount:
-                    yield (
-                        "gres",
-                        entry.name + (f":{entry.model}" if entry.model else ""),
-                        request.given[option].value,
-                    )
-    if not re.search(r"\b(?:module|ml) use\b|MODULEPATH", job.script.text.chars):
-        yield from (
-            ("modules", m.name.chars, m.name.value) for m in job.modules if m.name.value.known
-        )
-
-
-def _unknown_names(job: Job, profile: Profile) -> Iterator[tuple[str, Finding]]:
-    for kind, name, text in _used_names(job):
-        names = profile.names(kind)
-        if (
-            name in names
-            or not text
-            or (kind == "modules" and any(n.startswith(f"{name}/") for n in names))
-        ):
-            continue
-        complete = kind in profile.lists_all
-        meant = _meant(name, names, complete)
-        if not complete and not meant:
-            continue
-        written, spelt = (
-            name.rpartition(":")[2] if kind == "gres" else name,
-            meant.rpartition(":")[2] if meant and kind == "gres" else meant,
-        )
-        at = text.chars.find(written)
-        part = text[at : at + len(written)] if at >= 0 else text
-        mend = Mend(f"it has {', '.join(sorted(names)[:12]) or 'none'}")
-        if meant and spelt and (kind != "gres" or (":" in meant) == (":" in name)):
-            mend = Mend(f"write {spelt}", [edits.replace(part, spelt)] if at >= 0 else [])
-        at_most = Severity.ERROR if complete and kind != "modules" else Severity.WARNING
-        yield (
-            kind,
-            Finding(
-                "cluster/unknown-name",
-                f"{profile.name} has no {_NOUNS[kind]} `{name}`",
-                (part.span, ""),
-                mend,
-                at_most=at_most,
-            ),
-        )
-
-
-def _meant(name: str, names: set[str], complete: bool) -> str | None:
-    """In a partial list, a name with other digits or a further suffix is likely a real sibling."""
-    tails = [
-        known
-        for known in sorted(names)
-        if name.lower() in (known.lower(), known.lower().rpartition(":")[2])
-    ]
-    if tails or complete:
-        return tails[0] if tails else nearest(name, names, 0.6)
-    digits = re.findall(r"[0-9]+", name)
-    alike = [
-        n
-        for n in names
-        if re.findall(r"[0-9]+", n) == digits
-        and abs(len(n) - len(name)) < 2
-        and not name.startswith(n)
-        and model_in(n) == (model_in(name) or model_in(n))
-    ]
-    return nearest(name, alike, 0.83)
 
 
 def _assumption(job: Job) -> str:
@@ -180,7 +86,7 @@ def _placement(job: Job, profile: Profile) -> Finding | None:
             related,
             assumes=_assumption(job),
         )
-    used = {(kind, name) for kind, name, _ in _used_names(job) if kind in ("features", "gres")}
+    used = {(kind, name) for kind, name, _ in used_names(job) if kind in ("features", "gres")}
     if any(name not in profile.names(kind) for kind, name in used):
         return None  # a partial profile does not know the nodes that have it
     first, *others = [
@@ -303,7 +209,10 @@ def _one_node(job: Job) -> list[Finding]:
         or "nodes" not in request
     ):
         return []
-    message = f"these {allocation.gpus} GPUs are spread over {allocation.nodes} nodes, though one node has {min(sizes)}"
+    message = (
+        f"these {allocation.gpus} GPUs are spread over {allocation.nodes} nodes, "
+        f"though one node has {min(sizes)}"
+    )
     mend = Mend("ask for them on one node, where they talk fastest")
     return [
         Finding(
@@ -314,77 +223,6 @@ def _one_node(job: Job) -> list[Finding]:
             labels.gpus(job),
         )
     ]
-
-
-def _values(job: Job, key: str) -> tuple[list[str] | None, Span | None]:
-    """What a convention's key stands for in this job: None if not known, empty if not given."""
-    request = job.request
-    if key == "module":
-        known = all(module.name.value.known for module in job.modules) and not any(
-            x.unread for x in job.launches
-        )
-        return [m.name.chars for m in job.modules] if known else None, job.modules[
-            0
-        ].name.span if job.modules else None
-    if key == "gpu-model":
-        models, option = (
-            job.placement.models,
-            request.first("constraint", "partition", *GPU_OPTIONS),
-        )
-        return list(models) if len(models) == 1 else None, option and option.span
-    option = next(iter(request.gpu_options), None) if key == "gpus" else request.given.get(key)
-    if option is None:
-        return None if request.open else [], None
-    if key == "constraint" and request.constraint:
-        return request.constraint.features, option.span
-    return None if option.value and option.value.known is None else [option.chars], option.span
-
-
-def _holds(job: Job, condition: Condition) -> bool | None:
-    truths = []
-    for key, patterns in condition.items():
-        values, _ = _values(job, key)
-        truths.append(
-            None if values is None else any(fnmatchcase(v, p) for v in values for p in patterns)
-        )
-    return False if False in truths else None if None in truths else True
-
-
-def _conventions(job: Job, profile: Profile) -> Iterator[Finding]:
-    for convention in profile.conventions:
-        unmet = convention.require and _holds(job, convention.require) is False
-        if not (
-            _holds(job, convention.when)
-            and (unmet or (convention.forbid and _holds(job, convention.forbid)))
-        ):
-            continue
-        keys = (*convention.forbid, *convention.when, *convention.require)
-        spans = [span for key in keys if (span := _values(job, key)[1])] or [
-            o.span for o in job.request.all[:1] if o.span
-        ]
-        missing = [
-            key for key in convention.require if key != "module" and _values(job, key)[0] == []
-        ]
-        mend = Mend(f"see the rules of {profile.name}: `sbatchlint profile show`")
-        if convention.fix:
-            name, equals, value = convention.fix[2:].partition("=")
-            change = (
-                edits.set_option(job, name, value)
-                if equals
-                else edits.add_option(job, convention.fix)
-            )
-            mend = Mend(f"write {convention.fix}", [change])
-        if spans:
-            assumes = f"that --{missing[0]} is not given on the command line" if missing else ""
-            yield Finding(
-                "cluster/convention",
-                convention.message,
-                (spans[0], ""),
-                mend,
-                [(s, "") for s in spans[1:]],
-                convention.severity,
-                assumes,
-            )
 
 
 CHECKS = (cluster,)

@@ -79,7 +79,10 @@ def launcher_copies(survey: Survey, launch: Launch, layout: Layout) -> Finding |
     if launcher.needs_one_task:
         message = f"{launcher.name} refuses to start, as there are {copies} tasks on each node"
     elif layout.workers_per_node and layout.gpus and not fits:
-        message = f"{copies} copies of {launcher.name} on each node start {layout.workers_per_node} workers for {counted(layout.gpus, 'GPU')}"
+        message = (
+            f"{copies} copies of {launcher.name} on each node start "
+            f"{layout.workers_per_node} workers for {counted(layout.gpus, 'GPU')}"
+        )
     each = f"each copy starts {counted(layout.workers, 'worker')}" if layout.workers else ""
     changes = tasks_per_node(job, launch, 1)
     if layout.gpus and layout.workers_per_node == layout.gpus and launcher.workers.number:
@@ -114,7 +117,10 @@ def uneven(survey: Survey, launch: Launch, layout: Layout) -> Finding | None:
         or "ntasks-per-node" in job.request
     ):
         return None
-    message = f"Slurm may spread these {step.tasks} tasks unevenly, but each node has {counted(layout.copies, 'GPU')}"
+    message = (
+        f"Slurm may spread these {step.tasks} tasks unevenly, "
+        f"but each node has {counted(layout.copies, 'GPU')}"
+    )
     spelt = f"--ntasks-per-node={layout.copies}"
     mend = Mend(f"write {spelt}", [edits.respell_option(job, total, spelt)])
     return Finding(

@@ -61,14 +61,21 @@ def lightning(survey: Survey, launch: Launch, layout: Layout) -> Finding | None:
         )._replace(assumes="that --ntasks-per-node is not given on the command line")
     if distributed and devices and per_node and devices != per_node:
         return layout_fault(
-            f"Lightning stops: the trainer has devices={devices}, but a node has {counted(per_node, 'task')}",
+            f"Lightning stops: the trainer has devices={devices}, "
+            f"but a node has {counted(per_node, 'task')}",
             one_per_device,
         )
     if distributed and trainer.nodes and nodes and trainer.nodes != nodes:
-        message = f"Lightning stops: the trainer has num_nodes={trainer.nodes}, but the job has {counted(nodes, 'node')}"
+        message = (
+            f"Lightning stops: the trainer has num_nodes={trainer.nodes}, "
+            f"but the job has {counted(nodes, 'node')}"
+        )
         return layout_fault(message, Mend(f"pass num_nodes={nodes} to the trainer"))
     if tasks == 1 and devices and devices > 1 and "SLURM_NTASKS_PER_NODE" not in environment:
-        message = f"Lightning leaves starting its processes to Slurm, so one task uses 1 of its {devices} devices"
+        message = (
+            "Lightning leaves starting its processes to Slurm, "
+            f"so one task uses 1 of its {devices} devices"
+        )
         return layout_fault(message, one_per_device, Severity.WARNING)
     if (
         not launch.step
@@ -92,7 +99,10 @@ def spawns(survey: Survey, launch: Launch, layout: Layout) -> Finding | None:
     spawn, processes = launch.program.entry.spawn, layout.workers_per_node
     if not (spawn and launch.certain and processes and processes > 1 and (layout.visible or 0) > 1):
         return None
-    message = f"{launch.program.name} starts its own worker for each GPU, and is itself started {processes} times on a node"
+    message = (
+        f"{launch.program.name} starts its own worker for each GPU, "
+        f"and is itself started {processes} times on a node"
+    )
     mend = Mend(
         "start it once per node", [] if launch.launcher else tasks_per_node(survey.job, launch, 1)
     )
@@ -121,7 +131,10 @@ def device_index(survey: Survey, launch: Launch, layout: Layout) -> Finding | No
         f"let every task see the node's GPUs with {spelt}",
         [edits.respell_option(job, option, spelt)] if option else [],
     )
-    message = f"each task sees one GPU, as device 0, but {launch.program.name} picks its device by local rank, up to {(layout.copies or 0) - 1}"
+    message = (
+        f"each task sees one GPU, as device 0, but {launch.program.name} "
+        f"picks its device by local rank, up to {(layout.copies or 0) - 1}"
+    )
     return Finding(
         "python/device-index",
         message,
@@ -163,7 +176,10 @@ def process_group(survey: Survey, launch: Launch, layout: Layout) -> Finding | N
         and (launch.step.tasks or 0) > 1
         and (_number(launch, "WORLD_SIZE") or 0) > 1
     ):
-        message = f"every task claims rank {rank.number}, so init_process_group hangs: RANK is set once, for all"
+        message = (
+            f"every task claims rank {rank.number}, "
+            "so init_process_group hangs: RANK is set once, for all"
+        )
         mend = Mend("set it in each task: srun bash -c 'RANK=$SLURM_PROCID python ...'")
         return Finding("rendezvous/node-rank", message, labels.at(launch, rank, ""), mend, related)
     return None

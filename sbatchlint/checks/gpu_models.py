@@ -100,7 +100,8 @@ def _selector(job: Job, model: str | None) -> Mend:
                 [edits.set_count(beside, f"{types[0]}:{count}")],
             )
     return Mend(
-        "choose a model with --constraint or --gres=gpu:MODEL:N; `sinfo -o '%P %G %f'` lists the names"
+        "choose a model with --constraint or --gres=gpu:MODEL:N; "
+        "`sinfo -o '%P %G %f'` lists the names"
     )
 
 
@@ -150,7 +151,10 @@ def conflict(job: Job) -> Iterator[Finding]:
             and not job.placement.nodes
         ):
             constraint = job.request.given["constraint"]
-            message = f"--{option.name} asks for {model.upper()} GPUs on nodes that the constraint limits to {_names(allowed)}"
+            message = (
+                f"--{option.name} asks for {model.upper()} GPUs on "
+                f"nodes that the constraint limits to {_names(allowed)}"
+            )
             mend = Mend(
                 "name the model once",
                 [edits.remove_option(job, constraint)]

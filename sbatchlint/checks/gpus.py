@@ -66,7 +66,8 @@ def per_node(job: Job) -> Iterator[Finding]:
     uneven = (allocation.nodes or 0) > 1 and not allocation.even_gpus and not full
     if launch := next((x for x in job.launches if uneven and _needs_even_gpus(job, x)), None):
         message = (
-            f"Slurm may spread these {allocation.gpus} GPUs unevenly over the {allocation.nodes} nodes, "
+            f"Slurm may spread these {allocation.gpus} GPUs "
+            f"unevenly over the {allocation.nodes} nodes, "
             f"but {launch.name} needs {allocation.gpus_per_node} on each"
         )
         related = [
@@ -76,7 +77,10 @@ def per_node(job: Job) -> Iterator[Finding]:
             "gpu/uneven-nodes", message, (option.span, "a total"), _per_node(job, option), related
         )
     elif option.name == "gpus":
-        message = "--gpus is a total, which Slurm may spread over nodes; --gpus-per-node says where they are"
+        message = (
+            "--gpus is a total, which Slurm may spread over nodes; "
+            "--gpus-per-node says where they are"
+        )
         yield Finding("gpu/prefer-per-node", message, (option.span, ""), _per_node(job, option))
     elif not _relies_on_binding(job):
         message = (
@@ -109,14 +113,21 @@ def conflicting_counts(job: Job) -> Iterator[Finding]:
         refused = job.versions[0] >= "26.05"
         if by_gres and by_option and (refused or by_gres != by_option):
             gres, option = request.among("gres", "gpus-per-node")
-            message = f"the job gets the {by_gres} GPUs per node of --gres, not {by_option}, and srun may then fail"
+            message = (
+                f"the job gets the {by_gres} GPUs per node of --gres, "
+                f"not {by_option}, and srun may then fail"
+            )
             if refused:
                 message = "sbatch refuses this: --gres=gpu and --gpus-per-node exclude each other"
             change = edits.CANNOT if "," in gres.chars else edits.remove_option(job, gres)
             yield Finding(
-                "gpu/conflicting-counts", message, (gres.span, ""), Mend("keep one of them", [change]),
-                [(option.span, "")], Severity.ERROR if refused else Severity.WARNING,
-            )  # fmt: skip
+                "gpu/conflicting-counts",
+                message,
+                (gres.span, ""),
+                Mend("keep one of them", [change]),
+                [(option.span, "")],
+                Severity.ERROR if refused else Severity.WARNING,
+            )
 
 
 CHECKS = (per_node, respell_gres, conflicting_counts)

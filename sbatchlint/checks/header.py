@@ -114,11 +114,13 @@ def repeated(job: Job) -> Iterator[Finding]:
                 continue
             harmless = option.name in ("job-name", "comment", "mail-user", *_LOGS)
             yield Finding(
-                "header/repeated-option", f"--{option.name} is given twice; only `{last.chars}` counts",
+                "header/repeated-option",
+                f"--{option.name} is given twice; only `{last.chars}` counts",
                 (last.span, "this one wins"),
                 Mend("remove the one that is not meant", [edits.remove_option(job, option)]),
-                [(option.span, "has no effect")], Severity.ADVICE if harmless else Severity.WARNING,
-            )  # fmt: skip
+                [(option.span, "has no effect")],
+                Severity.ADVICE if harmless else Severity.WARNING,
+            )
 
 
 def _means_the_same(first: Given, second: Given) -> bool:
@@ -134,7 +136,10 @@ def short_time(job: Job) -> Iterator[Finding]:
         return
     if request.gpu_options or (job.allocation.nodes or 1) > 1 or int(match[1]) > 20:
         option = request.given["time"]
-        message = f"`{option}` is {counted(int(match[1]), 'minute')}, not hours: two fields are minutes and seconds"
+        message = (
+            f"`{option}` is {counted(int(match[1]), 'minute')}, "
+            "not hours: two fields are minutes and seconds"
+        )
         mend = Mend("for hours, add the seconds", [edits.replace(option.value, f"{match[0]}:00")])
         yield Finding("header/short-time", message, (option.span, ""), mend)
 
@@ -196,7 +201,10 @@ def log_folder(job: Job) -> Iterator[Finding]:
     }
     for option in _log_paths(job):
         if word := made.get(folder := posixpath.dirname(posixpath.normpath(option.chars))):
-            message = f"Slurm {job.versions[0]} opens the log before the script makes `{folder}`; without it the job fails with no message"
+            message = (
+                f"Slurm {job.versions[0]} opens the log before the script makes `{folder}`; "
+                "without it the job fails with no message"
+            )
             mend = Mend(f"run `mkdir -p {folder}` before sbatch")
             yield Finding(
                 "header/log-folder", message, (option.span, ""), mend, [(word.span, "too late")]
@@ -212,7 +220,10 @@ def task_count(job: Job) -> Iterator[Finding]:
             continue
         option = request.given["ntasks"]
         if tasks < nodes:
-            message = f"Slurm shrinks this job from {nodes} nodes to {tasks}, as it has only {counted(tasks, 'task')}"
+            message = (
+                f"Slurm shrinks this job from {nodes} nodes to {tasks}, "
+                f"as it has only {counted(tasks, 'task')}"
+            )
             related = [(request.given["nodes"].span, f"asks for {nodes}")]
             mend = Mend(
                 "give every node a task",

@@ -8,14 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from sbatchlint.checks import copies, entry_points, node_counts, rendezvous, workers
+from sbatchlint.checks import copies, entry_points, launch_line, node_counts, rendezvous, workers
 from sbatchlint.checks.finding import Finding
 from sbatchlint.checks.survey import Survey
 from sbatchlint.job import Job
 from sbatchlint.launch.layout import lay_out
 
 _IN_ORDER = (
-    workers.not_a_number,
+    launch_line.not_a_number,
     copies.nested,
     copies.launcher_copies,
     node_counts.first_node_only,
@@ -25,7 +25,7 @@ _IN_ORDER = (
     entry_points.device_index,
     entry_points.process_group,
     copies.uneven,
-    workers.container,
+    launch_line.container,
     workers.too_many,
     workers.parallel_size,
     workers.idle,

@@ -90,7 +90,10 @@ def gpu_memory(job: Job) -> Iterator[Finding]:
     for request in job.components:
         for option in request.among(*GPU_OPTIONS):
             if request.gpu_size(option.name):
-                message = f"`{option}` has a size where the number of GPUs belongs; Slurm cannot ask for GPU memory"
+                message = (
+                    f"`{option}` has a size where the number of GPUs belongs; "
+                    "Slurm cannot ask for GPU memory"
+                )
                 yield Finding("memory/gpu-memory", message, (option.span, ""), _BY_MODEL)
 
 

@@ -58,7 +58,10 @@ def purge_after_load(job: Job) -> Iterator[Finding]:
             again = {_family(x.name.chars) for x in later if isinstance(x, Software)}
             lost = [x for x in unused if x.name.value.known and _family(x.name.chars) not in again]
             if lost and any(isinstance(x, Launch) for x in later):
-                message = f"this unloads {', '.join(x.name.chars for x in lost)} before anything has used {'them' if lost[1:] else 'it'}"
+                message = (
+                    f"this unloads {', '.join(x.name.chars for x in lost)} "
+                    f"before anything has used {'them' if lost[1:] else 'it'}"
+                )
                 mend = Mend("purge first, then load", _moved(job, event, unused[0]))
                 yield Finding(
                     "module/purge-after-load",
@@ -80,7 +83,10 @@ def hides_virtualenv(job: Job) -> Iterator[Finding]:
             if event.argv[0].chars == "deactivate":
                 active = hiding = None
             elif active and hiding and bare and event.works:
-                message = f"{hiding.name.chars} puts its own python before the virtualenv's, so this runs without its packages"
+                message = (
+                    f"{hiding.name.chars} puts its own python before the virtualenv's, "
+                    "so this runs without its packages"
+                )
                 related = [(active.name.span, "activated first"), (hiding.name.span, "then hidden")]
                 mend = Mend("load the module first, then activate", _moved(job, hiding, active))
                 yield Finding(
@@ -103,7 +109,10 @@ def two_versions(job: Job) -> Iterator[Finding]:
             if earlier and not (
                 name.startswith(earlier.name.chars) or earlier.name.chars.startswith(name)
             ):
-                message = f"{name} replaces {earlier.name.chars} before anything has used that, or is refused beside it"
+                message = (
+                    f"{name} replaces {earlier.name.chars} before anything has used that, "
+                    "or is refused beside it"
+                )
                 yield Finding(
                     "module/two-versions",
                     message,

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from sbatchlint.checks import edits, labels, rendezvous
 from sbatchlint.checks.finding import Change, Finding, Mend
+from sbatchlint.checks.launch_line import misplaced_flag
 from sbatchlint.checks.survey import Survey, varies_by_task
-from sbatchlint.checks.workers import misplaced_flag
 from sbatchlint.diagnostic import Severity
 from sbatchlint.job import Job
 from sbatchlint.launch.layout import Layout
@@ -51,7 +51,10 @@ def first_node_only(survey: Survey, launch: Launch, layout: Layout) -> Finding |
         return None
     if not launcher and launch.program.entry.trainer and "SLURM_NTASKS" in launch.environment:
         return None  # python/lightning-without-srun says more
-    message = f"{launch.name} runs on the first node only, and leaves {nodes - 1} of the job's {nodes} nodes idle"
+    message = (
+        f"{launch.name} runs on the first node only, "
+        f"and leaves {nodes - 1} of the job's {nodes} nodes idle"
+    )
     mend = _with_srun(job, launch)
     if launcher and launcher.name == "deepspeed":
         mend = Mend("give it a --hostfile with the job's nodes, or ask for one node")
@@ -72,7 +75,10 @@ def _with_srun(job: Job, launch: Launch) -> Mend:
         return Mend("start it on every node with srun", changes)
     title = "start it on every node with srun, and let the c10d rendezvous hand out the ranks"
     if not launcher.is_torchrun:
-        title = f"start it with srun bash -c '...', and give it {launcher.rank.flag}=$SLURM_NODEID there"
+        title = (
+            "start it with srun bash -c '...', "
+            f"and give it {launcher.rank.flag}=$SLURM_NODEID there"
+        )
     return Mend(title, [*changes, *rendezvous.use_c10d(job, launch)])
 
 

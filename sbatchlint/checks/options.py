@@ -69,7 +69,10 @@ def values(job: Job) -> Iterator[Finding]:
         for option in request.all:
             error = request.errors.get(option)
             if _swallows(job, option):
-                message = f"--{option.name} has no value, so it takes `{option.value.shown if option.value else ''}` as one"
+                message = (
+                    f"--{option.name} has no value, "
+                    f"so it takes `{option.value.shown if option.value else ''}` as one"
+                )
                 yield Finding(
                     "option/malformed", f"{command} refuses this: {message}" if error else message,
                     (option.words[0].span, "needs a value"), Mend("give it a value, or remove it"),

@@ -91,7 +91,7 @@ def exceeds(job: Job) -> Iterator[Finding]:
             if asked and has and option and asked > has:
                 message = f"srun fails: this step asks for {asked} {what}, but the job has {has}"
                 mend = Mend("ask for no more than the job has, or make the job larger")
-                # A site may hand out whole cores or whole nodes, and so more CPUs than were asked for.
+                # A site may hand out whole cores or nodes, and so more CPUs than were asked for.
                 at_most = Severity.ERROR if what == "nodes" or "GPU" in what else Severity.WARNING
                 yield Finding(
                     "step/exceeds-job",
@@ -113,7 +113,10 @@ def ignored_tasks_per_node(job: Job) -> Iterator[Finding]:
                 step.request.number("ntasks-per-node"),
             )
             total = product(step.nodes, wanted)
-            message = f"srun ignores --ntasks-per-node={wanted} and starts the {step.tasks} tasks that it inherits from the job"
+            message = (
+                f"srun ignores --ntasks-per-node={wanted} and starts "
+                f"the {step.tasks} tasks that it inherits from the job"
+            )
             mend = Mend(
                 "give the total too",
                 [edits.after(option.words[-1], f" --ntasks={total}")] if total else [],
@@ -176,7 +179,10 @@ def export_none(job: Job) -> Iterator[Finding]:
             if option:
                 kept = "" if option.chars.upper() in ("NONE", "NIL") else f",{option.chars}"
                 change = edits.replace(option.value, f"ALL{kept}")
-            message = f"--export keeps the script's environment from this step too, so its tasks have {lost}"
+            message = (
+                "--export keeps the script's environment from this step too, "
+                f"so its tasks have {lost}"
+            )
             related = [] if option else [(started.cleared_by, "srun inherits this")]
             yield Finding(
                 "step/export-none",
@@ -200,7 +206,10 @@ def cpus_not_inherited(job: Job) -> Iterator[Finding]:
             not step.request.among("cpus-per-task", "cpu-bind")
             and "SRUN_CPUS_PER_TASK" not in launch.environment
         ):
-            message = f"on Slurm {job.versions[-1]} srun does not inherit --cpus-per-task, so these tasks may not get {counted(cpus, 'CPU')} each"
+            message = (
+                f"on Slurm {job.versions[-1]} srun does not inherit --cpus-per-task, "
+                f"so these tasks may not get {counted(cpus, 'CPU')} each"
+            )
             mend = Mend(
                 "repeat it for srun",
                 [edits.after(step.word, " --cpus-per-task=$SLURM_CPUS_PER_TASK")],

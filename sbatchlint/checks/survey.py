@@ -12,7 +12,10 @@ from sbatchlint.slurm.allocation import product
 from sbatchlint.text import Kind, Span
 
 # Flags by which one process spreads a model over several GPUs.
-_SPREADS = r"device[_-]map|parallelize|tensor[_-]parallel|vllm|gpus?[_-]per[_-]|model[_-]parallel(?![_-]size)|auto_device"
+_SPREADS = (
+    r"device[_-]map|parallelize|tensor[_-]parallel|vllm"
+    r"|gpus?[_-]per[_-]|model[_-]parallel(?![_-]size)|auto_device"
+)
 _VARIES = (Kind.NODE_RANK, Kind.TASK_RANK, Kind.LOCAL_RANK, Kind.THIS_HOST)
 
 

@@ -213,7 +213,10 @@ def visible_devices(job: Job) -> Iterator[Finding]:
             continue
         numbers = [part.number for part in devices.value.split(",")]
         if beyond := [str(number) for number in numbers if number is not None and number >= gpus]:
-            message = f"{devices.flag} names GPU {' and '.join(beyond[:4])}, but the job has {counted(gpus, 'GPU')} on a node, which Slurm numbers from 0"
+            message = (
+                f"{devices.flag} names GPU {' and '.join(beyond[:4])}, "
+                f"but the job has {counted(gpus, 'GPU')} on a node, which Slurm numbers from 0"
+            )
             line = devices.span and job.sources.line_span(devices.span.start)
             alone = line and re.fullmatch(
                 rf"(?:export +)?{devices.flag}=[\"'0-9,]+\s*", job.sources.chars(line)
@@ -267,7 +270,10 @@ def spool_path(job: Job) -> Iterator[Finding]:
             continue
         for note in (note for path in paths for note in path.holes()):
             if note.kind is Kind.SPOOL and note.number and not job.wrapped:
-                message = "the script runs as a copy in Slurm's spool folder, so its own path does not lead to the project"
+                message = (
+                    "the script runs as a copy in Slurm's spool folder, "
+                    "so its own path does not lead to the project"
+                )
                 mend = Mend("use $SLURM_SUBMIT_DIR, the folder in which sbatch was called")
                 yield Finding("env/spool-path", message, (_span(note), "Slurm's copy"), mend)
                 return

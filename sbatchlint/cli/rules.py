@@ -27,7 +27,8 @@ def rules(output: str) -> None:
         click.echo(json.dumps({"version": 1, "rules": entries}))
     elif output == "markdown":
         click.echo(
-            "# Rules\n\nEach has the highest severity that it gives. `sbatchlint explain RULE` shows its page.\n"
+            "# Rules\n\nEach has the highest severity that it "
+            "gives. `sbatchlint explain RULE` shows its page.\n"
         )
         click.echo("| Rule | Severity | Finds |\n|---|---|---|")
         for rule in every:

@@ -25,12 +25,28 @@ def complete_profiles(ctx: click.Context, param: click.Parameter, incomplete: st
 
 def job_options(command: F) -> F:
     flags = (
-        click.option("--profile", metavar="NAME|FILE", shell_complete=complete_profiles, help="The cluster: a built-in profile, a file, or `none`."),
-        click.option("--slurm-version", metavar="VERSION", help=f"The cluster's Slurm release, {SUPPORTED[0]} to {SUPPORTED[-1]}."),
-        click.option("--sbatch-args", default="", metavar="ARGS", help="Options given at submission, such as '-N4 --gres=gpu:8'."),
-        click.option("--config", type=click.Path(), help="Use this configuration file for every script."),
+        click.option(
+            "--profile",
+            metavar="NAME|FILE",
+            shell_complete=complete_profiles,
+            help="The cluster: a built-in profile, a file, or `none`.",
+        ),
+        click.option(
+            "--slurm-version",
+            metavar="VERSION",
+            help=f"The cluster's Slurm release, {SUPPORTED[0]} to {SUPPORTED[-1]}.",
+        ),
+        click.option(
+            "--sbatch-args",
+            default="",
+            metavar="ARGS",
+            help="Options given at submission, such as '-N4 --gres=gpu:8'.",
+        ),
+        click.option(
+            "--config", type=click.Path(), help="Use this configuration file for every script."
+        ),
         click.option("--isolated", is_flag=True, help="Read no configuration file."),
-    )  # fmt: skip
+    )
     for flag in reversed(flags):
         command = flag(command)
     return command

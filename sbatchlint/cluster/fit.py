@@ -102,13 +102,28 @@ def shortfall(request: Request, allocation: Allocation, nodes: list[NodeType]) -
     counts = request.among("ntasks-per-node", "ntasks")
     demands = (
         (gpus, gpus_of, "GPUs", request.gpu_options, str),
-        (cpus, lambda n: n.cpus or inf, "CPUs", [*request.among("cpus-per-task", "cpus-per-gpu", "mincpus"), *counts], str),
-        (memory, lambda n: n.memory or inf, "of memory", request.among("mem", "mem-per-cpu", "mem-per-gpu"), size),
-    )  # fmt: skip
+        (
+            cpus,
+            lambda n: n.cpus or inf,
+            "CPUs",
+            [*request.among("cpus-per-task", "cpus-per-gpu", "mincpus"), *counts],
+            str,
+        ),
+        (
+            memory,
+            lambda n: n.memory or inf,
+            "of memory",
+            request.among("mem", "mem-per-cpu", "mem-per-gpu"),
+            size,
+        ),
+    )
     for needed, has, what, options, spell in demands:
         largest = max(map(has, nodes))
         if needed > largest and options:
-            message = f"the job needs {spell(needed)} {what} on a node, but the largest that it can get has {spell(int(largest))}"
+            message = (
+                f"the job needs {spell(needed)} {what} on a node, "
+                f"but the largest that it can get has {spell(int(largest))}"
+            )
             alone = options[0].name in ("gres", "gpus-per-node", "mem") or (
                 what == "CPUs" and options[0].name == "cpus-per-task" and tasks == 1
             )
@@ -123,14 +138,18 @@ def shortfall(request: Request, allocation: Allocation, nodes: list[NodeType]) -
     available = sum(node.number or 0 for node in nodes)
     sizes = request.among("nodes", "ntasks", "gpus")
     if fewest > available and sizes:
-        return Shortfall(f"the job needs {fewest} such nodes, but the cluster has {available}", sizes)
+        return Shortfall(
+            f"the job needs {fewest} such nodes, but the cluster has {available}", sizes
+        )
 
     def room(node: NodeType) -> float:
         """For tasks. Not rounded down: sbatch accepts a job if the sum over the nodes is enough."""
         limits = (
-            (node.cpus or inf, task_cpus), (node.memory or inf, per_cpu * task_cpus),
-            (gpus_of(node), allocation.gpus_per_task), (request.number("ntasks-per-node") or inf, 1),
-        )  # fmt: skip
+            (node.cpus or inf, task_cpus),
+            (node.memory or inf, per_cpu * task_cpus),
+            (gpus_of(node), allocation.gpus_per_task),
+            (request.number("ntasks-per-node") or inf, 1),
+        )
         return min(have / each for have, each in limits if each)
 
     usable = allocation.nodes if "nodes" in request and allocation.nodes else most or available
@@ -143,6 +162,9 @@ def shortfall(request: Request, allocation: Allocation, nodes: list[NodeType]) -
             taken = min(left, node.number or 0)
             total, left = total + (taken * has(node) if taken else 0), left - taken
         if needed_in_all and needed_in_all > total and sizes:
-            message = f"the job needs {needed_in_all} {what}, but the nodes that it can get hold {int(total)}"
+            message = (
+                f"the job needs {needed_in_all} {what}, "
+                f"but the nodes that it can get hold {int(total)}"
+            )
             return Shortfall(message, sizes)
     return None

@@ -56,7 +56,8 @@ class Inventory:
         }
         defaults: dict[str, Record] = {kind: {} for kind in tables}
         entries = re.findall(
-            r"(?mi)^[ \t]*(?:NodeName|PartitionName|NodeSet)=\S.*(?:\n[ \t]+(?!NodeName|PartitionName)\S.*)*",
+            r"(?mi)^[ \t]*(?:NodeName|PartitionName"
+            r"|NodeSet)=\S.*(?:\n[ \t]+(?!NodeName|PartitionName)\S.*)*",
             chars,
         )
         for entry in entries:

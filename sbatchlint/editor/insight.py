@@ -89,7 +89,10 @@ def _meaning(job: Job, option: Given) -> str:
 def _value(job: Job, name: str) -> str:
     value = batch_variables(job.request, job.allocation).get(name)
     if name in _PER_TASK and value:
-        return f"is `{value.shown}` in the batch shell. In a task that srun starts, it is {_PER_TASK[name]}."
+        return (
+            f"is `{value.shown}` in the batch shell. In a task that srun starts, "
+            f"it is {_PER_TASK[name]}."
+        )
     if value and (value.known is not None or "unknown" not in value.shown):
         return f"is `{value.shown}` in this job."
     if value is None and name in NEEDS_OPTION:

@@ -73,13 +73,22 @@ def launch(place: Place, shell: Shell, argv: list[Arg], name_words: int = 1) -> 
         rank = default(rank.flag, "0")  # an unseen file, too, would give every node the same
     late = [a for a in flags.rest[1:] if a.chars[:2] == "--" and flag_name(a) in _OWN]
     launcher = Launcher(
-        "accelerate", argv[name_words - 1], workers, nodes,
+        "accelerate",
+        argv[name_words - 1],
+        workers,
+        nodes,
         backend if backend in ("static", "c10d") and not by_ssh else None,
-        rank, setting("main-process-ip", ""), setting("main-process-port", "29500"),
-        backend_flag=backend_flag, counts_all_nodes=True, reaches_other_nodes=by_ssh,
-        uses_gpus="cpu" not in flags and "CPU" not in kind and setting("use-cpu").value.chars != "true",
+        rank,
+        setting("main-process-ip", ""),
+        setting("main-process-port", "29500"),
+        backend_flag=backend_flag,
+        counts_all_nodes=True,
+        reaches_other_nodes=by_ssh,
+        uses_gpus="cpu" not in flags
+        and "CPU" not in kind
+        and setting("use-cpu").value.chars != "true",
         late_flags=tuple(a for a in late if not (file or flags.open or flags.get(*_OWN))),
-    )  # fmt: skip
+    )
     module, binary = bool(flags.get("m", "module")), "no-python" in flags
     return place.record(
         shell, argv, worker_program(place, shell, flags.rest, module, binary), launcher

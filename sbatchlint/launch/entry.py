@@ -22,7 +22,10 @@ _HARMLESS = sys.stdlib_module_names | {
     "tqdm", "yaml", "PIL", "cv2", "h5py", "einops", "timm", "wandb", "tensorboardX", "jax", "flax",
     "optax", "datasets", "tokenizers", "safetensors",
 }  # fmt: skip
-_SETS_ENVIRONMENT = r"environ\[[^\]]*\]\s*=(?!=)|environ\.(?:update|setdefault|pop)|putenv|del os\.environ|load_dotenv"
+_SETS_ENVIRONMENT = (
+    r"environ\[[^\]]*\]\s*=(?!=)|environ\.(?:update"
+    r"|setdefault|pop)|putenv|del os\.environ|load_dotenv"
+)
 _LIGHTNING = r"(?:lightning|pytorch_lightning|lightning_fabric)\.(?:\w+\.)*(?:Trainer|Fabric)"
 _GROUP_VARIABLES = {"rank": "RANK", "world_size": "WORLD_SIZE"}
 

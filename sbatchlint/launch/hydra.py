@@ -30,7 +30,10 @@ def submission(word: Arg, settings: Iterable[tuple[str, Text, Text]]) -> Submiss
         elif name == "mem":  # in GB, and submitit rounds it; the others pass through as they are
             value = computed(f"{value.number}G", value) if value.number else hole(source=value)
         given.append(Given(name, value, (Arg(written, written),), "hydra"))
-    command = [Arg(computed(name, word.written), word.written) for name in ("srun", "python", "the program")]
+    command = [
+        Arg(computed(name, word.written), word.written)
+        for name in ("srun", "python", "the program")
+    ]
     return Submission("submitit", word, Parsed(given, [], [], True), None, command, {})
 
 

@@ -39,7 +39,8 @@ def draw(plan: Plan) -> list[Line]:
     lines.append(
         _field(
             "job",
-            f"{_number(a.nodes, 'node')}, each with {_number(a.tasks_per_node, 'task')}{gpus}{spread}",
+            f"{_number(a.nodes, 'node')}, "
+            f"each with {_number(a.tasks_per_node, 'task')}{gpus}{spread}",
         )
     )
     asked = [f"partition {plan.partition}"] if plan.partition else []
@@ -68,7 +69,8 @@ def draw(plan: Plan) -> list[Line]:
             [],
             [
                 (
-                    f"… and {len(plan.launches) - _MOST_LAUNCHES} more launches; --format json has them all",
+                    f"… and {len(plan.launches) - _MOST_LAUNCHES} more launches; "
+                    "--format json has them all",
                     "dim",
                 )
             ],
@@ -88,7 +90,10 @@ def _launch(launch: LaunchPlan) -> Iterator[Line]:
         (f": {command}", ""),
     ]
     through = f", through {', '.join(launch.wrappers)}" if launch.wrappers else ""
-    tasks = f"{launch.starter}: {_number(launch.nodes, 'node')} with {_number(launch.tasks_per_node, 'task')} each"
+    tasks = (
+        f"{launch.starter}: {_number(launch.nodes, 'node')} "
+        f"with {_number(launch.tasks_per_node, 'task')} each"
+    )
     yield _field(
         "started by",
         (tasks if launch.starter else "the batch shell: once, on the first node") + through,
@@ -96,7 +101,8 @@ def _launch(launch: LaunchPlan) -> Iterator[Line]:
     if launch.launcher:
         yield _field(
             "workers",
-            f"{launch.launcher}: {_number(launch.workers_per_task, 'worker')} per task, {_number(launch.ranks, 'rank')} in all",
+            f"{launch.launcher}: {_number(launch.workers_per_task, 'worker')} per task, "
+            f"{_number(launch.ranks, 'rank')} in all",
         )
     if meeting := launch.rendezvous:
         detail = "" if meeting.backend == "standalone" else f" at {meeting.address}:{meeting.port}"

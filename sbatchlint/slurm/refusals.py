@@ -47,7 +47,7 @@ def exclusions(request: Request, versions: Versions) -> Iterator[Refusal]:
 def impossible_counts(request: Request, versions: Versions) -> Iterator[Refusal]:
     """For a job. The first refusal is the one to report; later ones may share its cause."""
     tasks, per_node = request.number("ntasks"), request.number("ntasks-per-node")
-    fewest, most = request.node_range or (0, 0)
+    _, most = request.node_range or (0, 0)
     hosts = len(request.hosts or ())
     if tasks and per_node and most and tasks > most * per_node:
         reason = f"{tasks} tasks do not fit on {most} nodes with at most {per_node} on each"

@@ -85,7 +85,9 @@ def transcript(diagnostics):
             f"=> {found.severity} {where}{found.line}:{found.column} {found.message}{label}{labels}"
         )
         lines.append(
-            f"=>   {'safe fix' if found.fix and found.fix.safe else 'fix' if found.fix else 'help'}: {found.help}"
+            "=>   "
+            f"{'safe fix' if found.fix and found.fix.safe else 'fix' if found.fix else 'help'}: "
+            f"{found.help}"
         )
         if found.fix:
             old = Path(found.path).read_bytes().decode()

@@ -62,7 +62,9 @@ def test_json():
     ]
     (found,) = report("--stdin-filename=a.sbatch", stdin=WARNING)["diagnostics"]
     place = {"line": 2, "column": 9, "end_line": 2, "end_column": 16}
-    assert found.items() >= {"path": "a.sbatch", "severity": "warning", "related": [], **place}.items()
+    assert (
+        found.items() >= {"path": "a.sbatch", "severity": "warning", "related": [], **place}.items()
+    )
     assert found["fix"] == {
         "title": found["help"],
         "safe": False,
@@ -76,8 +78,16 @@ def test_files_that_cannot_be_read_do_not_stop_the_rest(project):
     os.mkfifo("pipe.sbatch")
     os.symlink("loop.sbatch", "loop.sbatch")
     project("job.sbatch", WARNING)
-    done = sbatchlint(*(f"{name}.sbatch" for name in ("absent", "binary", "huge", "pipe", "loop", "job")))
-    causes = ["no such file", "a binary file", "larger than", "not a regular file", "too many levels"]
+    done = sbatchlint(
+        *(f"{name}.sbatch" for name in ("absent", "binary", "huge", "pipe", "loop", "job"))
+    )
+    causes = [
+        "no such file",
+        "a binary file",
+        "larger than",
+        "not a regular file",
+        "too many levels",
+    ]
     assert all(cause in line for cause, line in zip(causes, done.stderr.splitlines(), strict=True))
     assert done.returncode == 2 and "memory/missing-unit" in done.stdout
 
@@ -93,7 +103,16 @@ def test_a_fault_in_one_rule_is_reported_and_the_others_run(monkeypatch):
 
 
 def test_discovery(project):
-    for name in ("a.sbatch", "b.slurm", "deep/c.slrm", "d.sh", "e", "f.txt", "build/g.sbatch", "old/h.sbatch"):
+    for name in (
+        "a.sbatch",
+        "b.slurm",
+        "deep/c.slrm",
+        "d.sh",
+        "e",
+        "f.txt",
+        "build/g.sbatch",
+        "old/h.sbatch",
+    ):
         project(name, CLEAN)
     project("submit.sh", "sbatch a.sbatch\n")
     project("plain.sh", "#!/bin/bash\nls\n")
@@ -126,7 +145,9 @@ def test_several_processes_give_the_same_output(project):
 def on_a_terminal(*command, **variables):
     ours, theirs = pty.openpty()
     environment = {**os.environ, "PYTHONPATH": str(ROOT), "TERM": "xterm", **variables}
-    with subprocess.Popen([sys.executable, *command], stdout=theirs, stderr=theirs, env=environment):
+    with subprocess.Popen(
+        [sys.executable, *command], stdout=theirs, stderr=theirs, env=environment
+    ):
         os.close(theirs)
         printed = b""
         try:
@@ -148,7 +169,9 @@ def test_colour_only_on_a_terminal_and_never_from_the_script(project):
 def test_a_long_run_shows_progress_on_a_terminal(project):
     for name in "abc":
         project(f"{name}.sbatch", CLEAN)
-    impatient = "import sbatchlint.cli.check as c; c._PATIENCE = 0; from sbatchlint.cli import main; main()"
+    impatient = (
+        "import sbatchlint.cli.check as c; c._PATIENCE = 0; from sbatchlint.cli import main; main()"
+    )
     assert "Checking" in on_a_terminal("-c", impatient)
 
 
@@ -198,13 +221,24 @@ def test_the_other_commands():
     assert "## Mended" in sbatchlint("explain", "launch/idle-gpus").stdout
     assert sbatchlint("explain", "launch/idle").returncode == 2
     listed = json.loads(sbatchlint("rules", "--format=json").stdout)["rules"]
-    assert [r["name"] for r in listed if not r["on_by_default"]] == ["gpu/require-model", "gpu/respell-gres"]
+    assert [r["name"] for r in listed if not r["on_by_default"]] == [
+        "gpu/require-model",
+        "gpu/respell-gres",
+    ]
 
 
 @pytest.mark.parametrize(
     ("words", "offered"),
-    [("pl", "plan"), ("--sel", "--select"), ("--profile je", "jean-zay"), ("explain launch/id", "launch/idle-gpus")],
+    [
+        ("pl", "plan"),
+        ("--sel", "--select"),
+        ("--profile je", "jean-zay"),
+        ("explain launch/id", "launch/idle-gpus"),
+    ],
 )
 def test_shell_completion(words, offered):
     asked = {"COMP_WORDS": f"sbatchlint {words}", "COMP_CWORD": str(len(words.split()))}
-    assert f"plain,{offered}\n" in sbatchlint(env={"_SBATCHLINT_COMPLETE": "bash_complete", **asked}).stdout
+    assert (
+        f"plain,{offered}\n"
+        in sbatchlint(env={"_SBATCHLINT_COMPLETE": "bash_complete", **asked}).stdout
+    )

@@ -6,7 +6,9 @@ MEET = "--rdzv_backend=c10d --rdzv_endpoint=$(hostname):29400"
 
 
 def plan(header, body, *flags):
-    done = sbatchlint("plan", "--format=json", *flags, "-", stdin=f"#!/bin/bash\n#SBATCH {header}\n{body}\n")
+    done = sbatchlint(
+        "plan", "--format=json", *flags, "-", stdin=f"#!/bin/bash\n#SBATCH {header}\n{body}\n"
+    )
     return json.loads(done.stdout)["jobs"][0]
 
 
@@ -16,15 +18,25 @@ def cells(job):
 
 
 def test_ranks_on_gpus_and_idle_hours():
-    job = plan("-N2 --gres=gpu:3 -c12 --mem=30G -t 2:00:00", f"srun torchrun --nnodes=2 --nproc_per_node=2 {MEET} fit.py")
+    job = plan(
+        "-N2 --gres=gpu:3 -c12 --mem=30G -t 2:00:00",
+        f"srun torchrun --nnodes=2 --nproc_per_node=2 {MEET} fit.py",
+    )
     assert cells(job) == [[[0], [1], "idle"], [[2], [3], "idle"]]
-    assert [job[key] for key in ("gpu_hours", "idle_gpu_hours", "cpus_per_gpu", "memory_per_gpu_mb")] == [12, 4, 4, 10240]
-    assert job["launches"][0]["rendezvous"].items() >= {"backend": "c10d", "address": "<node 0>"}.items()
+    assert [
+        job[key] for key in ("gpu_hours", "idle_gpu_hours", "cpus_per_gpu", "memory_per_gpu_mb")
+    ] == [12, 4, 4, 10240]
+    assert (
+        job["launches"][0]["rendezvous"].items()
+        >= {"backend": "c10d", "address": "<node 0>"}.items()
+    )
 
 
 def test_oversubscribed_and_missing_gpus():
     assert cells(plan("-N1 -n4 --gres=gpu:2", "srun python fit.py")) == [[[0, 2], [1, 3]]]
-    (row,) = plan("-N1 --gres=gpu:1", "torchrun --nproc_per_node=3 fit.py")["launches"][0]["placement"]
+    (row,) = plan("-N1 --gres=gpu:1", "torchrun --nproc_per_node=3 fit.py")["launches"][0][
+        "placement"
+    ]
     assert row["gpus"] == [{"state": "busy", "ranks": [0]}, {"state": "missing", "ranks": [1, 2]}]
 
 
@@ -35,16 +47,28 @@ def test_nodes_that_nothing_reaches():
 
 def test_unknowns_show_as_unknown():
     job = plan("-N1 --gres=gpu:2", "torchrun --nproc_per_node=$N fit.py")
-    assert (cells(job), job["gpu_hours"], job["launches"][0]["ranks"]) == ([["unknown"] * 2], None, None)
+    assert (cells(job), job["gpu_hours"], job["launches"][0]["ranks"]) == (
+        [["unknown"] * 2],
+        None,
+        None,
+    )
 
 
 def test_options_at_submission_and_a_profile():
-    job = plan("-N1 -p standard-g", "ml a b; ml -a; srun torchrun --nproc_per_node=gpu fit.py", "--profile=lumi", "--sbatch-args=-N4 -t 30")
+    job = plan(
+        "-N1 -p standard-g",
+        "ml a b; ml -a; srun torchrun --nproc_per_node=gpu fit.py",
+        "--profile=lumi",
+        "--sbatch-args=-N4 -t 30",
+    )
     assert (job["gpu_models"], job["gpu_hours"], job["modules"]) == (["mi250"], 16, ["b"])
 
 
 def test_512_nodes_fit_on_a_screen():
-    script = f"#!/bin/bash\n#SBATCH -N512 --gres=gpu:8\nsrun torchrun --nnodes=512 --nproc_per_node=8 {MEET} a.py\n"
+    script = (
+        "#!/bin/bash\n#SBATCH -N512 --gres=gpu:8\n"
+        f"srun torchrun --nnodes=512 --nproc_per_node=8 {MEET} a.py\n"
+    )
     lines = sbatchlint("plan", "-", stdin=script).stdout.splitlines()
     assert len(lines) < 24 and "[4095]" in lines[-1] and len(lines[-1]) <= 80
 

@@ -32,15 +32,26 @@ h1 64 25736 ib gpu:a100:1
 
 def imported(*texts):
     inventory = Inventory()
-    assert all([inventory.read(text) for text in texts])
+    assert all(map(inventory.read, texts))
     return parse_profile(to_toml(inventory), "imported")
 
 
 def test_slurm_conf():
     profile = imported(CONF)
     gpu, cpu = profile.nodes
-    assert (gpu.number, gpu.cpus, gpu.memory, gpu.gpus(), gpu.gpu_model) == (3, 32, 191000, 4, "a100")
-    assert (gpu.partitions, cpu.partitions, cpu.cpus, cpu.gpus()) == (("gpu", "all"), ("all",), 64, 0)
+    assert (gpu.number, gpu.cpus, gpu.memory, gpu.gpus(), gpu.gpu_model) == (
+        3,
+        32,
+        191000,
+        4,
+        "a100",
+    )
+    assert (gpu.partitions, cpu.partitions, cpu.cpus, cpu.gpus()) == (
+        ("gpu", "all"),
+        ("all",),
+        64,
+        0,
+    )
     assert [(p.limits.minutes, p.whole_nodes, p.default) for p in profile.partitions.values()] == [
         (2880, True, False),
         (None, False, True),
@@ -86,7 +97,9 @@ def test_import_never_overwrites_unasked(project):
     mine = project("site.toml", "mine")
     done = sbatchlint("profile", "import", "slurm.conf", "-o", "site.toml")
     assert (done.returncode, mine.read_text()) == (2, "mine") and "--force" in done.stderr
-    assert sbatchlint("profile", "import", "slurm.conf", "-o", "site.toml", "--force").returncode == 0
+    assert (
+        sbatchlint("profile", "import", "slurm.conf", "-o", "site.toml", "--force").returncode == 0
+    )
     assert sbatchlint("profile", "show", "site.toml").stdout == mine.read_text()
 
 
@@ -109,12 +122,22 @@ def test_import_names_a_file_that_it_cannot_use(project):
         ("name = 'x'", "must start with `format = 1`"),
         ("format = 2", "needs a newer sbatchlint"),
         ("format = 1\nnodez = []", "unknown key 'nodez'; did you mean 'nodes'?"),
-        ("format = 1\n[[nodes]]\nname = 'n'\ncpu = 4", "[[nodes]] number 1: unknown key 'cpu'; did you mean 'cpus'?"),
+        (
+            "format = 1\n[[nodes]]\nname = 'n'\ncpu = 4",
+            "[[nodes]] number 1: unknown key 'cpu'; did you mean 'cpus'?",
+        ),
         ("format = 1\n[[nodes]]\nname = 'n'\ncpus = '4'", "cpus: must be a whole number"),
         ("format = 1\n[[nodes]]\nname = 'n'\nmemory = '1.5T'", "memory: '1.5T' is not valid"),
-        ("format = 1\n[[partitions]]\nname = 'gpu'\n[[nodes]]\nname = 'n'\npartitions = ['gpus']", "did you mean 'gpu'?"),
+        (
+            "format = 1\n[[partitions]]\nname = 'gpu'\n"
+            "[[nodes]]\nname = 'n'\npartitions = ['gpus']",
+            "did you mean 'gpu'?",
+        ),
         ("format = 1\n[nodes]\nname = 'n'", "must be written [[nodes]]"),
-        ("format = 1\n[[conventions]]\nmessage = 'm'\nrequire = { acount = '*' }", "did you mean 'account'?"),
+        (
+            "format = 1\n[[conventions]]\nmessage = 'm'\nrequire = { acount = '*' }",
+            "did you mean 'account'?",
+        ),
         ("format = ", "not valid TOML"),
     ],
 )
@@ -135,8 +158,9 @@ def test_built_in_profiles_name_their_sources_and_no_check_names_them(name):
 @pytest.mark.parametrize(
     ("name", "model"),
     [
-        ("GPU_MODEL:A40", "a40"), ("v100-32g", "v100"), ("lrz-dgx-1-v100x8", "v100"), ("a10", "a10"),
-        ("nvidia_a100_80gb", "a100"), ("rtx_a6000", "a6000"), ("RTX 3090", "rtx3090"), ("mi250x", "mi250"),
+        ("GPU_MODEL:A40", "a40"), ("v100-32g", "v100"), ("lrz-dgx-1-v100x8", "v100"),
+        ("a10", "a10"), ("mi250x", "mi250"),
+        ("nvidia_a100_80gb", "a100"), ("rtx_a6000", "a6000"), ("RTX 3090", "rtx3090"),
         ("gpu_p5", None), ("data100", None), ("a100|v100", None), ("intel4", None),
     ],
 )  # fmt: skip

@@ -31,13 +31,17 @@ async def session(path):
 
     async def hover(line, character):
         position = types.Position(line, character)
-        return (await client.text_document_hover_async(types.HoverParams(document, position))).contents.value
+        return (
+            await client.text_document_hover_async(types.HoverParams(document, position))
+        ).contents.value
 
     async def complete(line, character):
         params = types.CompletionParams(document, types.Position(line, character))
         return [item.label for item in await client.text_document_completion_async(params)]
 
-    client.text_document_did_open(types.DidOpenTextDocumentParams(types.TextDocumentItem(uri, "sh", 1, SCRIPT)))
+    client.text_document_did_open(
+        types.DidOpenTextDocumentParams(types.TextDocumentItem(uri, "sh", 1, SCRIPT))
+    )
     memory, time = await published.get()
     assert (memory.code, time.code) == ("memory/missing-unit", "cluster/over-limit")
     assert memory.range.start == types.Position(1, 14)  # the emoji is two UTF-16 units
@@ -51,7 +55,10 @@ async def session(path):
 
     asked = types.CodeActionParams(document, memory.range, types.CodeActionContext([memory]))
     (action,) = await client.text_document_code_action_async(asked)
-    changes = [types.TextDocumentContentChangePartial(e.range, e.new_text) for e in action.edit.changes[uri]]
+    changes = [
+        types.TextDocumentContentChangePartial(e.range, e.new_text)
+        for e in action.edit.changes[uri]
+    ]
     versioned = types.VersionedTextDocumentIdentifier(2, uri)
     client.text_document_did_change(types.DidChangeTextDocumentParams(versioned, changes))
     assert [found.code for found in await published.get()] == ["cluster/over-limit"]

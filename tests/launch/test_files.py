@@ -29,4 +29,8 @@ def test_nothing_outside_the_project_is_read(project, tmp_path, tmp_path_factory
 def test_a_finding_in_another_file_points_back_to_the_job(project):
     project("node.sh", "module load a/1 a/2\n")
     (found,) = lint_paths([project("a.sbatch", "#!/bin/bash\n#SBATCH -n1\n\nbash node.sh\n").name])
-    assert (found.path, found.related[-1].path, found.related[-1].line) == ("node.sh", "a.sbatch", 4)
+    assert (found.path, found.related[-1].path, found.related[-1].line) == (
+        "node.sh",
+        "a.sbatch",
+        4,
+    )

@@ -9,7 +9,10 @@ MEMORY = (
 )
 GPUS = ["1", "2", "4", "a100:2", "a100:1"], ["0", "1.5", "a100", "gpu:a100:1", "a100:"]
 OPTIONS = {
-    ("--nodes", "-N", "--nodes"): (["1", "2", "3", "1-2", "2-3"], ["3-2", "two", "1,2", "1-", "2.0"]),
+    ("--nodes", "-N", "--nodes"): (
+        ["1", "2", "3", "1-2", "2-3"],
+        ["3-2", "two", "1,2", "1-", "2.0"],
+    ),
     ("--ntasks", "-n"): (["1", "2", "3", "4", "6", "8"], COUNT[1]),
     ("--ntasks-per-node", "--tasks-per-node", "--tasks", "--ntasks-per-n"): COUNT,
     ("--cpus-per-task", "-c", "--cpus-per-t"): COUNT,
@@ -30,28 +33,56 @@ OPTIONS = {
         ["2h", "1.5", "1:00:00:00", "1:", ":30", "1-2-3", "1:2-3"],
     ),
     ("--time-min",): (["1", "50"], ["1h"]),
-    ("--job-name", "-J", "--job"): (["fit", '"two words"', "'a b'", "a#b", r"a\ b", 'a"b"c'], ["two words", "it's"]),
+    ("--job-name", "-J", "--job"): (
+        ["fit", '"two words"', "'a b'", "a#b", r"a\ b", 'a"b"c'],
+        ["two words", "it's"],
+    ),
     ("--constraint", "-C"): (
         ["a100", "fast", '"a100|v100"', "a100&fast", "[a100|v100]", "(a100|v100)&fast"],
         ["(a100", "a100||v100", "a100*x", "&a100", "[[a100]]", '"a100 fast"'],
     ),
-    ("--array", "-a"): (["0-3", "1,3,5", "0-9:3", "1-4%2", "[0-2]"], ["3-1", "1..3", "a", "1-", "1-4:0"]),
-    ("--dependency", "-d"): (["singleton", "afterany:9999999", "after:9999999+5"], ["afterok", "afterok:x", "done:1"]),
+    ("--array", "-a"): (
+        ["0-3", "1,3,5", "0-9:3", "1-4%2", "[0-2]"],
+        ["3-1", "1..3", "a", "1-", "1-4:0"],
+    ),
+    ("--dependency", "-d"): (
+        ["singleton", "afterany:9999999", "after:9999999+5"],
+        ["afterok", "afterok:x", "done:1"],
+    ),
     ("--signal",): (["USR1", "B:USR1@120", "10@5", "SIGTERM"], ["USR3", "USR1@x", "B:"]),
-    ("--mail-type",): (["END", "end,FAIL", "ALL", "END,SOON", "TIME_LIMIT_90"], ["SOON", "END, FAIL"]),
+    ("--mail-type",): (
+        ["END", "end,FAIL", "ALL", "END,SOON", "TIME_LIMIT_90"],
+        ["SOON", "END, FAIL"],
+    ),
     ("--output", "-o", "--out"): (["%j.out", "%x_%A_%a.log"], ["a b"]),
     ("--partition", "-p", "--part"): (["gpu"], ["gpu gpu"]),
     ("--hint",): (["nomultithread", "compute_bound"], ["fast"]),
-    ("--begin",): (["now+1hour", "16:00", "tomorrow", "2031-01-02T03:04"], ["soon", "now+1fortnight"]),
+    ("--begin",): (
+        ["now+1hour", "16:00", "tomorrow", "2031-01-02T03:04"],
+        ["soon", "now+1fortnight"],
+    ),
     ("--exclude", "-x"): (["127.0.0.5", "127.0.0.[4-5]"], ["127.0.0.[5-4]", "127.0.0.[4"]),
     ("--open-mode",): (["append", "truncate"], ["write"]),
     ("--distribution", "-m"): (["block", "cyclic:block", "*:cyclic"], ["round"]),
-}  # fmt: skip
+}
 WHOLE = (
     ["--exclusive", "--requeue", "--no-requeue", "--exclusive=user", "--no-kill"],
-    ["--exclusive user", "--node=2", "--gpu=1", "--cpus=2", "--nodes = 1", "-N=2", "--mem_per_cpu=1G",
-     "--requeue=1", "--nodes", "-time=5", "--label", "nodes=2", "--cpu-per-task=2"],
-)  # fmt: skip
+    [
+        "--exclusive user",
+        "--node=2",
+        "--gpu=1",
+        "--cpus=2",
+        "--nodes = 1",
+        "-N=2",
+        "--mem_per_cpu=1G",
+        "--requeue=1",
+        "--nodes",
+        "-time=5",
+        "--label",
+        "nodes=2",
+        "--cpu-per-task=2",
+    ],
+)
 SIZES = list(OPTIONS)[:10]
 
 

@@ -75,14 +75,18 @@ def test_generated_headers(slurm, version):
                 if key not in record or read(record[key]) != claimed:
                     disagreements.append((header, f"{key}: {record.get(key)}, not {claimed}"))
     print(
-        f"{accepted} accepted, {refused} refused, {compared} values, {len(disagreements)} disagreements"
+        f"{accepted} accepted, {refused} refused, "
+        f"{compared} values, {len(disagreements)} disagreements"
     )
     assert not disagreements, "\n".join(f"{header}  {why}" for header, why in disagreements[:40])
     assert accepted > refused / 4 and refused > accepted / 10
 
 
 def test_pbs_headers(slurm, version):
-    script = "#!/bin/bash\n#SBATCH --nodes=1\n#PBS -l nodes=2:ppn=3:gpus=1,mem=2gb\ntrue\n#PBS -l walltime=1:30:00\n"
+    script = (
+        "#!/bin/bash\n#SBATCH --nodes=1\n"
+        "#PBS -l nodes=2:ppn=3:gpus=1,mem=2gb\ntrue\n#PBS -l walltime=1:30:00\n"
+    )
     job_id = slurm.run("sbatch", "--hold", "--parsable", script=script).stdout.strip()
     record, job = shown(slurm, job_id), job_of(script, slurm_version=version)
     slurm.run("scancel", job_id)

@@ -24,10 +24,22 @@ REQUESTS = st.tuples(
         maybe("gpus-per-node", 1, 3, 5, "v100:2"),
         maybe("gpus", 2, 6, 16),
     ),
-    st.one_of(maybe("mem", 0, "8G", "100G", "200G", "300G", "1T"), maybe("mem-per-cpu", "1G", "4G", "20G")),
-    maybe("constraint", "a100", "v100", "fast", "bigmem", "v100&fast", "a100&v100", "a100|v100", "slow"),
+    st.one_of(
+        maybe("mem", 0, "8G", "100G", "200G", "300G", "1T"), maybe("mem-per-cpu", "1G", "4G", "20G")
+    ),
+    maybe(
+        "constraint",
+        "a100",
+        "v100",
+        "fast",
+        "bigmem",
+        "v100&fast",
+        "a100&v100",
+        "a100|v100",
+        "slow",
+    ),
     maybe("time", 30, 30, "03:00:00", "2-00:00:00", "8-00:00:00"),
-).map(lambda options: " ".join(filter(None, options)))  # fmt: skip
+).map(lambda options: " ".join(filter(None, options)))
 
 
 @pytest.fixture(scope="module")
@@ -62,7 +74,8 @@ def test_generated_requests(slurm, imported):
         elif done.returncode and not ours:
             misses.append(f"{request}: {done.stderr.strip()}")
     print(
-        f"{len(requests)} requests, {accepted} accepted, {len(false_refusals)} false refusals, {len(misses)} missed"
+        f"{len(requests)} requests, {accepted} accepted, "
+        f"{len(false_refusals)} false refusals, {len(misses)} missed"
     )
     assert not false_refusals, "\n".join(false_refusals)
     assert len(misses) <= len(requests) // 100, "\n".join(misses)

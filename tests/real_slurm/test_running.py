@@ -24,12 +24,37 @@ def some(*choices):
 JOBS = st.tuples(
     st.tuples(
         some("-N1", "-N2", "-N2", "-N3"),
-        some("-n1", "-n2", "-n4", "-n6", "--ntasks-per-node=1", "--ntasks-per-node=2", "-n4 --ntasks-per-node=2", "--ntasks-per-gpu=1"),
-        some("--gres=gpu:2", "--gpus-per-node=2", "--gpus-per-node=a100:4", "--gpus=2", "--gpus-per-task=1"),
+        some(
+            "-n1",
+            "-n2",
+            "-n4",
+            "-n6",
+            "--ntasks-per-node=1",
+            "--ntasks-per-node=2",
+            "-n4 --ntasks-per-node=2",
+            "--ntasks-per-gpu=1",
+        ),
+        some(
+            "--gres=gpu:2",
+            "--gpus-per-node=2",
+            "--gpus-per-node=a100:4",
+            "--gpus=2",
+            "--gpus-per-task=1",
+        ),
         some("", "-c2", "--exclusive"),
     ).map(" ".join),
-    some("", "-n1", "-n2", "-N1", "-N1 -n1", "--ntasks-per-node=1", "-N2 --ntasks-per-node=1", "-c1", "--gpus-per-task=1"),
-)  # fmt: skip
+    some(
+        "",
+        "-n1",
+        "-n2",
+        "-N1",
+        "-N1 -n1",
+        "--ntasks-per-node=1",
+        "-N2 --ntasks-per-node=1",
+        "-c1",
+        "--gpus-per-task=1",
+    ),
+)
 
 
 def wrong(launch, printed):

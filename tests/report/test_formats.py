@@ -14,7 +14,10 @@ HOSTILE = "]]>&<\x01%0A::error::[x](y)"
 
 @pytest.fixture
 def output(project):
-    project(NAME, f"#!/bin/bash\n#SBATCH --gpus=2 --mem=4 --mem-per-cpu=1G\n#SBATCH --time='{HOSTILE}'\n")
+    project(
+        NAME,
+        f"#!/bin/bash\n#SBATCH --gpus=2 --mem=4 --mem-per-cpu=1G\n#SBATCH --time='{HOSTILE}'\n",
+    )
     project("clean.sbatch", "#!/bin/bash\n")
     return lambda name: sbatchlint("--format", name).stdout
 
@@ -22,7 +25,9 @@ def output(project):
 def test_concise(output):
     lines = output("concise").splitlines()
     assert len(lines) == 4 and "\x01" not in lines[-1]
-    assert lines[1].startswith(f"{NAME}:2:18: warning: ") and lines[1].endswith(" [memory/missing-unit]")
+    assert lines[1].startswith(f"{NAME}:2:18: warning: ") and lines[1].endswith(
+        " [memory/missing-unit]"
+    )
 
 
 def test_github(output):
@@ -51,6 +56,11 @@ def test_sarif(output):
     document = json.loads(output("sarif"))
     jsonschema.validate(document, json.loads(schema.read_text()))
     results = document["runs"][0]["results"]
-    assert results[0]["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "a%2Cb%3A%205%25.sbatch"
+    assert (
+        results[0]["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]
+        == "a%2Cb%3A%205%25.sbatch"
+    )
     assert r"\[x\](y)" in results[-1]["message"]["text"]
-    assert results[1]["fixes"][0]["artifactChanges"][0]["replacements"][0]["insertedContent"] == {"text": "4G"}
+    assert results[1]["fixes"][0]["artifactChanges"][0]["replacements"][0]["insertedContent"] == {
+        "text": "4G"
+    }

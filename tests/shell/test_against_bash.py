@@ -33,41 +33,95 @@ SUM = st.recursive(
 )
 EXPANSION = st.one_of(
     st.sampled_from(["$a", "${b}", "$n", "$OUT", "$SLURM_NNODES", "$1", "$#", "$@", "$*"]),
-    st.sampled_from(["${list[@]}", "${list[*]}", "${list[1]}", "${list[-1]}", "${list[@]:1}", "${!list[@]}"]),
+    st.sampled_from(
+        ["${list[@]}", "${list[*]}", "${list[1]}", "${list[-1]}", "${list[@]:1}", "${!list[@]}"]
+    ),
     st.tuples(
         NAME,
-        st.sampled_from([
-            ":-d", ":-'d e'", ':-"d e"', ":-$b", "-d", ":+s t", "+s", ":=z", "#*.", "##*.", "%.*", "%%.*",
-            "/./_", "//./ ", "/#x/y", ":1", ":0:2", ": -1", "^^", ",,", "^",
-        ]),
+        st.sampled_from(
+            [
+                ":-d",
+                ":-'d e'",
+                ':-"d e"',
+                ":-$b",
+                "-d",
+                ":+s t",
+                "+s",
+                ":=z",
+                "#*.",
+                "##*.",
+                "%.*",
+                "%%.*",
+                "/./_",
+                "//./ ",
+                "/#x/y",
+                ":1",
+                ":0:2",
+                ": -1",
+                "^^",
+                ",,",
+                "^",
+            ]
+        ),
     ).map(lambda t: "${{{}{}}}".format(*t)),
     SUM.map("$(( {} ))".format),
-    st.sampled_from([
-        "${#a}", "$(echo $a)", '$(echo "$b" | cut -d. -f1)', "`echo $n`", "$(seq 3)", "$(printf '%s-' $a $b)",
-        "$(seq 2 4 | tail -n 1)", "$(seq 3 | tr '\\n' ,)", "$(echo $a | wc -w)", "$(basename d/e)",
-        "$(echo p q | awk '{print $2}')", "$(cat <<END\n$a 'q'\nEND\n)", "$(a=inner; echo $a)",
-    ]),
-)  # fmt: skip
+    st.sampled_from(
+        [
+            "${#a}",
+            "$(echo $a)",
+            '$(echo "$b" | cut -d. -f1)',
+            "`echo $n`",
+            "$(seq 3)",
+            "$(printf '%s-' $a $b)",
+            "$(seq 2 4 | tail -n 1)",
+            "$(seq 3 | tr '\\n' ,)",
+            "$(echo $a | wc -w)",
+            "$(basename d/e)",
+            "$(echo p q | awk '{print $2}')",
+            "$(cat <<END\n$a 'q'\nEND\n)",
+            "$(a=inner; echo $a)",
+        ]
+    ),
+)
 QUOTED = st.lists(
     st.one_of(EXPANSION, st.sampled_from([" ", "w", "'", r"\"", r"\x", "  "])), max_size=3
 )
 PIECE = st.one_of(
-    PLAIN, EXPANSION, QUOTED.map("".join).map('"{}"'.format), st.sampled_from(["''", "'$a  b'", r"$'t\tu'"])
-)  # fmt: skip
+    PLAIN,
+    EXPANSION,
+    QUOTED.map("".join).map('"{}"'.format),
+    st.sampled_from(["''", "'$a  b'", r"$'t\tu'"]),
+)
 WORD = st.lists(PIECE, min_size=1, max_size=2).map("".join)
 WORDS = st.lists(WORD, max_size=3).map(" ".join)
 CONDITION = st.one_of(
-    st.sampled_from(['[ -z "$a" ]', '[[ $b == a* ]]', '[ "$n" -gt 1 ]', "[[ -n $OUT && $n -lt 3 ]]", "[ -d /tmp ]"]),
-    st.sampled_from(["[ -f /missing ]", "true", "! true", '[ "$a" = "$b" -o -n "$1" ]', '[[ "$OUT" == x* ]]']),
+    st.sampled_from(
+        [
+            '[ -z "$a" ]',
+            "[[ $b == a* ]]",
+            '[ "$n" -gt 1 ]',
+            "[[ -n $OUT && $n -lt 3 ]]",
+            "[ -d /tmp ]",
+        ]
+    ),
+    st.sampled_from(
+        ["[ -f /missing ]", "true", "! true", '[ "$a" = "$b" -o -n "$1" ]', '[[ "$OUT" == x* ]]']
+    ),
     SUM.map("(( {} ))".format),
-)  # fmt: skip
+)
 SIMPLE = st.one_of(
-    st.tuples(st.sampled_from(["a=", "b=", "a+=", "export b=", "list[1]=", "declare a="]), WORD).map("".join),
-    st.tuples(st.sampled_from(["list=({})", "list+=({})", "set -- {}"]), WORDS).map(lambda t: t[0].format(t[1])),
+    st.tuples(
+        st.sampled_from(["a=", "b=", "a+=", "export b=", "list[1]=", "declare a="]), WORD
+    ).map("".join),
+    st.tuples(st.sampled_from(["list=({})", "list+=({})", "set -- {}"]), WORDS).map(
+        lambda t: t[0].format(t[1])
+    ),
     SUM.map("n=$(( {} ))".format),
-    st.sampled_from(["unset a", "shift", "IFS=.", "unset IFS", "read -r a b <<< 'k l m'", "eval 'b=$a$a'"]),
+    st.sampled_from(
+        ["unset a", "shift", "IFS=.", "unset IFS", "read -r a b <<< 'k l m'", "eval 'b=$a$a'"]
+    ),
     st.sampled_from(["IFS=. read -ra list <<< p..q", "mapfile -t list < <(seq 2)", "let n=n*2"]),
-)  # fmt: skip
+)
 
 
 def compounds(inner):

@@ -32,7 +32,10 @@ def test_the_first_node(spelling):
     ("body", "expected"),
     [
         ("srun ./run $SLURM_NODEID $SLURM_PROCID", ["0", "0"]),
-        ("srun bash -c './run $SLURM_NODEID $SLURM_PROCID $(hostname)'", ["<node rank>", "<task rank>", "<this node>"]),
+        (
+            "srun bash -c './run $SLURM_NODEID $SLURM_PROCID $(hostname)'",
+            ["<node rank>", "<task rank>", "<this node>"],
+        ),
         ("srun -n2 bash -c './run $SLURM_PROCID $SLURM_LOCALID'", ["<node rank>", "0"]),
         ("a=1; export b=2; srun bash -c './run $a $b $1' name one", ["${a}", "2", "one"]),
         ("./run $NEVER ${NEVER:-1}", ["${NEVER}", "<unknown>"]),

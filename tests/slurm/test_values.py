@@ -12,7 +12,15 @@ from tests.support import job_of
 
 @pytest.mark.parametrize(
     ("text", "minutes"),
-    [("90", 90), ("2:00", 2), ("0:30", 1), ("1-12", 2160), ("0:90:00", 90), ("1-", 1440), ("0", values.UNLIMITED)],
+    [
+        ("90", 90),
+        ("2:00", 2),
+        ("0:30", 1),
+        ("1-12", 2160),
+        ("0:90:00", 90),
+        ("1-", 1440),
+        ("0", values.UNLIMITED),
+    ],
 )
 def test_time(text, minutes):
     assert values.minutes(text) == minutes
@@ -31,7 +39,14 @@ def test_host_lists():
 
 @pytest.mark.parametrize(
     ("text", "holds"),
-    [("a&b", True), ("a&c", False), ("c|a", True), ("a|b&c", False), ("a|(b&c)", True), ("[c|b]", True)],
+    [
+        ("a&b", True),
+        ("a&c", False),
+        ("c|a", True),
+        ("a|b&c", False),
+        ("a|(b&c)", True),
+        ("[c|b]", True),
+    ],
 )
 def test_constraints_are_read_from_left_to_right(text, holds):
     assert parse_constraint(text).holds({"a", "b"}.__contains__) is holds
