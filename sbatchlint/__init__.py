@@ -1,10 +1,15 @@
 """sbatchlint, a static linter for Slurm job scripts. The names here are its public API."""
 
-from sbatchlint.api import lint_paths, lint_text
-from sbatchlint.diagnostic import Diagnostic, Edit, Fix, Related, Severity
-from sbatchlint.errors import SbatchlintError
-from sbatchlint.settings import Options
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from sbatchlint.version import __version__
+
+if TYPE_CHECKING:
+    from sbatchlint.api import lint_paths, lint_text
+    from sbatchlint.diagnostic import Diagnostic, Edit, Fix, Related, Severity
+    from sbatchlint.errors import SbatchlintError
+    from sbatchlint.settings import Options
 
 __all__ = [
     "Diagnostic",
@@ -18,3 +23,12 @@ __all__ = [
     "lint_paths",
     "lint_text",
 ]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """On first use, so that the command line loads only what it needs."""
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        homes = (import_module(f"sbatchlint.{home}") for home in ("diagnostic", "api"))
+        return next(getattr(home, name) for home in homes if hasattr(home, name))

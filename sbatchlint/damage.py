@@ -147,7 +147,7 @@ def _fill_template(text: Text, path: str) -> tuple[Text, bool, bool]:
         or re.search(r"(?<!\$)\{\{ ?\w+ ?\}\}", chars)
     ):
         patterns += [_TEMPLATE_HOLE, _TEMPLATE_LOGIC]
-    if re.search(_FIELD, header):
+    if "{" in header and re.search(_FIELD, header):
         patterns += [r"\$\{\{\w+[^}\n]*\}\}", _FIELD]
     if re.search(_MARKER, header):
         patterns.append(_MARKER)

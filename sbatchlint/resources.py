@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -10,6 +9,8 @@ if TYPE_CHECKING:
 
 
 def packaged(*parts: str) -> Traversable:
+    from pathlib import Path
+
     here = Path(__file__).parent
     if not here.is_dir():  # inside the zipapp
         from importlib.resources import files

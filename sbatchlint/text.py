@@ -71,7 +71,8 @@ class Text:
         return len(self.chars)
 
     def __getitem__(self, part: slice) -> Text:
-        return Text(self.chars[part], self.origins[part])
+        chars = self.chars[part]
+        return self if chars and chars is self.chars else Text(chars, self.origins[part])
 
     def __add__(self, other: Text) -> Text:
         return join((self, other))

@@ -10,8 +10,10 @@ from sbatchlint.job import Job
 from sbatchlint.launch.model import Launch, Software
 from sbatchlint.text import Span
 
+# Sticky modules. A site's software stack is often its name in capitals, with a date as its version.
 _SURVIVES_PURGE = (
-    r"(?i)(?:cluster|env|StdEnv|LUMI|CrayEnv|slurm|shared|modules?|arch|cpuarch)(?:/.*)?"
+    r"(?i:cluster|\w*env|slurm|shared|modules?|arch|cpuarch)(?:/.*)?"
+    r"|(?!CUDA)[A-Z]{4,}(?:/[0-9]{2}\.[0-9]{2})?"
 )
 _BRINGS_PYTHON = r"(?i)(?:\w+/)?(?:python|(?:ana|mini)conda|miniforge|mambaforge)[23]?(?:/.*)?"
 

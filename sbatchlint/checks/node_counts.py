@@ -109,6 +109,14 @@ def node_count(survey: Survey, launch: Launch, layout: Layout) -> Finding | None
     if fewest > have:
         message = f"{launcher.name} waits for {fewest} nodes, but starts on {have}"
         return Finding("launch/node-count", message, at, mend, related)
+    if launcher.backend == "standalone" and fewest > 1 and step and layout.copies == 1:
+        return Finding(
+            "rendezvous/standalone",
+            f"with --standalone, each {launcher.name} waits on its own node for {fewest} nodes",
+            labels.at(launch, launcher.backend_flag, "this node alone"),
+            Mend("let the nodes meet at the first one", rendezvous.use_c10d(job, launch)),
+            [*related, at],
+        )
     if most >= have or not step or survey.concurrent or layout.copies != 1:
         return None
     if most > 1:

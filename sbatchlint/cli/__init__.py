@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import sys
@@ -81,4 +82,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    cli(prog_name="sbatchlint")
+    gc.set_threshold(100_000)  # a run makes many small objects, and few cycles
+    try:
+        cli(prog_name="sbatchlint")
+    finally:
+        gc.freeze()  # or Python's exit walks them all once more

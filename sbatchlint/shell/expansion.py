@@ -17,7 +17,7 @@ from sbatchlint.text import EMPTY, HOLE, Arg, Kind, Text, hole, join
 if TYPE_CHECKING:
     from sbatchlint.shell.interpreter import Shell
 
-_SPECIAL = re.compile("[*?[{~" + HOLE + "]")
+_SPECIAL = frozenset("*?[{~" + HOLE)
 _BLANKS = " \t\n"
 
 
@@ -29,7 +29,7 @@ class Expander:
         arguments = []
         for word in words:
             part = word.parts[0] if len(word.parts) == 1 else None
-            if type(part) is Literal and (part.quoted or not _SPECIAL.search(part.text.chars)):
+            if type(part) is Literal and (part.quoted or _SPECIAL.isdisjoint(part.text.chars)):
                 arguments.append(Arg(part.text, word.source))
                 continue
             for variant in expand_braces(word):
