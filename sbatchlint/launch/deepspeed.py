@@ -35,7 +35,8 @@ def deepspeed(place: Place, shell: Shell, argv: list[Arg]) -> Text:
             nodes = Setting("--hostfile", computed(str(len(slots))), hostfile.words)
         if len({match[1] for match in slots}) == 1 and not workers.words:
             count = content[slots[0].start(1) : slots[0].end(1)]
-            workers = Setting("slots", count, (Arg(count, count),))
+            value = computed(count.chars, count)  # it stands for every line, so no fix edits it
+            workers = Setting("slots", value, (Arg(value, count),))
 
     by_hand = "no-ssh" in flags  # then every node needs a copy, as with torchrun
     launcher = Launcher(
