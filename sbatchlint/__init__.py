@@ -7,9 +7,10 @@ from sbatchlint.version import __version__
 
 if TYPE_CHECKING:
     from sbatchlint.api import lint_paths, lint_text
-    from sbatchlint.diagnostic import Diagnostic, Edit, Fix, Related, Severity
+    from sbatchlint.diagnostic import Diagnostic, Edit, Fix, Related
     from sbatchlint.errors import SbatchlintError
     from sbatchlint.settings import Options
+    from sbatchlint.severity import Severity
 
 __all__ = [
     "Diagnostic",

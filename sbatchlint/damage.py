@@ -45,6 +45,8 @@ _FILL_ME_IN = (
     r"((?:your|insert|enter|replace)[_.@-]\S*|your(?:account|project|email|partition|name|user)\S*"
     r"|change_?me\S*|todo|x{3,}(?:@\S*)?|\w*_x{4,}|\[[a-z_ -]+\]\S*)(?!\S)"
 )
+# A line without any of these cannot match that pattern, which is slow to compile.
+_FILL_ME_IN_HINTS = ("your", "insert", "enter", "replace", "change", "todo", "xxx", "[")
 
 
 class Damage(NamedTuple):
@@ -121,9 +123,9 @@ def _typographic(chars: str) -> Iterator[tuple[int, int, str]]:
 def _placeholders(chars: str) -> Iterator[tuple[int, int, str]]:
     for offset, line in _directives(chars):
         found = [m.span() for m in re.finditer(f"{_ANGLES}|{_SPACED_BRACES}", line)]
-        for match in (
-            m for pattern in (_FILL_ME_IN, _CAPITALS) for m in re.finditer(pattern, line)
-        ):
+        hinted = any(hint in line.lower() for hint in _FILL_ME_IN_HINTS)
+        patterns = (_FILL_ME_IN, _CAPITALS) if hinted else (_CAPITALS,)
+        for match in (m for pattern in patterns for m in re.finditer(pattern, line)):
             if all(end <= match.start(1) or match.end(1) <= start for start, end in found):
                 found.append(match.span(1))
         yield from ((offset + start, offset + end, HOLE) for start, end in found)
@@ -140,7 +142,9 @@ def _fill_template(text: Text, path: str) -> tuple[Text, bool, bool]:
     chars = text.chars
     header = "\n".join(line for _, line in _directives(chars.replace('"', " ").replace("'", " ")))
     patterns = []
-    has_logic = bool(re.search(rf"(?m)^\s*(?:{_TEMPLATE_LOGIC})", chars))
+    has_logic = any(start in chars for start in ("{%", "{#", "<%")) and bool(
+        re.search(rf"(?m)^\s*(?:{_TEMPLATE_LOGIC})", chars)
+    )
     if (
         has_logic
         or re.search(_TEMPLATE_HOLE, header)

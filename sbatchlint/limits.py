@@ -9,6 +9,7 @@ VALUE_CHARACTERS = 100_000
 EXPANDED_CHARACTERS = 10_000_000  # by all of a script's expansions together
 WORDS = 10_000  # from one brace expansion or `seq`, or in one array
 HOSTS = 4_096  # nodes that are told apart, and names in a host list
+CLUSTER_NODES = 65_536  # in one list that `profile import` reads
 INCLUDED_FILES = 100
 SUBMISSIONS = 200  # jobs in one file
 SYNTAX_ERRORS = 50

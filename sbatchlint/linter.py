@@ -4,25 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from sbatchlint import rulebook
 from sbatchlint.checks import CHECKS
-from sbatchlint.checks.finding import Finding, Mend
-from sbatchlint.diagnostic import Diagnostic, Edit, Fix, Related, Severity
+from sbatchlint.checks.finding import Finding
 from sbatchlint.embedded.documents import jobs_in
 from sbatchlint.errors import SbatchlintError
 from sbatchlint.job import Job
-from sbatchlint.redaction import Redactor
 from sbatchlint.settings import Settings
-from sbatchlint.source import Source, Sources
+from sbatchlint.source import Sources
 from sbatchlint.suppressions import Suppressions
-from sbatchlint.text import HOLE, Span
+
+if TYPE_CHECKING:
+    from sbatchlint.diagnostic import Diagnostic
 
 STDIN = "<stdin>"
 _MOST_LINES = 12  # that are kept of one fix, to show it
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class FileReport:
     path: str
     was_read: bool = True
@@ -124,14 +124,11 @@ def _report_on(jobs: list[Job], sources: Sources, settings: Settings, report: Fi
     findings = [finding for finding in findings if settings.enabled(finding.rule)]
     if not findings:
         return
+    from sbatchlint.diagnosing import diagnose  # a clean run never loads these
+    from sbatchlint.redaction import Redactor
+
     redact = Redactor(jobs, (source.chars for source in sources.files))
-    by_place: dict[tuple[bool, str, int, int, str], Diagnostic] = {}
-    for finding in findings:
-        found = _diagnostic(finding, sources, settings, redact)
-        by_place.setdefault(
-            (found.path != main.path, found.path, found.line, found.column, found.rule), found
-        )
-    report.diagnostics = [by_place[key] for key in sorted(by_place)]
+    report.diagnostics = diagnose(findings, sources, settings, redact)
     by_path = {source.path: source for source in sources.files}
     for found in report.diagnostics:
         wanted = [(found.path, found.line), *((other.path, other.line) for other in found.related)]
@@ -143,61 +140,3 @@ def _report_on(jobs: list[Job], sources: Sources, settings: Settings, report: Fi
         report.lines |= {
             (path, number): redact(by_path[path].line(number)) for path, number in wanted
         }
-
-
-def _position(source: Source, span: Span) -> tuple[int, int, int, int]:
-    return (*source.position(span.start), *source.position(span.end))
-
-
-def _diagnostic(
-    finding: Finding, sources: Sources, settings: Settings, redact: Redactor
-) -> Diagnostic:
-    labels = [(span, text) for span, text in (finding.at, *finding.related) if span]
-    (span, label), *others = labels
-    source = sources.at(span.start)
-    ceilings = [rulebook.rule(finding.rule).severity, finding.at_most]
-    severity = min(
-        [*ceilings, Severity.WARNING] if finding.assumes else ceilings, key=lambda level: level.rank
-    )
-
-    def said(chars: str) -> str:
-        return redact(chars).replace(HOLE, "<unknown>")
-
-    related = (
-        Related(
-            sources.at(other.start).path, *_position(sources.at(other.start), other), said(text)
-        )
-        for other, text in others
-        if other != span
-    )
-    return Diagnostic(
-        source.path, finding.rule, settings.severity(finding.rule) or severity,
-        said(finding.message + (f" (assuming {finding.assumes})" if finding.assumes else "")),
-        said(finding.mend.title), *_position(source, span), said(label),
-        tuple(dict.fromkeys(related)), _fix(finding.mend, source, sources, redact),
-    )  # fmt: skip
-
-
-def _fix(mend: Mend, source: Source, sources: Sources, redact: Redactor) -> Fix | None:
-    """Only if every change can be made, in the diagnostic's own file, without overlap."""
-    changes = [(span, text) for span, text in mend.changes if span]
-    changes.sort(key=lambda change: (change[0], not change[1].endswith("\n")))  # new lines first
-    if all(sources.chars(span) == text for span, text in changes):
-        return None
-    if len(changes) != len(mend.changes) or source.path.startswith("<sbatch-args"):
-        return None
-    end = source.base
-    for span, text in changes:
-        if (
-            span.start < end
-            or sources.at(span.start) is not source
-            or HOLE in text
-            or redact(text) != text
-        ):
-            return None
-        end = span.end
-    return Fix(
-        redact(mend.title),
-        mend.safe,
-        tuple(Edit(*_position(source, span), text) for span, text in changes),
-    )

@@ -6,9 +6,9 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from sbatchlint.diagnostic import Severity
 from sbatchlint.errors import SbatchlintError
 from sbatchlint.resources import packaged
+from sbatchlint.severity import Severity
 from sbatchlint.spelling import did_you_mean
 
 ALL = "ALL"

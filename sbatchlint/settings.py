@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from sbatchlint import rulebook
 from sbatchlint.cluster.profile import Profile
-from sbatchlint.diagnostic import Severity
 from sbatchlint.errors import SbatchlintError
+from sbatchlint.severity import Severity
 from sbatchlint.slurm.getopt import Dialect
 from sbatchlint.slurm.versions import versions_for
 from sbatchlint.source import read_text

@@ -8,13 +8,13 @@ from tests.support import ROOT
 
 # A module may import those in earlier groups, and those of its own package.
 LAYERS = [
-    "version limits errors spelling resources text diagnostic",
-    "source tables rulebook damage",
+    "version limits errors spelling resources text severity",
+    "diagnostic source tables rulebook damage",
     "slurm shell",
     "launch cluster",
     "job settings",
     "checks redaction embedded",
-    "suppressions plan discovery",
+    "diagnosing suppressions plan discovery",
     "linter",
     "fixing",
     "runner baseline report editor",

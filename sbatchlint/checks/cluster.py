@@ -11,8 +11,8 @@ from sbatchlint.checks.finding import Finding, Mend
 from sbatchlint.checks.gpu_models import conflict
 from sbatchlint.cluster.fit import shortfall
 from sbatchlint.cluster.profile import Limits, Profile
-from sbatchlint.diagnostic import Severity
 from sbatchlint.job import Job
+from sbatchlint.severity import Severity
 from sbatchlint.slurm.allocation import product
 from sbatchlint.slurm.values import UNLIMITED, clock
 

@@ -9,8 +9,8 @@ from sbatchlint.checks import edits
 from sbatchlint.checks.finding import Finding, Mend
 from sbatchlint.cluster.gpus import model_in
 from sbatchlint.cluster.profile import Profile
-from sbatchlint.diagnostic import Severity
 from sbatchlint.job import Job
+from sbatchlint.severity import Severity
 from sbatchlint.slurm.request import GPU_OPTIONS
 from sbatchlint.spelling import nearest
 from sbatchlint.text import Text

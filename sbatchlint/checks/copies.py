@@ -5,10 +5,10 @@ from __future__ import annotations
 from sbatchlint.checks import edits, labels
 from sbatchlint.checks.finding import Change, Finding, Mend
 from sbatchlint.checks.survey import Survey
-from sbatchlint.diagnostic import Severity
 from sbatchlint.job import Job
 from sbatchlint.launch.layout import Layout, chosen_devices
 from sbatchlint.launch.model import Launch
+from sbatchlint.severity import Severity
 from sbatchlint.slurm.request import TASK_OPTIONS
 from sbatchlint.spelling import counted
 

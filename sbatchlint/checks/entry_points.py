@@ -7,9 +7,9 @@ from sbatchlint.checks.copies import tasks_per_node
 from sbatchlint.checks.finding import Finding, Mend
 from sbatchlint.checks.rendezvous import FIRST_NODE, address_fault
 from sbatchlint.checks.survey import Survey
-from sbatchlint.diagnostic import Severity
 from sbatchlint.launch.layout import Layout
 from sbatchlint.launch.model import Launch
+from sbatchlint.severity import Severity
 from sbatchlint.spelling import counted
 from sbatchlint.text import Kind
 

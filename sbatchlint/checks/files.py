@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from sbatchlint.checks import edits
 from sbatchlint.checks.finding import Change, Finding, Mend
 from sbatchlint.damage import Damage
-from sbatchlint.diagnostic import Severity
 from sbatchlint.job import Job
+from sbatchlint.severity import Severity
 from sbatchlint.shell.tree import Break
 from sbatchlint.text import HOLE, Span
 

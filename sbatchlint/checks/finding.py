@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sbatchlint.diagnostic import Severity
+from sbatchlint.severity import Severity
 from sbatchlint.text import Span
 
 Label = tuple[Span | None, str]

@@ -39,6 +39,8 @@ def needs(job: Job) -> list[Need]:
                 *_FORMATS.items(),
                 ("FlashAttention", r"flash[_-]?att(?:n|ention)(?:[_-]?v?[23])?"),
             ):
+                if not re.search(spelt, here):
+                    continue
                 as_flag = (
                     rf"--(?:use[_-])?(?:{spelt})(?:[_-](?:format|hybrid|e4m3))?{_OFF}(?![\w-])"
                 )

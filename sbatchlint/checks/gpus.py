@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from sbatchlint.checks import edits, labels
 from sbatchlint.checks.finding import Finding, Mend
-from sbatchlint.diagnostic import Severity
 from sbatchlint.job import Job
 from sbatchlint.launch.layout import lay_out
 from sbatchlint.launch.model import Launch
+from sbatchlint.severity import Severity
 from sbatchlint.slurm.getopt import Given
 
 

@@ -9,9 +9,9 @@ from itertools import groupby
 
 from sbatchlint.checks import edits
 from sbatchlint.checks.finding import Change, Finding, Mend
-from sbatchlint.diagnostic import Severity
 from sbatchlint.job import Job
 from sbatchlint.launch.model import Launch
+from sbatchlint.severity import Severity
 from sbatchlint.slurm.getopt import Given
 from sbatchlint.slurm.ignored import Ignored
 from sbatchlint.slurm.request import Request

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 from sbatchlint.checks import edits
 from sbatchlint.checks.finding import Finding, Mend
-from sbatchlint.diagnostic import Severity
 from sbatchlint.job import Job
 from sbatchlint.launch.model import Started
+from sbatchlint.severity import Severity
 from sbatchlint.slurm.getopt import Mistake
 from sbatchlint.slurm.request import GPU_OPTIONS, MEMORY_OPTIONS, Request
 

@@ -6,10 +6,10 @@ from sbatchlint.checks import edits, labels, rendezvous
 from sbatchlint.checks.finding import Change, Finding, Mend
 from sbatchlint.checks.launch_line import misplaced_flag
 from sbatchlint.checks.survey import Survey, varies_by_task
-from sbatchlint.diagnostic import Severity
 from sbatchlint.job import Job
 from sbatchlint.launch.layout import Layout
 from sbatchlint.launch.model import Launch
+from sbatchlint.severity import Severity
 from sbatchlint.spelling import counted
 
 

@@ -9,9 +9,9 @@ from sbatchlint.checks import edits
 from sbatchlint.checks.finding import Finding, Mend
 from sbatchlint.checks.header import unexpanded
 from sbatchlint.checks.memory import asks_for_gpu_memory
-from sbatchlint.diagnostic import Severity
 from sbatchlint.job import Job
 from sbatchlint.launch.model import Started
+from sbatchlint.severity import Severity
 from sbatchlint.slurm.getopt import Given, Mistake
 from sbatchlint.slurm.options import options_of
 from sbatchlint.slurm.refusals import Refusal, exclusions, impossible_counts

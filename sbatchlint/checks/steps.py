@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 from sbatchlint.checks import edits
 from sbatchlint.checks.finding import Finding, Mend
-from sbatchlint.diagnostic import Severity
 from sbatchlint.job import Job
 from sbatchlint.launch.model import Launch, Software, Started
+from sbatchlint.severity import Severity
 from sbatchlint.shell.trace import Waited
 from sbatchlint.slurm.allocation import gpus_per_node, gpus_per_task, product
 from sbatchlint.slurm.getopt import Given

@@ -9,9 +9,9 @@ from sbatchlint.checks.copies import tasks_per_node
 from sbatchlint.checks.finding import Finding, Mend
 from sbatchlint.checks.launch_line import misplaced_flag
 from sbatchlint.checks.survey import Survey, gpus_used, varies_by_task
-from sbatchlint.diagnostic import Severity
 from sbatchlint.launch.layout import Layout, chosen_devices
 from sbatchlint.launch.model import Launch
+from sbatchlint.severity import Severity
 from sbatchlint.slurm.allocation import product
 from sbatchlint.spelling import counted
 

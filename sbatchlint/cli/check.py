@@ -13,11 +13,11 @@ import click
 
 from sbatchlint.cli import complain
 from sbatchlint.cli.shared import complete_rules, job_options
-from sbatchlint.diagnostic import Severity
 from sbatchlint.linter import FileReport
 from sbatchlint.report import FORMATS, terminal, text
 from sbatchlint.runner import Fixing, find_targets, run
 from sbatchlint.settings import FAIL_LEVELS, Options, Resolver
+from sbatchlint.severity import Severity
 
 _PATIENCE = 1.0  # seconds before a progress bar shows
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from sbatchlint import limits
 from sbatchlint.cluster.profile import AND_MORE
+from sbatchlint.errors import SbatchlintError
 from sbatchlint.slurm.hostlist import expand_hosts
 
 Record = dict[str, str]  # by Slurm's own keys, in lower case
-_MOST_HOSTS = 200_000
 _COLUMNS = {
     "NODELIST": "nodename", "HOSTNAMES": "nodename", "PARTITION": "partition", "CPUS": "cpus",
     "MEMORY": "realmemory", "AVAIL_FEATURES": "features", "ACTIVE_FEATURES": "features",
@@ -20,9 +21,12 @@ _COLUMNS = {
 
 def hosts(chars: str) -> list[str]:
     try:
-        return expand_hosts(chars, _MOST_HOSTS) or []
+        names = expand_hosts(chars, limits.CLUSTER_NODES)
     except ValueError:
         return []
+    if names is None:
+        raise SbatchlintError(f"a list of nodes has more than {limits.CLUSTER_NODES:,} names")
+    return names
 
 
 class Inventory:

@@ -13,9 +13,9 @@ from sbatchlint.cluster.profile import (
     Partition,
     Profile,
 )
-from sbatchlint.diagnostic import Severity
 from sbatchlint.errors import SbatchlintError
 from sbatchlint.resources import packaged
+from sbatchlint.severity import Severity
 from sbatchlint.slurm import values
 from sbatchlint.slurm.options import options_of
 from sbatchlint.slurm.versions import SUPPORTED, versions_for

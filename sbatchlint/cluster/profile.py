@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from sbatchlint.diagnostic import Severity
+from sbatchlint.severity import Severity
 from sbatchlint.slurm.values import Gres
 
 AND_MORE = "..."  # ends a list of features that is not complete

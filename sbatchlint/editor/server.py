@@ -11,11 +11,12 @@ from pygls.lsp.server import LanguageServer
 from pygls.workspace import TextDocument
 
 from sbatchlint import limits
-from sbatchlint.diagnostic import Diagnostic, Edit, Related, Severity
+from sbatchlint.diagnostic import Diagnostic, Edit, Related
 from sbatchlint.editor import insight
 from sbatchlint.errors import SbatchlintError
 from sbatchlint.linter import lint, read_jobs
 from sbatchlint.settings import Options, Resolver, Settings
+from sbatchlint.severity import Severity
 from sbatchlint.version import __version__
 
 _LEVELS = {

@@ -9,7 +9,7 @@ from sbatchlint.launch.model import Setting
 from sbatchlint.text import EMPTY, HOLE, Arg, Kind, Text
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Flags:
     every: list[Setting]  # each flag is normalised: no leading dashes, and `-` for `_`
     rest: list[Arg]

@@ -27,7 +27,7 @@ _SOFTWARE_NAME = (
 _SOFTWARE_PATH = r"^/etc/profile|/init/(?:ba)?sh$|/spack/setup-env\.sh$|\.cargo/env$"
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Place:
     """The `World` of the shells that run here."""
 

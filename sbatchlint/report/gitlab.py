@@ -4,8 +4,8 @@ import json
 from collections import Counter
 from hashlib import sha256
 
-from sbatchlint.diagnostic import Severity
 from sbatchlint.linter import FileReport
+from sbatchlint.severity import Severity
 
 _LEVELS = {Severity.ERROR: "critical", Severity.WARNING: "major", Severity.ADVICE: "info"}
 

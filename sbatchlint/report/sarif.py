@@ -6,8 +6,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 from sbatchlint import rulebook
-from sbatchlint.diagnostic import Diagnostic, Edit, Related, Severity
+from sbatchlint.diagnostic import Diagnostic, Edit, Related
 from sbatchlint.linter import FileReport
+from sbatchlint.severity import Severity
 from sbatchlint.version import __version__
 
 _LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.ADVICE: "note"}

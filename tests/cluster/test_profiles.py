@@ -166,3 +166,8 @@ def test_built_in_profiles_name_their_sources_and_no_check_names_them(name):
 )  # fmt: skip
 def test_gpu_models(name, model):
     assert model_in(name) == model
+
+
+def test_a_list_of_nodes_whose_ranges_multiply_is_refused():
+    with pytest.raises(SbatchlintError, match="more than 65,536 names"):
+        imported("NodeName=g[01-04]e[01-0404]f[0-104] CPUs=4")

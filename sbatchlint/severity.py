@@ -1,0 +1,16 @@
+"""How bad a finding is. docs/output.md says what each level means."""
+
+from enum import Enum
+
+
+class Severity(str, Enum):
+    ADVICE = "advice"
+    WARNING = "warning"
+    ERROR = "error"
+
+    def __str__(self) -> str:
+        return self.value
+
+    @property
+    def rank(self) -> int:
+        return list(Severity).index(self)
