@@ -4,8 +4,6 @@
 one cause gives one diagnostic.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

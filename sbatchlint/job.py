@@ -1,7 +1,5 @@
 """Puts a job together: its header, its allocation, and what its script does with that."""
 
-from __future__ import annotations
-
 import os.path
 import re
 from collections.abc import Collection

@@ -1,7 +1,5 @@
 """The rules. Each one's page is the only place for its summary and its default severity."""
 
-from __future__ import annotations
-
 import re
 from functools import cache
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Lints many files, on several cores when that pays, and reports them in a fixed order."""
 
-from __future__ import annotations
-
 import os
 import signal
 import sys

@@ -1,7 +1,5 @@
 """What decides how one file is linted: the configuration file, under the caller's own options."""
 
-from __future__ import annotations
-
 import os
 import shlex
 from collections.abc import Callable, Iterable, Mapping

@@ -1,7 +1,5 @@
 """What a check yields. The linter turns it into a `Diagnostic`."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

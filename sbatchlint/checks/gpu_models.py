@@ -1,7 +1,5 @@
 """gpu/: which model the job gets, against the one that it needs or pays for."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

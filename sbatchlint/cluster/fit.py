@@ -1,7 +1,5 @@
 """Which of a cluster's nodes a request can get, and whether it fits on them."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from math import inf
 from typing import NamedTuple

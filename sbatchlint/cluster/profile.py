@@ -1,7 +1,5 @@
 """A cluster's profile. None stands for what the profile leaves out, which is not known."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from sbatchlint.severity import Severity

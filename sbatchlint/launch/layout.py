@@ -1,7 +1,5 @@
 """How many copies and workers a launch has on how many GPUs. None is not known."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from sbatchlint.launch.model import EVERY_GPU, VISIBLE_DEVICES, Launch, Setting

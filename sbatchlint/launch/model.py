@@ -1,7 +1,5 @@
 """The common terms in which every launcher's file describes what it starts."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from sbatchlint.slurm.getopt import Mistake, Parsed

@@ -1,7 +1,5 @@
 """Commands that start another command once, and leave it as it is."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from sbatchlint.launch.flags import read_flags

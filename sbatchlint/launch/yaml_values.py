@@ -1,7 +1,5 @@
 """The scalars of a YAML (or JSON) file, each as the text in which it is written."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from sbatchlint import limits

@@ -1,7 +1,5 @@
 """A shell's state: reading and setting variables, its input and output, and forks of it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 

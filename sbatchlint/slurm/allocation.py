@@ -1,7 +1,5 @@
 """The nodes, tasks and GPUs that a request comes to. None is not known."""
 
-from __future__ import annotations
-
 from math import ceil
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """`--constraint` expressions."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from typing import NamedTuple

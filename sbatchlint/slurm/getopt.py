@@ -1,7 +1,5 @@
 """A list of arguments to options, as getopt_long reads it for Slurm's commands."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

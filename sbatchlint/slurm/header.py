@@ -1,7 +1,5 @@
 """The header, read as sbatch reads it, which is not as a shell would."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

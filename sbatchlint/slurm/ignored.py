@@ -1,7 +1,5 @@
 """Lines that look like directives, and that sbatch passes over without a word."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple

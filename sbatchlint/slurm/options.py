@@ -1,7 +1,5 @@
 """The options of sbatch, srun and salloc, as src/common/slurm_opt.c has them in each release."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple

@@ -3,8 +3,6 @@
 The conditions are those of `_opt_verify` and `gres_job_state_validate` in Slurm's source.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

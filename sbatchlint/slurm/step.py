@@ -1,7 +1,5 @@
 """How many tasks srun starts, and where: its own options over those that it inherits."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 

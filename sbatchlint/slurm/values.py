@@ -1,7 +1,5 @@
 """The grammars of option values. Each returns the value or raises ValueError with the reason."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from math import ceil
