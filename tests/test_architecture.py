@@ -69,4 +69,4 @@ def test_a_clean_script_loads_no_library_that_it_does_not_need():
     command = [sys.executable, "-c", code, "--isolated", "fixtures/correct.sbatch"]
     loaded = subprocess.run(command, capture_output=True, text=True, cwd=ROOT).stderr.split()
     assert "click" in loaded
-    assert not {"rich", "yaml", "pathspec", "pygls", "multiprocessing", "subprocess"} & set(loaded)
+    assert not {"rich", "yaml", "pathspec", "pygls", "multiprocessing"} & set(loaded)

@@ -49,6 +49,10 @@ def lightning(survey: Survey, launch: Launch, layout: Layout) -> Finding | None:
         "start one task per device",
         tasks_per_node(job, launch, devices) if devices and launch.step else [],
     )
+    if devices and layout.gpus and devices != layout.gpus:  # more tasks alone would not mend it
+        one_per_device = Mend(
+            f"give the trainer devices={layout.gpus}, and start one task per device"
+        )
     if (tasks or 0) > 1 and "SLURM_NTASKS_PER_NODE" not in environment:
         total = job.request.given.get("ntasks")
         spelt = f"--ntasks-per-node={devices or layout.copies}"
