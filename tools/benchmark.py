@@ -26,13 +26,15 @@ CORES = sorted(os.sched_getaffinity(0))
 class Run(NamedTuple):
     command: list[str]
     cores: int = 1
+    coloured: bool = False  # as on a terminal, where rich draws the findings
 
 
 def measure(run: Run) -> tuple[float, float]:
     """Seconds, and the megabytes of the largest process."""
     os.sched_setaffinity(0, CORES[: run.cores])
     start = time.perf_counter()
-    process = subprocess.Popen(run.command, stdout=subprocess.DEVNULL)
+    variables = os.environ | {"NO_COLOR": "", "FORCE_COLOR": "1"} if run.coloured else None
+    process = subprocess.Popen(run.command, stdout=subprocess.DEVNULL, env=variables)
     _, status, usage = os.wait4(process.pid, 0)
     if os.waitstatus_to_exitcode(status) not in (0, 1):
         sys.exit(f"{run.command[0]} failed")
@@ -71,7 +73,8 @@ def figures(scripts: list[str], folder: Path) -> Iterator[tuple[str, float, str,
         ("clean", ROOT / "fixtures/correct.sbatch", "<=1.5"),
         ("faulty", folder / "faulty.sh", "<=2"),
     ):
-        yield f"a {name} script / imports", *ratio(Run([*LINT, str(path)]), imports, 25), target
+        linting = Run([*LINT, str(path)], coloured=True)
+        yield f"a {name} script / imports", *ratio(linting, imports, 25), target
 
     body = "".join(line for line in clean.splitlines(True) if not line.startswith("#"))
     for copies in (40, 400):

@@ -197,7 +197,14 @@ def test_odd_names_in_an_ascii_locale(project):
 def start(*arguments):
     pipe = subprocess.PIPE
     command = [sys.executable, *arguments]
-    return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=ROOT)
+    return subprocess.Popen(
+        command,
+        stdin=pipe,
+        stdout=pipe,
+        stderr=pipe,
+        cwd=ROOT,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # CI may ignore it
+    )
 
 
 def test_a_closed_pipe_ends_quietly():

@@ -81,6 +81,10 @@ class Sandbox:
         self.run("scancel", f"--user={self.user}")
         time.sleep(1)
         self.run("scontrol", "shutdown")
+        for _ in range(60):  # each daemon removes its file as it ends
+            if not any(self.folder.glob("*.pid")):
+                break
+            time.sleep(0.5)
 
     def _configuration(self):
         settings = {
