@@ -202,6 +202,9 @@ def _launch(job: Job, turns: list[Launch], job_nodes: int | None, redact: Redact
         shown = (redact(s.value.shown) for s in (launcher.address, launcher.port, launcher.rank))
         meeting = Rendezvous(launcher.backend, *shown)
     alone = not (launch.background or len(turns) > 1)
+    rows = _placement(launch, layout, job_nodes if alone else None)
+    if job.whole_nodes and job.placement.gpus_of_a_node is None and not chosen_devices(launch):
+        rows = tuple(map(_with_more_gpus, rows))
     return LaunchPlan(
         source.path,
         source.position(span.start)[0] if span else 1,
@@ -214,11 +217,17 @@ def _launch(job: Job, turns: list[Launch], job_nodes: int | None, redact: Redact
         layout.workers,
         layout.ranks,
         meeting,
-        _placement(launch, layout, job_nodes if alone else None),
+        rows,
         launch.certain,
         launch.background,
         len(turns),
     )
+
+
+def _with_more_gpus(row: NodeRow) -> NodeRow:
+    """A whole node may have more GPUs than were asked for, so no rank is known to lack one."""
+    gpus = (Gpu("unknown") if gpu.state == "missing" else gpu for gpu in row.gpus)
+    return NodeRow(row.first_node, row.last_node, tuple(gpus))
 
 
 def _placement(launch: Launch, layout: Layout, job_nodes: int | None) -> tuple[NodeRow, ...]:
