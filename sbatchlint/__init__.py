@@ -25,11 +25,18 @@ __all__ = [
     "lint_text",
 ]
 
+_HOMES = {
+    **dict.fromkeys(("Diagnostic", "Edit", "Fix", "Related"), "diagnostic"),
+    **dict.fromkeys(("lint_paths", "lint_text"), "api"),
+    "Options": "settings",
+    "SbatchlintError": "errors",
+    "Severity": "severity",
+}
+
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         """On first use, so that the command line loads only what it needs."""
-        if name not in __all__:
+        if name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        homes = (import_module(f"sbatchlint.{home}") for home in ("diagnostic", "api"))
-        return next(getattr(home, name) for home in homes if hasattr(home, name))
+        return getattr(import_module(f"sbatchlint.{_HOMES[name]}"), name)

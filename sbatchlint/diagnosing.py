@@ -7,7 +7,7 @@ from sbatchlint.checks.finding import Finding, Mend
 from sbatchlint.diagnostic import Diagnostic, Edit, Fix, Related
 from sbatchlint.redaction import Redactor
 from sbatchlint.settings import Settings
-from sbatchlint.severity import Severity
+from sbatchlint.severity import Severity, lowest
 from sbatchlint.source import Source, Sources
 from sbatchlint.text import HOLE, Span
 
@@ -36,10 +36,8 @@ def _diagnostic(
     labels = [(span, text) for span, text in (finding.at, *finding.related) if span]
     (span, label), *others = labels
     source = sources.at(span.start)
-    ceilings = [rulebook.rule(finding.rule).severity, finding.at_most]
-    severity = min(
-        [*ceilings, Severity.WARNING] if finding.assumes else ceilings, key=lambda level: level.rank
-    )
+    ceiling = Severity.WARNING if finding.assumes else Severity.ERROR
+    severity = lowest(rulebook.rule(finding.rule).severity, finding.at_most, ceiling)
 
     def said(chars: str) -> str:
         return redact(chars).replace(HOLE, "<unknown>")

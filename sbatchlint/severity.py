@@ -14,3 +14,7 @@ class Severity(str, Enum):
     @property
     def rank(self) -> int:
         return list(Severity).index(self)
+
+
+def lowest(*levels: Severity) -> Severity:
+    return min(levels, key=lambda level: level.rank)

@@ -49,10 +49,9 @@ def ratio(first: Run, second: Run, times: int = 2) -> tuple[float, str]:
 
 def own_cases(folder: Path) -> list[str]:
     sys.path.insert(0, str(ROOT))
-    from tests.checks.casefiles import FOLDER, read_cases
+    from tests.checks.casefiles import all_cases
 
-    cases = [case for path in sorted(FOLDER.glob("*.cases")) for case in read_cases(path)]
-    for number, case in enumerate(cases):
+    for number, case in enumerate(all_cases()):
         (folder / f"{number}.sbatch").write_text("\n".join(["#!/bin/bash", *case.lines, ""]))
     return sorted(map(str, folder.glob("*.sbatch")))
 

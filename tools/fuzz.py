@@ -68,10 +68,9 @@ TARGETS = {"header": header, "parser": parser, "interpreter": _check, "importer"
 
 def seeds(target: str) -> list[str]:
     sys.path.insert(0, str(ROOT))
-    from tests.checks.casefiles import FOLDER, read_cases
+    from tests.checks.casefiles import all_cases
 
-    cases = (case for path in sorted(FOLDER.glob("*.cases")) for case in read_cases(path))
-    scripts = ["\n".join(["#!/bin/bash", *case.lines, ""]) for case in cases]
+    scripts = ["\n".join(["#!/bin/bash", *case.lines, ""]) for case in all_cases()]
     if target == "header":
         return ["\n".join(re.findall(r"^#SBATCH (.*)", x, re.MULTILINE)) for x in scripts]
     return SAVED_OUTPUT if target == "importer" else scripts

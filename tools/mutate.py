@@ -23,7 +23,7 @@ ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
 
 from sbatchlint import lint_paths  # noqa: E402
-from tests.checks.casefiles import FOLDER, Case, read_cases, transcript  # noqa: E402
+from tests.checks.casefiles import Case, all_cases, transcript  # noqa: E402
 
 _SWAPS = {
     ast.Eq: ast.NotEq, ast.NotEq: ast.Eq, ast.In: ast.NotIn, ast.NotIn: ast.In, ast.Is: ast.IsNot,
@@ -108,7 +108,7 @@ def main() -> None:
     total = left = 0
     with tempfile.TemporaryDirectory() as scratch:
         cases = []
-        for case in (case for path in sorted(FOLDER.glob("*.cases")) for case in read_cases(path)):
+        for case in all_cases():
             folder = Path(scratch, str(len(cases)))
             folder.mkdir()
             os.chdir(folder)

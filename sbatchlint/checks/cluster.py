@@ -12,7 +12,7 @@ from sbatchlint.checks.gpu_models import conflict
 from sbatchlint.cluster.fit import shortfall
 from sbatchlint.cluster.profile import Limits, Profile
 from sbatchlint.job import Job
-from sbatchlint.severity import Severity
+from sbatchlint.severity import Severity, lowest
 from sbatchlint.slurm.allocation import product
 from sbatchlint.slurm.values import UNLIMITED, clock
 
@@ -26,9 +26,9 @@ def cluster(job: Job) -> Iterator[Finding]:
         first = _placement(job, profile) or _size(job)
         found += [*filter(None, [first]), *_limits(job, profile), *conventions(job, profile)]
         found += [] if found else _one_node(job)
+    ceiling = Severity.WARNING if profile.built_in else Severity.ERROR  # it may be out of date
     for finding in found:
-        ceiling = Severity.WARNING if profile.built_in else Severity.ERROR  # it may be out of date
-        yield finding._replace(at_most=min(finding.at_most, ceiling, key=lambda level: level.rank))
+        yield finding._replace(at_most=lowest(finding.at_most, ceiling))
 
 
 def _assumption(job: Job) -> str:

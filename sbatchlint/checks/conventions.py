@@ -17,12 +17,10 @@ def _values(job: Job, key: str) -> tuple[list[str] | None, Span | None]:
     """What a convention's key stands for in this job: None if not known, empty if not given."""
     request = job.request
     if key == "module":
-        known = all(module.name.value.known for module in job.modules) and not any(
-            x.unread for x in job.launches
-        )
-        return [m.name.chars for m in job.modules] if known else None, job.modules[
-            0
-        ].name.span if job.modules else None
+        names = [module.name for module in job.modules]
+        known = all(name.value.known for name in names) and not any(x.unread for x in job.launches)
+        span = names[0].span if names else None
+        return [name.chars for name in names] if known else None, span
     if key == "gpu-model":
         models, option = (
             job.placement.models,

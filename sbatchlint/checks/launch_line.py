@@ -60,15 +60,10 @@ def misplaced_flag(survey: Survey, launch: Launch) -> Finding | None:
     span, _ = edits.replace_words(survey.job, (flag, following[0]) if takes_next else (flag,), "")
     changes = [edits.CANNOT]
     if span:
-        changes = [
-            edits.after(launcher.word, f" {survey.job.sources.chars(span)}"),
-            (span._replace(start=span.start - 1), ""),
-        ]
-        changes = (
-            changes
-            if survey.job.sources.chars(changes[1][0] or span).startswith(" ")
-            else [edits.CANNOT]
-        )
+        with_blank = span._replace(start=span.start - 1)
+        written = survey.job.sources.chars(with_blank)
+        if written.startswith(" "):
+            changes = [edits.after(launcher.word, written), (with_blank, "")]
     message = (
         f"`{flag.chars.partition('=')[0]}` stands after the program's name, "
         f"so it goes to the program and not to {launcher.name}"

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from sbatchlint.checks import edits, labels, rendezvous
-from sbatchlint.checks.finding import Change, Finding, Mend
+from sbatchlint.checks.finding import Change, Finding, Label, Mend
 from sbatchlint.checks.launch_line import misplaced_flag
 from sbatchlint.checks.survey import Survey, varies_by_task
 from sbatchlint.job import Job
 from sbatchlint.launch.layout import Layout
-from sbatchlint.launch.model import Launch
+from sbatchlint.launch.model import Launch, Launcher
 from sbatchlint.severity import Severity
 from sbatchlint.spelling import counted
 
@@ -82,6 +82,17 @@ def _with_srun(job: Job, launch: Launch) -> Mend:
     return Mend(title, [*changes, *rendezvous.use_c10d(job, launch)])
 
 
+def _meet_at_first_node(job: Job, launch: Launch) -> Mend:
+    return Mend("let the nodes meet at the first one", rendezvous.use_c10d(job, launch))
+
+
+def _standalone(
+    job: Job, launch: Launch, launcher: Launcher, message: str, related: list[Label]
+) -> Finding:
+    at = labels.at(launch, launcher.backend_flag, "this node alone")
+    return Finding("rendezvous/standalone", message, at, _meet_at_first_node(job, launch), related)
+
+
 def node_count(survey: Survey, launch: Launch, layout: Layout) -> Finding | None:
     job, launcher, step = survey.job, launch.launcher, launch.step
     if not (launcher and launcher.node_range and launch.certain):
@@ -110,13 +121,10 @@ def node_count(survey: Survey, launch: Launch, layout: Layout) -> Finding | None
         message = f"{launcher.name} waits for {fewest} nodes, but starts on {have}"
         return Finding("launch/node-count", message, at, mend, related)
     if launcher.backend == "standalone" and fewest > 1 and step and layout.copies == 1:
-        return Finding(
-            "rendezvous/standalone",
-            f"with --standalone, each {launcher.name} waits on its own node for {fewest} nodes",
-            labels.at(launch, launcher.backend_flag, "this node alone"),
-            Mend("let the nodes meet at the first one", rendezvous.use_c10d(job, launch)),
-            [*related, at],
+        message = (
+            f"with --standalone, each {launcher.name} waits on its own node for {fewest} nodes"
         )
+        return _standalone(job, launch, launcher, message, [*related, at])
     if most >= have or not step or survey.concurrent or layout.copies != 1:
         return None
     if most > 1:
@@ -126,17 +134,11 @@ def node_count(survey: Survey, launch: Launch, layout: Layout) -> Finding | None
         return None
     if late := misplaced_flag(survey, launch):
         return late
-    meets = launcher.backend == "c10d" or (launcher.rank.words and launcher.address.words)
-    if launcher.backend == "standalone" or not meets or rendezvous.address_fault(launcher.address):
-        mend = Mend("let the nodes meet at the first one", rendezvous.use_c10d(job, launch))
     if launcher.backend == "standalone":
         message = f"--standalone on {have} nodes makes {have} separate trainings that never meet"
-        return Finding(
-            "rendezvous/standalone",
-            message,
-            labels.at(launch, launcher.backend_flag, "this node alone"),
-            mend,
-            related,
-        )
+        return _standalone(job, launch, launcher, message, related)
+    meets = launcher.backend == "c10d" or (launcher.rank.words and launcher.address.words)
+    if not meets or rendezvous.address_fault(launcher.address):
+        mend = _meet_at_first_node(job, launch)
     message = f"{launcher.name} starts on {have} nodes, but each takes itself for the only one"
     return Finding("launch/node-count", message, at, mend, related, Severity.WARNING)

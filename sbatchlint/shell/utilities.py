@@ -85,9 +85,10 @@ def _sed(arguments: list[Arg], text: Text) -> Text | None:
 def _awk(arguments: list[Arg], text: Text) -> Text | None:
     program = _spelt(arguments).replace(" ", "")
     match = re.fullmatch(r"(NR==1)?(?:\{print(?:\$([0-9]))?(;exit)?;?\})?", program)
-    first = text.split(" ")[0].symbol
-    if match and match[2] == "1" and first and first.kind in _HOSTS and len(text.lines()) == 1:
-        return lines(text.split(" ")[:1])  # of a node's addresses, however many follow
+    if match and match[2] == "1" and len(text.lines()) == 1:
+        first = text.split(" ")[0]
+        if first.symbol and first.symbol.kind in _HOSTS:
+            return lines([first])  # of a node's addresses, however many follow
     chosen = match and program and _pick(text, 1, 1 if match[1] or match[3] else None)
     if not match or not chosen or not (column := int(match[2] or 0)):
         return chosen or None

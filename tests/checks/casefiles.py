@@ -73,6 +73,10 @@ def read_cases(path):
         yield Case(heading, [line for line in lines if not line.startswith("=> ")], said)
 
 
+def all_cases():
+    return [case for path in sorted(FOLDER.glob("*.cases")) for case in read_cases(path)]
+
+
 def transcript(diagnostics):
     lines = []
     for found in diagnostics:

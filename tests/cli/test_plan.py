@@ -80,10 +80,7 @@ def test_a_file_without_a_job():
 
 def test_a_whole_node_may_have_more_gpus_than_were_asked_for():
     def states(extra):
-        script = (
-            f"#!/bin/bash\n#SBATCH -N1 --gres=gpu:2 {extra}\ntorchrun --nproc_per_node=4 a.py\n"
-        )
-        (job,) = json.loads(sbatchlint("plan", "--format=json", "-", stdin=script).stdout)["jobs"]
+        job = plan(f"-N1 --gres=gpu:2 {extra}", "torchrun --nproc_per_node=4 a.py")
         return [gpu["state"] for gpu in job["launches"][0]["placement"][0]["gpus"]]
 
     assert states("") == ["busy", "busy", "missing"]
