@@ -3,7 +3,7 @@
     === RULES | TITLE | FLAGS    the rules that must fire, in order, or `clean`; flags are optional
     ...                          the script; `#!/bin/bash` is put first unless it has its own
     --- PATH                     another file. If it comes first, it is the one to lint
-    => ...                       what sbatchlint says, and the lines that its fix writes
+    => ...                       what sbatchlint says and marks, and the lines that its fix changes
 
 `<U+000D>` and its like stand for that character.
 """
@@ -13,6 +13,7 @@ import os
 import re
 import shlex
 import tempfile
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import NamedTuple
 
@@ -77,26 +78,36 @@ def all_cases():
     return [case for path in sorted(FOLDER.glob("*.cases")) for case in read_cases(path)]
 
 
+def _range(place):
+    end = (
+        place.end_column if place.end_line == place.line else f"{place.end_line}:{place.end_column}"
+    )
+    return f"{place.line}:{place.column}-{end}"
+
+
+def _changed_lines(old, new):
+    """The lines written, by their new numbers. A line that is only rewritten is not shown twice."""
+    before, after = old.split("\n"), new.split("\n")
+    for kind, a, a_end, b, b_end in SequenceMatcher(None, before, after).get_opcodes():
+        if a_end - a > b_end - b:
+            yield from (f"{number + 1} - {before[number]}" for number in range(a, a_end))
+        if kind != "equal":
+            yield from (f"{number + 1} + {after[number]}" for number in range(b, b_end))
+
+
 def transcript(diagnostics):
     lines = []
     for found in diagnostics:
         where = "" if found.path == "job.sbatch" else f"{found.path}:"
-        labels = "".join(
-            f" [{other.line} {other.message}".rstrip() + "]" for other in found.related
-        )
         label = f" [{found.label}]" if found.label else ""
-        lines.append(
-            f"=> {found.severity} {where}{found.line}:{found.column} {found.message}{label}{labels}"
-        )
-        lines.append(
-            "=>   "
-            f"{'safe fix' if found.fix and found.fix.safe else 'fix' if found.fix else 'help'}: "
-            f"{found.help}"
-        )
+        labels = "".join(f" [{_range(x)} {x.message}".rstrip() + "]" for x in found.related)
+        lines.append(f"=> {found.severity} {where}{_range(found)} {found.message}{label}{labels}")
+        kind = "help" if not found.fix else "safe fix" if found.fix.safe else "fix"
+        lines.append(f"=>   {kind}: {found.help}")
         if found.fix:
             old = Path(found.path).read_bytes().decode()
-            before, after = old.split("\n"), apply_edits(old, found.fix.edits).split("\n")
-            lines += [f"=>   + {line}".rstrip() for line in after if line not in before]
+            changed = _changed_lines(old, apply_edits(old, found.fix.edits))
+            lines += [f"=>   {line}".rstrip() for line in changed]
     return lines
 
 
