@@ -104,8 +104,11 @@ class Job:
         self.whole_nodes = self.request.exclusive or bool(
             partitions and all(p.whole_nodes for p in partitions)
         )
-        node_gpus = self.placement.gpus_of_a_node if self.whole_nodes else None
-        self.allocation = Allocation() if others else allocate(self.request, node_gpus)
+        self.allocation = Allocation()
+        if not others:
+            self.allocation = allocate(
+                self.request, self.whole_nodes, self.placement.gpus_of_a_node
+            )
         self.trace = Trace(len(text))
         self._walk(Request(open=True) if others else self.request)
 

@@ -203,7 +203,8 @@ def _launch(job: Job, turns: list[Launch], job_nodes: int | None, redact: Redact
         meeting = Rendezvous(launcher.backend, *shown)
     alone = not (launch.background or len(turns) > 1)
     rows = _placement(launch, layout, job_nodes if alone else None)
-    if job.whole_nodes and job.placement.gpus_of_a_node is None and not chosen_devices(launch):
+    needed = layout.workers_per_node or 0
+    if layout.most_visible != layout.visible and needed <= (layout.most_visible or needed):
         rows = tuple(map(_with_more_gpus, rows))
     return LaunchPlan(
         source.path,
@@ -225,8 +226,9 @@ def _launch(job: Job, turns: list[Launch], job_nodes: int | None, redact: Redact
 
 
 def _with_more_gpus(row: NodeRow) -> NodeRow:
-    """A whole node may have more GPUs than were asked for, so no rank is known to lack one."""
-    gpus = (Gpu("unknown") if gpu.state == "missing" else gpu for gpu in row.gpus)
+    """A whole node may have more GPUs than were asked for, so no rank is known to lack its own."""
+    short = ("missing", "oversubscribed")
+    gpus = (Gpu("unknown") if gpu.state in short else gpu for gpu in row.gpus)
     return NodeRow(row.first_node, row.last_node, tuple(gpus))
 
 

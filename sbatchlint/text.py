@@ -56,6 +56,7 @@ class Note(NamedTuple):
     choices: tuple[Text, ...] = ()  # if not empty, the hole is one of these
     apart: bool = False  # it is empty or starts with a blank, so the word before it is whole
     withheld: Text | None = None  # the assignment of a variable that did not reach this process
+    exported: bool = False  # it was withheld all the same, as by `env -i`
 
 
 class Text:

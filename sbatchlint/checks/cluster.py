@@ -190,7 +190,7 @@ def _limits(job: Job, profile: Profile) -> Iterator[Finding]:
                     message,
                     (option.span, ""),
                     mend,
-                    labels.nodes(job) if position > 1 else [],
+                    labels.nodes(job) if unit else [],
                     assumes=assumes,
                 )
                 break

@@ -125,10 +125,9 @@ def set_tasks_per_node(job: Job, tasks: int) -> list[Change]:
     cpus = max(1, old * (allocation.cpus_per_task or 1) // tasks)
     if "cpus-per-gpu" not in request and cpus != (allocation.cpus_per_task or 1):
         changes.append(set_option(job, "cpus-per-task", cpus, per_node or total))
-    if "gpus-per-task" in request and allocation.gpus_per_task:
-        changes.append(
-            set_count(request.given["gpus-per-task"], old * allocation.gpus_per_task // tasks)
-        )
+    if option := request.given.get("gpus-per-task"):
+        gpus = old * (allocation.gpus_per_task or 0) // tasks
+        changes.append(set_count(option, gpus) if gpus else CANNOT)
     return changes
 
 

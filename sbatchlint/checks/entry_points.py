@@ -31,10 +31,7 @@ def lightning(survey: Survey, launch: Launch, layout: Layout) -> Finding | None:
     if name in ("bash", "interactive", None) or job.request.open:
         return None
     tasks, per_node = _number(launch, "SLURM_NTASKS"), _number(launch, "SLURM_NTASKS_PER_NODE")
-    nodes, devices = (
-        _number(launch, "SLURM_NNODES"),
-        trainer.devices if (trainer.devices or 0) > 0 else None,
-    )
+    nodes, devices = _number(launch, "SLURM_NNODES"), trainer.devices
     related = [
         (trainer.span, "the trainer"),
         *((o.span, "") for o in job.request.among("ntasks-per-node", "ntasks")),

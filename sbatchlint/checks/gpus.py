@@ -46,7 +46,8 @@ def _needs_even_gpus(job: Job, launch: Launch) -> bool:
 
 def _relies_on_binding(job: Job) -> bool:
     """Whether `--gpus-per-task` is what keeps the tasks of a node off each other's GPUs."""
-    several = (job.allocation.gpus_per_task or 0) > 1 or any(x.launcher for x in job.launches)
+    starts_workers = any(x.launcher or x.program.entry.spawn for x in job.launches)
+    several = (job.allocation.gpus_per_task or 0) > 1 or starts_workers
     return several and job.allocation.tasks_per_node != 1
 
 
@@ -63,7 +64,7 @@ def per_node(job: Job) -> Iterator[Finding]:
     full = job.whole_nodes or bool(
         sizes and all(size and size <= (allocation.gpus_per_node or 0) for size in sizes)
     )
-    uneven = (allocation.nodes or 0) > 1 and not allocation.even_gpus and not full
+    uneven = allocation.nodes and not allocation.even_gpus and not full
     if launch := next((x for x in job.launches if uneven and _needs_even_gpus(job, x)), None):
         message = (
             f"Slurm may spread these {allocation.gpus} GPUs "

@@ -134,7 +134,7 @@ def short_time(job: Job) -> Iterator[Finding]:
     queue = f"{request.text('partition')} {request.text('qos')} {request.text('job-name')}"
     if not match or int(match[1]) not in _LIKE_HOURS or re.search(r"dev|debug|test", queue):
         return
-    if request.gpu_options or (job.allocation.nodes or 1) > 1 or int(match[1]) > 20:
+    if request.gpu_options or (job.allocation.nodes or 1) > 1 or int(match[1]) >= 23:
         option = request.given["time"]
         message = (
             f"`{option}` is {counted(int(match[1]), 'minute')}, "

@@ -37,7 +37,7 @@ def missing_unit(job: Job) -> Iterator[Finding]:
 
 def conflicting(job: Job) -> Iterator[Finding]:
     groups = [request.among(*MEMORY_OPTIONS) for request in _requests(job)]
-    if job.versions[-1] == "22.05" and len(job.components) > 1:  # it mixes up the components
+    if job.versions[-1] == "22.05":  # it mixes up the components of a heterogeneous job
         groups.append(
             list({o.name: o for r in job.components for o in r.among(*MEMORY_OPTIONS)}.values())
         )

@@ -25,25 +25,13 @@ def _family(name: str) -> str:
 
 def _moved(job: Job, event: Software, above: Software) -> list[Change]:
     """Move one command's line above another's, if each has its line to itself."""
-    if not (
-        event.word.written.typed
-        and above.word.written.typed
-        and event.word.span
-        and above.word.span
-    ):
+    spans = (command.word.span for command in (event, above))
+    lines = [job.sources.line_span(span.start) for span in spans if span]
+    alone = r"(?:module|ml|source|\.) [^;&|\\]*\n"
+    if sum(bool(re.fullmatch(alone, job.sources.chars(line))) for line in lines) != 2:
         return []
-    line, target = (
-        job.sources.line_span(event.word.span.start),
-        job.sources.line_span(above.word.span.start),
-    )
-    chars = job.sources.chars(line)
-    alone = all(
-        re.fullmatch(r"(?:module|ml|source|\.) [^;&|\\]*\n", job.sources.chars(s))
-        for s in (line, target)
-    )
-    return (
-        [(Span(target.start, target.start), chars), (line, "")] if alone and line != target else []
-    )
+    line, target = lines
+    return [(Span(target.start, target.start), job.sources.chars(line)), (line, "")]
 
 
 def purge_after_load(job: Job) -> Iterator[Finding]:

@@ -65,6 +65,8 @@ def _with_srun(job: Job, launch: Launch) -> Mend:
     """srun alone is not enough: the batch shell would give every node rank 0."""
     launcher, nodes = launch.launcher, job.allocation.nodes
     changes: list[Change] = [edits.before(launch.start, "srun ")]
+    if launcher is None and launch.program.entry.trainer:
+        return Mend("start it with srun and one task per device, and give the trainer num_nodes")
     if launcher is None:
         return Mend("start it with srun", changes)
     if nodes is None or (job.allocation.tasks_per_node or 1) > 1:

@@ -12,7 +12,7 @@ from sbatchlint.checks.memory import asks_for_gpu_memory
 from sbatchlint.job import Job
 from sbatchlint.launch.model import Started
 from sbatchlint.severity import Severity
-from sbatchlint.slurm.getopt import Given, Mistake
+from sbatchlint.slurm.getopt import Given, Mistake, lacks_value
 from sbatchlint.slurm.options import options_of
 from sbatchlint.slurm.refusals import Refusal, exclusions, impossible_counts
 from sbatchlint.slurm.request import MEMORY_OPTIONS, Request
@@ -69,16 +69,15 @@ def values(job: Job) -> Iterator[Finding]:
         for option in request.all:
             error = request.errors.get(option)
             if _swallows(job, option):
-                message = (
-                    f"--{option.name} has no value, "
-                    f"so it takes `{option.value.shown if option.value else ''}` as one"
-                )
+                slip = lacks_value(option)
                 yield Finding(
-                    "option/malformed", f"{command} refuses this: {message}" if error else message,
-                    (option.words[0].span, "needs a value"), Mend("give it a value, or remove it"),
+                    "option/malformed",
+                    f"{command} refuses this: {slip.reason}" if error else slip.reason,
+                    (slip.word.span, "needs a value"),
+                    Mend(slip.suggestion),
                     [(option.words[1].span, "is lost as an option")],
                     Severity.ERROR if error else Severity.WARNING,
-                )  # fmt: skip
+                )
             elif (
                 error and job.fragment and option.origin == "command" and option.chars[:1].isalpha()
             ):

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from sbatchlint.checks import edits, labels
 from sbatchlint.checks.finding import Change, Finding, Label, Mend
 from sbatchlint.checks.survey import Survey
+from sbatchlint.checks.variables import pass_on
 from sbatchlint.job import Job
 from sbatchlint.launch.model import Launch, Launcher, Setting
 from sbatchlint.text import Kind, Span
@@ -93,12 +94,7 @@ def _address(job: Job, launch: Launch, launcher: Launcher, spread: bool) -> Find
         )
     elif note and note.withheld:
         related = [(note.withheld.span, "set here, but not for the task")]
-        span = note.withheld[:1].typed
-        plain = span and note.withheld.chars.startswith(f"{note.name}=")
-        mend = Mend(
-            f"export {note.name}",
-            [(Span(span.start, span.start), "export ") if span and plain else edits.CANNOT],
-        )
+        mend = pass_on(note, note.withheld)
     elif note and note.kind is Kind.UNSET:
         mend = Mend(f"set {note.name} to the first node's name", [_define(job, note.name)])
     elif address.value.typed and not launch.code and "$" not in address.value.chars:

@@ -81,11 +81,15 @@ def _demands(
         )
 
 
+def _joins_another_job(started: Started) -> bool:
+    option = started.step.request.given.get("jobid")
+    note = option.value.symbol if option and option.value else None
+    return option is not None and not (note and note.name in ("SLURM_JOB_ID", "SLURM_JOBID"))
+
+
 def exceeds(job: Job) -> Iterator[Finding]:
     for started in job.events(Started):
-        if not started.certain or (
-            "jobid" in started.step.request and started.step.request.text("jobid")
-        ):
+        if not started.certain or _joins_another_job(started):
             continue
         for what, asked, has, option, source in _demands(job, started):
             if asked and has and option and asked > has:
@@ -156,7 +160,7 @@ def missing_wait(job: Job) -> Iterator[Finding]:
 
 
 def export_none(job: Job) -> Iterator[Finding]:
-    prepared = job.modules or any(isinstance(event, Software) for event in job.timeline)
+    prepared = any(isinstance(event, Software) for event in job.timeline)
     for started in job.events(Started):
         own = started.step.request
         contained = own.among("container-image", "container-name", "environment")

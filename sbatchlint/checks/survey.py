@@ -32,7 +32,8 @@ def gpus_used(launch: Launch, layout: Layout) -> int | None:
     if layout.gpus is None or workers is None or (step and step.bound):
         return None
     if needed := launch.program.needs_gpus:
-        return product(workers, needed.number) if not launch.launcher else None
+        elsewhere = launch.program.spans_nodes and (needed.number or 0) > layout.gpus
+        return None if launch.launcher or elsewhere else product(workers, needed.number)
     if any(re.search(_SPREADS, word.chars) for word in launch.program.argv[1:]):
         return None
     if launch.launcher:
@@ -76,6 +77,7 @@ class Survey:
                 (launch.step and launch.step.nodes != 1)
                 or (launch.launcher and launch.launcher.reaches_other_nodes)
                 or (not launch.launcher and launch.program.entry.reaches_other_nodes)
+                or launch.program.spans_nodes
                 for launch in self.job.launches
             )
         )

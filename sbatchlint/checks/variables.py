@@ -79,15 +79,20 @@ def empty_variables(job: Job) -> Iterator[Finding]:
             continue
         elif name in NEEDS_OPTION:
             yield from _unset(job, note)
-        elif name.startswith("SLURM") and not re.search(r"_(?:HET|PACK)_GROUP", name):
+        elif name.startswith("SLURM"):
             yield from _misspelt(job, note)
 
 
+def pass_on(note: Note, assignment: Text) -> Mend:
+    """For a variable that the script has, and a process that it starts has not."""
+    if note.exported:
+        return Mend("pass it into the container or the step, or let the batch shell expand it")
+    span = assignment[:1].typed if assignment.chars.startswith(f"{note.name}=") else None
+    return Mend(f"export {note.name}", [(span and Span(span.start, span.start), "export ")])
+
+
 def _not_exported(note: Note, assignment: Text) -> Finding:
-    span = assignment[:1].typed
-    mend = Mend("pass it into the container or the step, or let the batch shell expand it")
-    if span and assignment.chars.startswith(f"{note.name}="):
-        mend = Mend(f"export {note.name}", [(Span(span.start, span.start), "export ")])
+    mend = pass_on(note, assignment)
     message = f"{note.name} is empty here: it is not passed on to this process"
     related = (
         [(assignment.span, "set for the script only")] if assignment is not note.source else []
@@ -156,8 +161,8 @@ def _misspelt(job: Job, note: Note) -> Iterator[Finding]:
 
 def model_in_arithmetic(job: Job) -> Iterator[Finding]:
     for operand in job.events(Operand):
-        colon = operand.value.chars.find(":")
-        if colon > 0 and (note := operand.value.note(colon)).name.startswith("SLURM_GPUS"):
+        model, colon, _ = operand.value.chars.partition(":")
+        if colon and (note := operand.value.note(len(model))).name.startswith("SLURM_GPUS"):
             value = job.request.text(NEEDS_OPTION[note.name])
             message = f"this arithmetic fails: {note.name} is `{value}`, which is not a number"
             yield Finding(

@@ -16,22 +16,9 @@ from sbatchlint.slurm.allocation import product
 from sbatchlint.spelling import counted
 
 
-def _counted_gpus(survey: Survey, launch: Launch, layout: Layout) -> int | None:
-    """What a copy sees, unless whole nodes may hold more than was asked for."""
-    job = survey.job
-    if not (job.whole_nodes and job.request.gpu_options) or (
-        launch.step and launch.step.gpus_per_task
-    ):
-        return layout.visible
-    devices = chosen_devices(launch)
-    if devices and devices.value.known:
-        return len(devices.value.split(","))
-    return job.placement.gpus_of_a_node
-
-
 def too_many(survey: Survey, launch: Launch, layout: Layout) -> Finding | None:
     job, launcher, step = survey.job, launch.launcher, launch.step
-    visible = _counted_gpus(survey, launch, layout)
+    visible = layout.most_visible
     if not (launch.certain and visible):
         return None
     devices = chosen_devices(launch)
@@ -96,17 +83,15 @@ def parallel_size(survey: Survey, launch: Launch, layout: Layout) -> Finding | N
     if not launch.certain:
         return None
     if needed and needed.number and not launch.launcher:
-        have = _counted_gpus(survey, launch, layout)
-        spans_nodes = program.kind != "relay" and (
-            survey.concurrent or any("node" in w.chars or "ray" in w.chars for w in program.argv)
-        )
+        have = layout.most_visible
+        spans_nodes = program.spans_nodes or (survey.concurrent and program.kind != "relay")
         if spans_nodes and job.allocation.nodes != 1:
             have = None if job.whole_nodes else job.allocation.gpus
         if have and needed.number > have:
             message = f"{needed.flag} needs {needed.number} GPUs, but {launch.name} has {have}"
-            mend = Mend(
-                "make the size and the GPUs agree", [edits.replace(needed.value, str(have))]
-            )
+            fills_job = have >= (job.allocation.gpus or have)  # else a smaller size idles the rest
+            changes = [edits.replace(needed.value, str(have))] if fills_job else []
+            mend = Mend("make the size and the GPUs agree", changes)
             return Finding(
                 "launch/parallel-size", message, (needed.span, ""), mend, labels.gpus(job, launch)
             )

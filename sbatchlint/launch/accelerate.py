@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sbatchlint.launch.flags import flag_name, read_flags
+from sbatchlint.launch.flags import read_flags
 from sbatchlint.launch.model import EVERY_GPU, Launcher, Program, Setting, default
 from sbatchlint.launch.place import Place
 from sbatchlint.launch.programs import worker_program
@@ -16,7 +16,6 @@ _SWITCHES = (
     "dynamo-use-dynamic", "dynamo-use-regional-compilation", "use-parallelism-config", "m",
     "module", "same-network", "no-python", "downcast-bf16", "debug", "fp16",
 )  # fmt: skip
-_OWN = ("num-processes", "num-machines", "multi-gpu")
 
 
 def accelerate(place: Place, shell: Shell, argv: list[Arg]) -> Text:
@@ -71,7 +70,6 @@ def launch(place: Place, shell: Shell, argv: list[Arg], name_words: int = 1) -> 
     rank = setting("machine-rank", "0")
     if not rank.words and not flags.open:
         rank = default(rank.flag, "0")  # an unseen file, too, would give every node the same
-    late = [a for a in flags.rest[1:] if a.chars[:2] == "--" and flag_name(a) in _OWN]
     launcher = Launcher(
         "accelerate",
         argv[name_words - 1],
@@ -87,7 +85,7 @@ def launch(place: Place, shell: Shell, argv: list[Arg], name_words: int = 1) -> 
         uses_gpus="cpu" not in flags
         and "CPU" not in kind
         and setting("use-cpu").value.chars != "true",
-        late_flags=tuple(a for a in late if not (file or flags.open or flags.get(*_OWN))),
+        late_flags=flags.late("num-processes", "num-machines"),
     )
     module, binary = bool(flags.get("m", "module")), "no-python" in flags
     return place.record(

@@ -64,7 +64,7 @@ class Files:
         """From the script's folder up to the root: the repository's, else the working folder."""
         if self._script is None:
             return []
-        folders = [os.path.realpath(os.path.dirname(self._script) or ".")]
+        folders = [os.path.realpath(os.path.dirname(self._script))]
         while not os.path.exists(os.path.join(folders[-1], ".git")):
             if (parent := os.path.dirname(folders[-1])) == folders[-1]:
                 here = os.getcwd()

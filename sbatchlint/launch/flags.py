@@ -21,6 +21,11 @@ class Flags:
     def __contains__(self, name: object) -> bool:
         return any(setting.flag == name for setting in self.every)
 
+    def late(self, *names: str) -> tuple[Arg, ...]:
+        """Those of these flags that stand after the program's name, and not before it."""
+        absent = [name for name in names if name not in self and not self.open]
+        return tuple(w for w in self.rest[1:] if w.chars[:2] == "--" and flag_name(w) in absent)
+
 
 def flag_name(word: Arg) -> str:
     return word.chars.partition("=")[0].lstrip("-").replace("_", "-")
@@ -39,19 +44,18 @@ def read_flags(
     every, is_open, position = [], False, 0
     while position < len(words):
         word = words[position]
-        if word.vanishes or (
-            skip_unknown and word.value.symbol and _holds_flags(word, words[position + 1 :])
-        ):
+        if word.vanishes or (skip_unknown and _holds_flags(word, words[position + 1 :])):
             is_open |= not word.vanishes
             position += 1
             continue
         if word.chars == "--" or not word.chars.startswith("-") or len(word.chars) < 2:
+            is_open |= _may_be_words(word)  # such as "$@", with both flags and the program
             position += word.chars == "--"
             break
         name, (written, equals, _) = flag_name(word), word.chars.partition("=")
         if abbreviations and name not in valued:
             longer = [known for known in (*valued, *(switches or ())) if known.startswith(name)]
-            name = longer[0] if len(longer) == 1 and len(name) > 1 else name
+            name = longer[0] if len(longer) == 1 else name
         is_open |= HOLE in name
         count = (
             2
@@ -67,13 +71,16 @@ def read_flags(
     return Flags(every, words[position:], is_open)
 
 
+def _may_be_words(word: Arg) -> bool:
+    return word.loose and word.chars == HOLE and word.value.has(Kind.UNKNOWN)
+
+
 def _holds_flags(word: Arg, following: list[Arg]) -> bool:
     """An unknown word is taken as flags if a program follows it, else as the program."""
-    if not word.value.has(Kind.UNKNOWN) or not word.loose or not following:
+    if not (_may_be_words(word) and following):
         return False
-    return any(w.chars.endswith((".py", ".sh")) for w in following) or not following[
-        0
-    ].chars.startswith(("-", HOLE))
+    has_script = any(later.chars.endswith((".py", ".sh")) for later in following)
+    return has_script or not following[0].chars.startswith(("-", HOLE))
 
 
 def option_values(words: list[Arg], *names: str) -> Setting | None:

@@ -35,6 +35,9 @@ def scontrol(place: Place, shell: Shell, argv: list[Arg]) -> Text:
 
 
 def getent(place: Place, shell: Shell, argv: list[Arg]) -> Text:
-    if len(argv) == 3 and "hosts" in argv[1].chars and argv[2].value.has(Kind.HOST, Kind.THIS_HOST):
-        return argv[2].value + computed(" ") + hole(Kind.WORD) + NEWLINE + hole()
-    return hole()
+    if len(argv) != 3 or "hosts" not in argv[1].chars:
+        return hole()
+    if not argv[2].value.has(Kind.HOST, Kind.THIS_HOST):
+        return hole()
+    line = argv[2].value + computed(" ") + hole(Kind.WORD) + NEWLINE
+    return line if argv[1].chars == "hosts" else line + hole()  # ahosts prints several

@@ -12,6 +12,7 @@ class Layout(NamedTuple):
     workers: int | None  # that each copy starts; 1 for a plain program
     gpus: int | None  # on each node
     visible: int | None  # GPUs that one copy sees
+    most_visible: int | None  # likewise, counting those of a whole node that were not asked for
     one_node_assumed: bool
 
     @property
@@ -29,14 +30,20 @@ def chosen_devices(launch: Launch) -> Setting | None:
     return next((setting for setting in settings if setting and setting.words), None)
 
 
+def _narrowed(gpus: int | None, listed: int | None) -> int | None:
+    return min(listed, gpus) if listed and gpus else listed
+
+
 def lay_out(launch: Launch, allocation: Allocation) -> Layout:
     step, launcher = launch.step, launch.launcher
     nodes, copies = (step.nodes, step.tasks_per_node) if step else (1, 1)
     gpus = step.gpus_per_node if step else allocation.gpus_per_node
     visible = None if step and step.bound else (step and step.gpus_per_task) or gpus
+    spare = allocation.spare_gpus and not (step and step.gpus_per_task)
+    most_visible = allocation.gpus_of_a_node if spare else visible
     if devices := chosen_devices(launch):
         listed = len(devices.value.split(",")) if devices.value.known else None
-        visible = min(listed, visible) if listed and visible else listed
+        visible, most_visible = _narrowed(visible, listed), _narrowed(most_visible, listed)
 
     workers: int | None = 1
     if launcher:
@@ -47,6 +54,5 @@ def lay_out(launch: Launch, allocation: Allocation) -> Layout:
         if launcher.reaches_other_nodes and not step:
             nodes = most
     assumed = step.one_node_assumed if step else allocation.one_node_assumed
-    return Layout(
-        nodes, copies, workers if workers and workers > 0 else None, gpus, visible, assumed
-    )
+    workers = max(workers or 0, 0) or None
+    return Layout(nodes, copies, workers, gpus, visible, most_visible, assumed)

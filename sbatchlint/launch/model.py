@@ -65,7 +65,7 @@ class Launcher(NamedTuple):
     def node_range(self) -> tuple[int, int] | None:
         numbers = [part.number for part in self.nodes.value.split(":")]
         fewest, most = numbers[0], numbers[-1]
-        return (fewest, most) if fewest and most and len(numbers) < 3 else None
+        return (fewest, most) if fewest and most else None
 
 
 class Trainer(NamedTuple):
@@ -94,12 +94,14 @@ class Program(NamedTuple):
     argv: list[Arg]
     entry: Entry = Entry()
     needs_gpus: Setting | None = None  # GPUs that one copy of it spans, by its own flags
+    spans_nodes: bool = False  # those may be on other nodes too, as through Ray
     ranks_multiple: Setting | None = None  # what the number of ranks must be a multiple of
     joins: Setting | None = None  # the host:port of the head that it connects to
 
     @property
     def name(self) -> str:
-        return self.argv[0].value.split("/")[-1].shown if self.argv else "the program"
+        name = self.argv[0].value.split("/")[-1].shown if self.argv else "-"
+        return "the program" if name in ("-", hole().shown) else name
 
 
 class Container(NamedTuple):

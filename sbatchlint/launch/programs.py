@@ -31,6 +31,7 @@ RELAYS = frozenset(
 )
 _TOOL_MODULES = ("pip", "venv", "ensurepip", "ipykernel", "torch.utils.collect_env", "json.tool")
 _SERVERS = r"vllm|sglang"
+_SPANS_NODES = r"^-.*(?:node|data.parallel.(?:address|size.local))|\bray\b|external_launcher"
 _SERVER_SIZES = (
     ("tensor-parallel-size", "tp", "tp-size"),
     ("pipeline-parallel-size", "pp"),
@@ -63,7 +64,8 @@ def worker_program(
 def with_sizes(program: Program) -> Program:
     argv = program.argv
     if re.search(_SERVERS, argv[0].chars):
-        return program._replace(needs_gpus=_size(argv, _SERVER_SIZES))
+        spans = any(re.search(_SPANS_NODES, word.chars) or word.loose for word in argv[1:])
+        return program._replace(needs_gpus=_size(argv, _SERVER_SIZES), spans_nodes=spans)
     return program._replace(ranks_multiple=_size(argv, _MEGATRON_SIZES))
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from sbatchlint.launch import accelerate
 from sbatchlint.launch.flags import read_flags
 from sbatchlint.launch.model import Program
@@ -16,18 +18,24 @@ _LAUNCHERS = {
     "torch.distributed.launch": torchrun,
     "accelerate.commands.launch": accelerate.launch,
 }
+_VALUED = r"(?s)-[A-Za-z]*?([cmWX])(.*)"  # after any switches, as in `-um name` or `-Wignore`
 _PASSES_ON = ("mpi4py", "cProfile", "pdb")  # modules that run the script named after them
 
 
 def python(place: Place, shell: Shell, argv: list[Arg]) -> Text:
     position = 1
-    while position < len(argv) and (flag := argv[position].chars).startswith("-") and flag != "-":
-        if flag in ("-V", "--version") or (flag[1] != "-" and flag.endswith("c")):
+    while argv[position:] and re.match(r"-.", flag := argv[position].chars):
+        letter, attached = match.groups() if (match := re.fullmatch(_VALUED, flag)) else ("", "")
+        if letter == "c" or flag in ("-V", "--version"):
             return place.record(shell, argv, Program("tool", argv))
-        if flag[1] != "-" and flag.endswith("m") and position + 1 < len(argv):
+        if letter == "m" and attached:
+            word = argv[position]
+            name = word._replace(value=word.value[-len(attached) :])
+            return _module(place, shell, [*argv[:position], name, *argv[position + 1 :]], position)
+        if letter == "m" and argv[position + 1 :]:
             return _module(place, shell, argv, position + 1)
-        position += 2 if flag in ("-W", "-X") else 1
-    if position >= len(argv) or (argv[position].chars == "-" and not place.step):
+        position += 2 if letter and not attached else 1
+    if not argv[position:] or (argv[position].chars == "-" and not place.step):
         return place.record(shell, argv, Program("binary", argv))  # code on standard input
     if argv[position].chars.endswith(("/torchrun", "/accelerate", "/deepspeed")):
         return place.dispatch(place, shell, argv[position:])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sbatchlint.launch.flags import flag_name, read_flags
+from sbatchlint.launch.flags import read_flags
 from sbatchlint.launch.model import EVERY_GPU, Launcher, Setting, default
 from sbatchlint.launch.place import Place, from_environment
 from sbatchlint.launch.programs import worker_program
@@ -57,18 +57,13 @@ def torchrun(place: Place, shell: Shell, argv: list[Arg], name_words: int = 1) -
     workers = setting("nproc-per-node")
     if workers.value.chars == "auto":
         workers = workers._replace(value=computed(EVERY_GPU, workers.value))
-    late = [
-        a
-        for a in flags.rest[1:]
-        if a.chars[:2] == "--" and flag_name(a) in ("nproc-per-node", "nnodes")
-    ]
     launcher = Launcher(
         "torchrun" if name_words == 1 else argv[name_words - 1].chars,
         argv[name_words - 1], workers, nodes,
         backend if backend in ("static", "c10d", "standalone") else None,
         rank, address, port, setting("rdzv-id"), backend_flag, unused,
         uses_gpus=workers.value.chars != "cpu",
-        late_flags=tuple(a for a in late if not setting(flag_name(a)).words and not flags.open),
+        late_flags=flags.late("nproc-per-node", "nnodes"),
     )  # fmt: skip
     module, binary = bool(flags.get("m", "module")), "no-python" in flags
     return place.record(

@@ -96,7 +96,8 @@ class State:
         if withheld is None or withheld.items is None:
             return hole(kind, source, name)
         kind = Kind.ABSENT if kind is Kind.UNKNOWN else kind
-        return Text(HOLE, (Note(kind, source, name, withheld=withheld.source or source),))
+        assignment, exported = withheld.source or source, withheld.exported is not False
+        return Text(HOLE, (Note(kind, source, name, withheld=assignment, exported=exported),))
 
     def separators(self) -> str | None:
         variable = self.variables.get("IFS")

@@ -18,6 +18,8 @@ class Allocation(NamedTuple):
     even_gpus: bool = True
     one_node_assumed: bool = False  # nothing gives a node count; the per-node figures assume one
     one_task_assumed: bool = False  # nothing gives a task count, so each node has one
+    spare_gpus: bool = False  # it has whole nodes, which may hold more GPUs than it asked for
+    gpus_of_a_node: int | None = None  # all that such a node holds
 
 
 def product(*factors: int | None) -> int | None:
@@ -43,8 +45,8 @@ def gpus_per_task(request: Request) -> int | None:
     return request.gpus("gpus-per-task") or request.gpus("tres-per-task")
 
 
-def allocate(request: Request, gpus_of_a_node: int | None = None) -> Allocation:
-    """`gpus_of_a_node` is what a job that has whole nodes gets, if a profile says so."""
+def allocate(request: Request, whole_nodes: bool, gpus_of_a_node: int | None) -> Allocation:
+    """`gpus_of_a_node` comes from a profile."""
     tasks, per_node = request.number("ntasks"), request.number("ntasks-per-node")
     total, node_gpus, task_gpus = (
         request.gpus("gpus"),
@@ -59,7 +61,7 @@ def allocate(request: Request, gpus_of_a_node: int | None = None) -> Allocation:
     sized = "nodes" in request or "nodelist" in request or request.open
     one_node = nodes is None and not sized and not ("ntasks" in request and tasks is None)
     count = 1 if one_node else nodes
-    if not request.gpu_options and "ntasks-per-gpu" not in request:
+    if whole_nodes and not request.gpu_options and "ntasks-per-gpu" not in request:
         node_gpus = gpus_of_a_node
     if request.gpus("gpus-per-node") not in (None, node_gpus):
         node_gpus = None  # the job gets one count, and srun inherits the other
@@ -95,6 +97,7 @@ def allocate(request: Request, gpus_of_a_node: int | None = None) -> Allocation:
     return Allocation(
         nodes, tasks, per_node, total, node_gpus, task_gpus, cpus,
         even_tasks, even_gpus, one_node, one_task,
+        whole_nodes and bool(request.gpu_options), gpus_of_a_node,
     )  # fmt: skip
 
 

@@ -54,6 +54,13 @@ class Mistake(NamedTuple):
     suggestion: str = ""  # the option's name, or for a malformed word a sentence
 
 
+def lacks_value(option: Given) -> Mistake:
+    """For an option that has taken the next one as its value."""
+    taken = option.words[-1].value.shown
+    reason = f"--{option.name} has no value, so it takes `{taken}` as one"
+    return Mistake("malformed", option.words[0], reason, "give it a value, or remove it")
+
+
 class Parsed(NamedTuple):
     given: list[Given]
     mistakes: list[Mistake]

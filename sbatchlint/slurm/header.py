@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from sbatchlint.slurm.getopt import Dialect, Given, Mistake, parse_options
+from sbatchlint.slurm.getopt import Dialect, Given, Mistake, lacks_value, parse_options
 from sbatchlint.slurm.pbs import translate_pbs
 from sbatchlint.slurm.request import Request
 from sbatchlint.text import HOLE, Arg, Text, join, substitute
@@ -110,8 +110,7 @@ def _adjacent(first: Arg, second: Arg) -> bool:
 def _stray(words: list[Arg], option: Given | None) -> Mistake:
     word = words[0]
     if option and len(option.words) > 1 and option.chars.startswith("-"):
-        reason = f"--{option.name} has no value, so it takes `{option.chars}` as one"
-        return Mistake("malformed", option.words[0], reason, "give it a value, or remove it")
+        return lacks_value(option)
     hint = "quote a value that holds spaces, and start a remark with #"
     if option and (option.chars in ("=", "") or word.chars[0] == "=") and option.value is not None:
         hint = f"write --{option.name}={word.chars.lstrip('=')} without spaces"
