@@ -1,14 +1,17 @@
-"""Mutation testing of checks/ and launch/ against the cases: python tools/mutate.py [FILE...]
+"""Mutation testing of checks/ and launch/: python tools/mutate.py [FILE...]
 
-Each condition is broken in turn, in a forked process, and the cases that reach its line are run.
-It prints the mutants that no case notices: each is a missing case or a needless condition.
+Each condition is broken in turn, in a forked process. The cases that reach its line are run, and
+then tests/launch. A mutant that passes is a missing case or a needless condition, unless
+harmless-mutants.toml says why not. It prints those, and entries there that no longer apply.
 """
 
 from __future__ import annotations
 
 import ast
+import contextlib
 import copy
 import gc
+import io
 import os
 import signal
 import sys
@@ -19,10 +22,13 @@ from pathlib import Path
 from types import CodeType, FrameType, FunctionType
 from typing import Any
 
+import pytest
+
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
 
 from sbatchlint import lint_paths  # noqa: E402
+from sbatchlint.tables import parse_toml  # noqa: E402
 from tests.checks.casefiles import Case, all_cases, transcript  # noqa: E402
 
 _SWAPS = {
@@ -68,6 +74,12 @@ def reach(cases: list[Written], files: set[str]) -> dict[tuple[str, int], list[W
     return by_line
 
 
+def unit_tests_pass() -> bool:
+    os.chdir(ROOT)
+    with contextlib.redirect_stdout(io.StringIO()):
+        return pytest.main(["-x", "-p", "no:cacheprovider", "tests/launch"]) == 0
+
+
 def survives(function: FunctionType, definition: ast.AST, cases: list[Written]) -> bool:
     if child := os.fork():
         return os.waitpid(child, 0)[1] == 0
@@ -79,7 +91,7 @@ def survives(function: FunctionType, definition: ast.AST, cases: list[Written]) 
         function.__code__ = next(
             c for c in constants if isinstance(c, CodeType) and c.co_name == name
         )
-        os._exit(0 if all(passes(*written) for written in cases) else 1)
+        os._exit(0 if all(passes(*written) for written in cases) and unit_tests_pass() else 1)
     finally:
         os._exit(1)
 
@@ -102,10 +114,17 @@ def mutants(path: str) -> Iterator[tuple[FunctionType, ast.AST, range, str]]:
                     yield function, broken, range(test.lineno, test.end_lineno + 1), words
 
 
-def main() -> None:
+def harmless(files: list[str]) -> set[tuple[str, str]]:
+    path = ROOT / "tools/harmless-mutants.toml"
+    listed = parse_toml(path.read_text(), str(path))
+    pairs = ((str(ROOT / "sbatchlint" / name), words) for name in listed for words in listed[name])
+    return {pair for pair in pairs if pair[0] in files}
+
+
+def main() -> int:
     default = (p for part in ("checks", "launch") for p in ROOT.glob(f"sbatchlint/{part}/*.py"))
     files = sorted(str(Path(path).resolve()) for path in sys.argv[1:] or default)
-    total = left = 0
+    expected, total, left = harmless(files), 0, []
     with tempfile.TemporaryDirectory() as scratch:
         cases = []
         for case in all_cases():
@@ -114,15 +133,21 @@ def main() -> None:
             os.chdir(folder)
             cases.append((case, folder, case.write()))
         by_line = reach(cases, set(files))
+        assert unit_tests_pass(), "tests/launch fails without a mutant"
         for path in files:
             for function, broken, lines, words in mutants(path):
                 total += 1
                 reaching = {case[1]: case for line in lines for case in by_line[path, line]}
                 if survives(function, broken, list(reaching.values())):
-                    left += 1
-                    print(f"{Path(path).relative_to(ROOT)}:{lines[0]}: {words}", flush=True)
-    print(f"{total - left} of {total} mutants were caught")
+                    left.append((path, words))
+                    if left[-1] not in expected:
+                        print(f"{Path(path).relative_to(ROOT)}:{lines[0]}: {words}", flush=True)
+    for path, words in sorted(expected - set(left)):
+        print(f"{Path(path).relative_to(ROOT)}: listed as harmless, but caught or gone: {words}")
+    listed = sum(mutant in expected for mutant in left)
+    print(f"{total - len(left)} of {total} mutants were caught; {listed} are listed as harmless")
+    return int(set(left) != expected)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -86,13 +86,15 @@ def _range(place):
 
 
 def _changed_lines(old, new):
-    """The lines written, by their new numbers. A line that is only rewritten is not shown twice."""
-    before, after = old.split("\n"), new.split("\n")
+    """By their numbers: `-` is removed, `+` is added, and `~` takes the place of another."""
+    before, after = (re.findall(r".*\n|.+", text) for text in (old, new))
     for kind, a, a_end, b, b_end in SequenceMatcher(None, before, after).get_opcodes():
-        if a_end - a > b_end - b:
-            yield from (f"{number + 1} - {before[number]}" for number in range(a, a_end))
-        if kind != "equal":
-            yield from (f"{number + 1} + {after[number]}" for number in range(b, b_end))
+        removed, added = range(a, a_end), range(b, b_end) if kind != "equal" else ()
+        if kind != "equal" and len(removed) > len(added):
+            yield from (f"{number + 1} - {before[number]}" for number in removed)
+        for number in added:
+            end = "" if after[number].endswith("\n") else " (with no line end)"
+            yield f"{number + 1} {'~' if removed else '+'} {after[number]}{end}"
 
 
 def transcript(diagnostics):

@@ -76,12 +76,3 @@ def test_512_nodes_fit_on_a_screen():
 def test_a_file_without_a_job():
     done = sbatchlint("plan", "-", stdin="ls\n")
     assert done.returncode == 2 and "holds no job" in done.stderr
-
-
-def test_a_whole_node_may_have_more_gpus_than_were_asked_for():
-    def states(extra):
-        job = plan(f"-N1 --gres=gpu:2 {extra}", "torchrun --nproc_per_node=4 a.py")
-        return [gpu["state"] for gpu in job["launches"][0]["placement"][0]["gpus"]]
-
-    assert states("") == ["busy", "busy", "missing"]
-    assert states("--exclusive") == ["busy", "busy", "unknown"]

@@ -1,4 +1,10 @@
-from sbatchlint import lint_paths
+import pytest
+
+from sbatchlint import lint_paths, lint_text
+from sbatchlint.launch.files import Files
+from sbatchlint.limits import INCLUDED_FILES, VALUE_CHARACTERS
+from sbatchlint.source import Sources
+from sbatchlint.text import computed
 
 JOB = "#!/bin/bash\n#SBATCH -N1 --gres=gpu:2\nsource {}\ntorchrun --nproc_per_node=$N fit.py\n"
 
@@ -34,3 +40,31 @@ def test_a_finding_in_another_file_points_back_to_the_job(project):
         "a.sbatch",
         4,
     )
+
+
+def test_a_text_without_a_place_reads_no_file(project):
+    assert lint_text(JOB.format(project("env.sh", "N=4\n"))) == []
+
+
+def test_another_file_is_named_in_the_way_that_the_job_was(project):
+    other = project("node.sh", "module load a/1 a/2\n")
+    job = project("a.sbatch", "#!/bin/bash\n#SBATCH -n1\nbash node.sh\n")
+    assert [found.path for found in lint_paths([job])] == [str(other)]
+
+
+@pytest.mark.parametrize(("count", "found"), [(INCLUDED_FILES, 1), (INCLUDED_FILES + 1, 0)])
+def test_files_past_the_limit_are_unknown(project, count, found):
+    names = [project(f"{number}.sh", "").name for number in range(count - 1)]
+    project("env.sh", "N=4\n")
+    assert (
+        len(rules(project("a.sbatch", JOB.format("\nsource ".join([*names, "env.sh"]))))) == found
+    )
+
+
+@pytest.mark.parametrize(
+    ("size", "known"), [(VALUE_CHARACTERS - 1, True), (VALUE_CHARACTERS, False)]
+)
+def test_a_written_file_past_the_limit_is_unknown(size, known):
+    files, path = Files(Sources(), None), computed("/tmp/written")
+    files.write(path, computed("x" * size), append=False)
+    assert (files.read(path).known is not None) == known

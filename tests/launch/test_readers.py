@@ -1,0 +1,37 @@
+"""The readers of a launcher's YAML file and of a Python entry point."""
+
+import pytest
+
+from sbatchlint.launch.entry import read_entry
+from sbatchlint.launch.yaml_values import read_scalars
+from sbatchlint.limits import CALL_DEPTH, NESTING
+from sbatchlint.source import Sources
+
+
+def text(chars):
+    return Sources().add("file", chars, "utf-8").text
+
+
+@pytest.mark.parametrize(
+    ("yaml", "expected"),
+    [
+        ("a: {b: 1}\nc: '2'", {"a.b": "1", "c": "2"}),
+        ("a: [x, [y], {b: 1}]\nc: 2", {"c": "2"}),
+        ("[a, b]", {}),
+        ("a: 1\n---\nb: 2", {"a": "1", "b": "2"}),
+    ],
+)
+def test_scalars_outside_lists(yaml, expected):
+    assert {key: one.value.chars for key, one in read_scalars(text(yaml)).items()} == expected
+
+
+@pytest.mark.parametrize(("depth", "read"), [(NESTING, True), (NESTING + 1, False)])
+def test_yaml_past_the_nesting_limit_is_unknown(depth, read):
+    assert (read_scalars(text("[" * depth + "]" * depth)) is not None) == read
+
+
+@pytest.mark.parametrize(("depth", "reached"), [(CALL_DEPTH, True), (CALL_DEPTH + 1, False)])
+def test_calls_past_the_limit_are_not_followed(depth, reached):
+    chain = "".join(f"def f{number}(): f{number + 1}()\n" for number in range(1, depth))
+    code = f"import jax\n{chain}def f{depth}(): jax.distributed.initialize()\nf1()\n"
+    assert (read_entry(text(code), lambda name: None).jax is not None) == reached
