@@ -34,7 +34,9 @@ def read_scalars(text: Text) -> dict[str, Scalar] | None:
             elif isinstance(event, yaml.MappingStartEvent):
                 path.append(None)
             elif isinstance(event, yaml.MappingEndEvent):
-                path[-2:] = [None] if len(path) > 1 else []
+                path.pop()
+                if path:
+                    path[-1] = None
             elif isinstance(event, yaml.ScalarEvent | yaml.AliasEvent) and path:
                 assert event.start_mark and event.end_mark
                 start, end = event.start_mark.index, event.end_mark.index

@@ -15,4 +15,4 @@ def slurm():
 
 @pytest.fixture(scope="session")
 def version(slurm):
-    return slurm.run("sbatch", "--version").stdout.split()[-1]
+    return slurm.version()

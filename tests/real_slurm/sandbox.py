@@ -1,4 +1,4 @@
-"""A private Slurm on loopback, from Debian's slurmctld, slurmd and slurm-client.
+"""A private Slurm on loopback, from Debian's packages or another installed release.
 
     python -m tests.real_slurm.sandbox up FOLDER
     python -m tests.real_slurm.sandbox down FOLDER
@@ -17,6 +17,7 @@ import time
 from pathlib import Path
 
 PORT = int(os.environ.get("SBATCHLINT_SLURM_PORT", "17100"))
+PREFIX = os.environ.get("SBATCHLINT_SLURM_PREFIX", "/usr")  # where Slurm is installed
 DEVICES = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random"]
 # Address, CPUs, memory, GPU type and count, and features.
 NODES = [
@@ -44,7 +45,7 @@ class Sandbox:
             "SLURM_CONF": str(self.folder / "slurm.conf"),
             "HOME": str(self.work),
             "USER": self.user,
-            "PATH": "/usr/bin:/bin:/usr/sbin",
+            "PATH": f"{PREFIX}/bin:{PREFIX}/sbin:/usr/bin:/bin",
         }
 
     def run(self, *command, script=None, timeout=120):
@@ -53,6 +54,9 @@ class Sandbox:
             command, input=script, capture_output=True, text=True, timeout=timeout, cwd=self.work,
             env=self.environment(), **(as_user if os.geteuid() == 0 else {}),
         )  # fmt: skip
+
+    def version(self):
+        return self.run("sbatch", "--version").stdout.split()[-1]
 
     def up(self):
         for name in ("work", "state", *(f"spool/{node[0]}" for node in NODES)):
@@ -65,7 +69,9 @@ class Sandbox:
                 if gpus
             )
         )
-        (self.folder / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\n")  # needs no privileges
+        # Before 24.05 a plugin must be named. With no task or tracking plugin, it makes no cgroup.
+        plugin = "disabled" if self.version() >= "24.05" else "cgroup/v1"
+        (self.folder / "cgroup.conf").write_text(f"CgroupPlugin={plugin}\n")
         for path in (self.folder, *self.folder.rglob("*")):
             shutil.chown(path, self.user)
         for daemon in (["slurmctld", "-c"], *(["slurmd", "-c", "-N", node[0]] for node in NODES)):
@@ -80,7 +86,8 @@ class Sandbox:
     def down(self):
         self.run("scancel", f"--user={self.user}")
         time.sleep(1)
-        self.run("scontrol", "shutdown")
+        for file in self.folder.glob("*.pid"):  # `scontrol shutdown` misses a node that is down
+            self.run("bash", "-c", f"kill {int(file.read_text())}")
         for _ in range(60):  # each daemon removes its file as it ends
             if not any(self.folder.glob("*.pid")):
                 break
@@ -105,7 +112,8 @@ class Sandbox:
             "SelectTypeParameters": "CR_Core_Memory",
             "DefMemPerCPU": 1000,
             "EnforcePartLimits": "ALL",
-            "SchedulerParameters": "batch_sched_delay=0,sched_min_interval=0",
+            # Without accounting, 23.11 leaves it to the backfill scheduler to start some jobs.
+            "SchedulerParameters": "batch_sched_delay=0,sched_min_interval=0,bf_interval=1",
             "SlurmdParameters": "config_overrides",
             "ReturnToService": 2,
             "KillWait": 2,
@@ -121,7 +129,7 @@ class Sandbox:
         lines = [f"{key}={value}" for key, value in settings.items()]
         for number, (name, cpus, memory, model, gpus, features) in enumerate(NODES, 1):
             lines.append(
-                f"NodeName={name} NodeHostname=localhost NodeAddr=127.0.0.1 Port={PORT + number} "
+                f"NodeName={name} NodeHostname={name} NodeAddr=127.0.0.1 Port={PORT + number} "
                 f"Sockets=2 CoresPerSocket={cpus // 2} ThreadsPerCore=1 RealMemory={memory} "
                 f"Features={features}" + (f" Gres=gpu:{model}:{gpus}" if gpus else "")
             )

@@ -26,7 +26,7 @@ def claims(job):
     request, allocation = job.request, job.allocation
 
     def gpus(text):
-        return sum(entry.amount for entry in values.gres(text))
+        return sum(entry.amount for entry in values.gres(text) if entry.name == "gpu")
 
     yield "TimeLimit", request.number("time"), values.minutes
     yield "JobName", request.text("job-name"), str
@@ -97,4 +97,4 @@ def test_pbs_headers(slurm, version):
         "NumNodes": (2, 2),
         "NumTasks": (6, 6),
     }
-    assert (record["TresPerNode"], job.allocation.gpus_per_node) == ("gres:gpu:1", 1)
+    assert (record["TresPerNode"][5:], job.allocation.gpus_per_node) == ("gpu:1", 1)
