@@ -28,10 +28,11 @@ _TEMPLATE_HOLE = r"\{\{[^\n]{0,200}?\}\}|<%=[^\n]{0,200}?%>"
 _TEMPLATE_LOGIC = r"\{%[^\n]{0,200}?%\}|(?<!\$)\{#[^\n]{0,200}?#\}|<%(?!=)(?s:.{0,2000}?)%>"
 _FIELD = r"(?<![$\{])\{(?:[0-9]+|[A-Za-z_][\w.\[\]'\"()*+ /-]*)?(?:![rs])?(?::[\w.<>]*)?\}"
 _MARKER = r"@\w+@|%\(\w+\)[sd]|__[A-Z][A-Z0-9_]*__|%%\w+%%|%\{\w+\}"
+_HASHED = r"#[A-Z][A-Z0-9_]*#"  # as JUBE writes it; sbatch would take it for a comment
 # A word in capitals where Slurm wants a number: what `sed` replaces, or a manual's placeholder.
 _CAPITALS = (
-    r"(?:--(?:nodes|ntasks[\w-]*|cpus[\w-]*|time|mem"
-    r"|mem-per-\w+|gpus[\w-]*|array)[= ]+|-[Nnct] +|gpu:)"
+    r"(?:--(?:nodes|ntasks[\w-]*|cpus[\w-]*|time|mem|mem-per-\w+|gpus[\w-]*|array)[= ]+"
+    r"|-[Nnct] +|gpu:)"
     r"(?!UNLIMITED|INFINITE|YOUR)(_*[A-Z]{2}[A-Z_:-]*|[NX]+)(?![\w:])"
 )
 _VARIABLE = r"\$\{([A-Za-z_]\w*)[^}\n]*\}|\$([A-Za-z_]\w*)"
@@ -136,7 +137,6 @@ def _placeholders(chars: str) -> Iterator[tuple[int, int, str]]:
 
 
 def _fill_template(text: Text, path: str) -> tuple[Text, bool, bool]:
-    """Holes become unknown values. A line of template logic becomes a comment."""
     chars = text.chars
     header = "\n".join(line for _, line in _directives(chars.replace('"', " ").replace("'", " ")))
     patterns = []
@@ -153,21 +153,34 @@ def _fill_template(text: Text, path: str) -> tuple[Text, bool, bool]:
         patterns += [r"\$\{\{\w+[^}\n]*\}\}", _FIELD]
     if re.search(_MARKER, header):
         patterns.append(_MARKER)
+    if re.search(rf"(?m)^#SBATCH[^#\n]*(?:[=:]|-\w+ ){_HASHED}", chars):
+        patterns.append(_HASHED)
     capitals = re.findall(_CAPITALS, header)
     if any("_" in word for word in capitals) or sum(":" not in word for word in capitals) > 1:
         patterns.append(rf"\b(?:{'|'.join(capitals)})\b(?<!-N)")
     changes = []
     if patterns:
-        for match in re.finditer("|".join(f"(?:{p})" for p in patterns), chars):
-            logic = re.fullmatch(_TEMPLATE_LOGIC, match[0])
-            starts_line = not chars[chars.rfind("\n", 0, match.start()) + 1 : match.start()].strip()
-            changes.append((*match.span(), "#" if logic and starts_line else HOLE))
+        found = re.finditer("|".join(f"(?:{p})" for p in patterns), chars)
+        changes = [(*match.span(), _stand_in(match)) for match in found]
         text = substitute(text, changes)
     if "$" in header and _is_envsubst(text.chars, header, path):
         lines = re.finditer(_DIRECTIVE, text.chars)
-        found = (m for x in lines for m in re.compile(_VARIABLE).finditer(text.chars, *x.span()))
-        return substitute(text, [(*match.span(), HOLE) for match in found]), True, has_logic
+        uses = (m for x in lines for m in re.compile(_VARIABLE).finditer(text.chars, *x.span()))
+        return substitute(text, [(*match.span(), HOLE) for match in uses]), True, has_logic
     return text, bool(changes), has_logic
+
+
+def _stand_in(match: re.Match[str]) -> str:
+    """An unknown value. A line of logic is a comment, or inside a command goes on to the next."""
+    if not re.fullmatch(_TEMPLATE_LOGIC, match[0]):
+        return HOLE
+    before = match.string[max(0, match.start() - 2000) : match.start()]
+    above, _, indent = before.rpartition("\n")
+    if indent.strip():
+        return HOLE
+    if not re.search(rf"\\(?:\n\s*(?:{_TEMPLATE_LOGIC}))*\Z", above):
+        return "#"
+    return f"{HOLE} \\" if match.string.startswith("\n", match.end()) else HOLE
 
 
 def _is_envsubst(chars: str, header: str, path: str) -> bool:

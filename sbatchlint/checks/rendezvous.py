@@ -63,6 +63,8 @@ def faults(survey: Survey, launch: Launch) -> Iterator[Finding]:
     if most == 1 or not (most or follows_job or (step.nodes or 0) > 1):
         return
     assumes = "" if most or step.nodes else "that the job has more than one node"
+    if assumes and launcher.address.words and re.fullmatch(_LOOPBACK, launcher.address.value.chars):
+        return  # written for one node, which is what it gets by default
     spread = step.nodes != 1 and (step.nodes is not None or not step.request.open)
     found = [_address(survey.job, launch, launcher, spread), _port(launch, launcher)]
     if launcher.backend == "static":

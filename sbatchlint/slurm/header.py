@@ -23,6 +23,7 @@ def read_header(script: Text, dialect: Dialect) -> Header:
     groups: list[list[Arg]] = [[]]
     mistakes: list[Mistake] = []
     lines, end, is_open = [], len(script), False
+    last = script.chars.rfind("\n#SBATCH")
     for match in re.finditer(r"(?m)^[^\S\n]*\S.*", script.chars):
         line = script[match.start() : match.end()]
         if magic := re.match(r"#SBATCH|#SLURM", line.chars):
@@ -33,10 +34,15 @@ def read_header(script: Text, dialect: Dialect) -> Header:
             if words and words[0].chars.lower() in ("hetjob", "packjob"):
                 groups.append([])
                 words = words[1:]
+            elif magic[0] == "#SLURM" and words and not words[0].chars.startswith("-"):
+                reason = "it reads a line that starts with #SLURM as a directive"
+                hint = "put a space after the #"
+                mistakes.append(Mistake("malformed", Arg(line, line), reason, hint))
+                continue
             groups[-1] += words
             lines.append(line)
-        elif line.chars.strip() == HOLE:
-            is_open = True
+        elif line.chars.strip() == HOLE or (line.chars[0] == HOLE and match.start() < last):
+            is_open = True  # unknown text may be a directive or a comment
         elif not line.chars.lstrip(" \t\r\f\v").startswith("#"):
             end = match.start()
             break
