@@ -156,7 +156,7 @@ class Job:
         return {
             **(self.submission.environment if self.submission and not export else {}),
             **assignments(export.split(",") if export else []),
-            **batch_variables(request, self.allocation),
+            **batch_variables(request, self.allocation, self.versions),
             **dict.fromkeys(VISIBLE_DEVICES[:2], hole()),
             "HOSTNAME": hole(Kind.WORD),  # the submitting shell may have exported its own
             "PWD": folder,

@@ -112,7 +112,10 @@ def conflicting_counts(job: Job) -> Iterator[Finding]:
     for request in () if job.script.has_logic else job.components:
         by_gres, by_option = request.gpus("gres"), request.gpus("gpus-per-node")
         refused = job.versions[0] >= "26.05"
-        if by_gres and by_option and (refused or by_gres != by_option):
+        both = "gpus-per-node" in request and any(
+            g.name == "gpu" for g in request.resources("gres")
+        )
+        if both if refused else by_gres and by_option and by_gres != by_option:
             gres, option = request.among("gres", "gpus-per-node")
             message = (
                 f"the job gets the {by_gres} GPUs per node of --gres, "

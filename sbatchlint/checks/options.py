@@ -16,7 +16,7 @@ from sbatchlint.slurm.getopt import Given, Mistake, lacks_value
 from sbatchlint.slurm.options import options_of
 from sbatchlint.slurm.refusals import Refusal, exclusions, impossible_counts
 from sbatchlint.slurm.request import MEMORY_OPTIONS, Request
-from sbatchlint.slurm.values import LATER_FORMS, MAIL_TYPES, Invalid
+from sbatchlint.slurm.values import LATER_FORMS, MAIL_TYPES, Invalid, Misread
 from sbatchlint.spelling import nearest
 
 
@@ -83,7 +83,7 @@ def values(job: Job) -> Iterator[Finding]:
             ):
                 continue  # a usage line, such as `sbatch --nodes=N`
             elif error and not unexpanded(option) and _counts(request, option):
-                yield _invalid(command, option, error)
+                yield _invalid(job, command, option, error)
             elif not error and option.value and option.value.known:
                 yield from _doubtful(job, command, option)
 
@@ -108,7 +108,7 @@ def _counts(request: Request, option: Given) -> bool:
     return request.given[option.name] is option or not option.name.startswith(read_late)
 
 
-def _invalid(command: str, option: Given, error: ValueError) -> Finding:
+def _invalid(job: Job, command: str, option: Given, error: ValueError) -> Finding:
     meant = error.meant if isinstance(error, Invalid) else None
     mend = Mend(f"see --{option.name} in `man {command}`")
     if option.chars.startswith("="):
@@ -120,8 +120,11 @@ def _invalid(command: str, option: Given, error: ValueError) -> Finding:
     rule = "memory/invalid-size" if option.name in MEMORY_OPTIONS else "option/invalid-value"
     # Another scheduler may read a #PBS line, and take what sbatch does not.
     at_most = Severity.WARNING if option.origin == "pbs" else Severity.ERROR
+    does = "refuses"
+    if isinstance(error, Misread) and job.versions[-1] >= error.SINCE:
+        does = "misreads" if job.versions[0] >= error.SINCE else "refuses or misreads"
     return Finding(
-        rule, f"{command} refuses `{option}`: {error}", (option.span, ""), mend, at_most=at_most
+        rule, f"{command} {does} `{option}`: {error}", (option.span, ""), mend, at_most=at_most
     )
 
 
@@ -129,7 +132,7 @@ def _doubtful(job: Job, command: str, option: Given) -> Iterator[Finding]:
     for name, form, since in LATER_FORMS:
         if option.name == name and re.fullmatch(form, option.chars) and job.versions[0] < since:
             everywhere = job.versions[-1] < since
-            if everywhere or "=" in option.chars:
+            if everywhere or (name == "gres" and "=" in option.chars):
                 message = f"{command} refuses `{option}` before Slurm {since}"
                 portable = option.chars.replace("=", ":").replace("gres/", "")
                 mend = Mend(f"see --{name} in your cluster's `man {command}`")

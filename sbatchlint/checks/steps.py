@@ -27,7 +27,7 @@ def _demands(
     nodes = allocation.nodes or (request.node_range or (0, None))[1]
     yield (
         "nodes",
-        min(fewest, step.tasks or fewest),
+        min(fewest, step.nodes or step.tasks or fewest),
         nodes,
         own.first("nodes"),
         request.first("nodes", "ntasks"),

@@ -10,9 +10,10 @@ from sbatchlint.checks.finding import Finding, Mend
 from sbatchlint.job import Job
 from sbatchlint.launch.layout import chosen_devices, lay_out
 from sbatchlint.launch.model import THREAD_COUNTS, Launch, Started
+from sbatchlint.severity import Severity
 from sbatchlint.shell.trace import Assigned, Entered, Operand, Sourced
 from sbatchlint.slurm.allocation import product
-from sbatchlint.slurm.environment import NEEDS_OPTION, VARIABLES
+from sbatchlint.slurm.environment import DROPPED, NEEDS_OPTION, VARIABLES
 from sbatchlint.spelling import counted, nearest
 from sbatchlint.text import Kind, Note, Span, Text
 
@@ -75,7 +76,7 @@ def empty_variables(job: Job) -> Iterator[Finding]:
             and (name in VARIABLES or not re.fullmatch(_USUAL, name))
         ):
             yield _not_exported(note, note.withheld)
-        elif note.withheld:
+        elif note.withheld or _is_dropped(job, name):
             continue
         elif name in NEEDS_OPTION:
             yield from _unset(job, note)
@@ -132,6 +133,30 @@ def _unset(job: Job, note: Note) -> Iterator[Finding]:
         related,
         assumes=f"that --{option} is not given on the command line",
     )
+
+
+def _is_dropped(job: Job, name: str) -> bool:
+    """Whether the job may meet a release that leaves it out although the option is given."""
+    return (
+        name in DROPPED and NEEDS_OPTION[name] in job.request and DROPPED[name] <= job.versions[-1]
+    )
+
+
+def dropped(job: Job) -> Iterator[Finding]:
+    for name, since in DROPPED.items():
+        if not _is_dropped(job, name) or job.mentions(rf"\b{name}:?[-=?+]|-[nvz] \W*{name}"):
+            continue  # the script sets it, tests it or has a default
+        origins = (origin for value in _uses(job) for origin in value.origins)
+        if note := next((o for o in origins if isinstance(o, Note) and o.name == name), None):
+            option = job.request.given[NEEDS_OPTION[name]]
+            yield Finding(
+                "env/unset-slurm-variable",
+                f"{name} is empty from Slurm {since} on, which no longer sets it",
+                (_span(note), ""),
+                Mend(f"write the number out, or give a default: ${{{name}:-{option.chars}}}"),
+                [(option.span, "")],
+                Severity.WARNING if since <= job.versions[0] else Severity.ADVICE,
+            )
 
 
 def _misspelt(job: Job, note: Note) -> Iterator[Finding]:
@@ -284,4 +309,12 @@ def spool_path(job: Job) -> Iterator[Finding]:
                 return
 
 
-CHECKS = (empty_variables, model_in_arithmetic, undefined, visible_devices, threads, spool_path)
+CHECKS = (
+    empty_variables,
+    dropped,
+    model_in_arithmetic,
+    undefined,
+    visible_devices,
+    threads,
+    spool_path,
+)

@@ -87,7 +87,7 @@ def _meaning(job: Job, option: Given) -> str:
 
 
 def _value(job: Job, name: str) -> str:
-    value = batch_variables(job.request, job.allocation).get(name)
+    value = batch_variables(job.request, job.allocation, job.versions).get(name)
     if name in _PER_TASK and value:
         return (
             f"is `{value.shown}` in the batch shell. In a task that srun starts, "

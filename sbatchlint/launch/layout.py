@@ -39,7 +39,8 @@ def lay_out(launch: Launch, allocation: Allocation) -> Layout:
     nodes, copies = (step.nodes, step.tasks_per_node) if step else (1, 1)
     gpus = step.gpus_per_node if step else allocation.gpus_per_node
     visible = None if step and step.bound else (step and step.gpus_per_task) or gpus
-    spare = allocation.spare_gpus and not (step and step.gpus_per_task)
+    # srun inherits the job's GPU options, so its tasks see only the GPUs that were asked for.
+    spare = allocation.spare_gpus and not (step and step.starter == "srun")
     most_visible = allocation.gpus_of_a_node if spare else visible
     if devices := chosen_devices(launch):
         listed = len(devices.value.split(",")) if devices.value.known else None

@@ -6,7 +6,7 @@ The conditions are those of `_opt_verify` and `gres_job_state_validate` in Slurm
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sbatchlint.slurm.allocation import gpus_per_node, gpus_per_task
+from sbatchlint.slurm.allocation import gpus_per_node, gpus_per_task, share
 from sbatchlint.slurm.getopt import Given
 from sbatchlint.slurm.request import Request
 from sbatchlint.slurm.versions import Versions
@@ -26,6 +26,8 @@ _EXCLUSIVE = (
     ("relative", "exclude", "22.05"),
     ("exclusive", "oversubscribe", "23.02"),
 )
+# Options that need a request for GPUs, and the first release that says so.
+_FOR_EACH_GPU = {"mem-per-gpu": "22.05", "cpus-per-gpu": "23.02"}
 
 
 class Refusal(NamedTuple):
@@ -70,8 +72,11 @@ def _gpu_counts(request: Request, versions: Versions) -> Iterator[Refusal]:
     )
     per_gpu = request.number("ntasks-per-gpu")
     fewest, most = min(fewest, tasks or fewest), min(most, tasks or most)
-
-    one_per_node = fewest == most and request.among("nodes", "nodelist")
+    fixed = bool(most) and fewest == most
+    maybe_fixed = "nodes" in request and fewest == most  # also if its value is not known
+    node_names = ["nodes"]
+    if versions[0] >= "23.11" and "nodes" not in request and not request.open:
+        fewest, node_names = share(tasks, per_node) or 0, ["ntasks", "ntasks-per-node"]
 
     def refusal(reason: str, *names: str, missing: str = "") -> Refusal:
         gpu_names = {option.name for option in request.gpu_options}
@@ -90,11 +95,12 @@ def _gpu_counts(request: Request, versions: Versions) -> Iterator[Refusal]:
         if total % node_gpus:
             reason = f"{total} GPUs in all cannot be made of nodes with {node_gpus} each"
             yield refusal(reason, "gpus", *per_node_names)
-        elif most and not fewest <= needed <= most:
+        elif not fewest <= needed <= (most or needed):
             reason = f"{total} GPUs at {node_gpus} a node is a job of {needed} nodes"
-            yield refusal(reason, "gpus", *per_node_names, "nodes")
+            yield refusal(reason, "gpus", *per_node_names, *node_names)
     if total and total < fewest:
-        yield refusal(f"{fewest} nodes need a GPU each, but the job has {total}", "gpus", "nodes")
+        reason = f"{fewest} nodes need a GPU each, but the job has {total}"
+        yield refusal(reason, "gpus", *node_names)
     if per_gpu and tasks and not request.gpu_options:
         # With too few tasks for one GPU, sbatch checks only if another option speaks of GPUs.
         if tasks % per_gpu and (tasks > per_gpu or request.among("cpus-per-gpu", "mem-per-gpu")):
@@ -104,20 +110,20 @@ def _gpu_counts(request: Request, versions: Versions) -> Iterator[Refusal]:
             reason = f"{fewest} nodes need a GPU each, but the tasks make {tasks // per_gpu}"
             yield refusal(reason, "ntasks-per-gpu", "ntasks", "nodes")
     if not request.open and not request.gpu_options:
-        if "ntasks-per-gpu" in request and "ntasks" not in request and not one_per_node:
+        if "ntasks-per-gpu" in request and "ntasks" not in request and not maybe_fixed:
             reason = "--ntasks-per-gpu needs a count of GPUs or tasks"
             yield refusal(reason, "ntasks-per-gpu", missing="--gpus")
-        elif "mem-per-gpu" in request and "ntasks-per-gpu" not in request:
-            yield refusal("--mem-per-gpu needs a request for GPUs", "mem-per-gpu", missing="--gres")
+        for name, since in _FOR_EACH_GPU.items():
+            if name in request and "ntasks-per-gpu" not in request and since <= versions[0]:
+                yield refusal(f"--{name} needs a request for GPUs", name, missing="--gres")
     if "gpus-per-socket" in request and "sockets-per-node" not in request and not request.open:
         reason = "--gpus-per-socket needs --sockets-per-node"
         yield refusal(reason, "gpus-per-socket", missing="--sockets-per-node")
     if not task_gpus:
         return
-    fixed = bool(most) and fewest == most
     if not tasks and per_node and fixed:
         tasks = fewest * per_node
-    elif not tasks and fixed and "cpus-per-task" not in request and versions[-1] == "22.05":
+    elif not tasks and fixed and "cpus-per-task" not in request and not request.open:
         tasks = fewest
     on_one_node = versions[-1] == "22.05" and not (tasks or request.open or "nodes" in request)
     if on_one_node and total and per_node and total != per_node * task_gpus:
@@ -125,15 +131,17 @@ def _gpu_counts(request: Request, versions: Versions) -> Iterator[Refusal]:
         yield refusal(reason, "gpus", "gpus-per-task", "ntasks-per-node", missing="--nodes")
     if total and (total % task_gpus or total // task_gpus != (tasks or total // task_gpus)):
         reason = f"{total} GPUs in all do not make {task_gpus} for each task"
-        yield refusal(reason, "gpus", "gpus-per-task", "ntasks", "ntasks-per-node")
+        counted = request.among("ntasks", "ntasks-per-node") or total % task_gpus
+        names = ("gpus", "gpus-per-task", "ntasks", "ntasks-per-node")
+        yield refusal(reason, *names, missing="" if counted else "--ntasks")
     if node_gpus and (
         node_gpus % task_gpus or node_gpus // task_gpus != (per_node or node_gpus // task_gpus)
     ):
         reason = f"{node_gpus} GPUs on a node do not make {task_gpus} for each of its tasks"
         yield refusal(reason, "gpus-per-task", *per_node_names, "ntasks-per-node")
-    by_nodes = ("ntasks-per-node" in request and fewest == most) or (
-        one_per_node and "cpus-per-task" not in request
-    )
+    by_nodes = maybe_fixed and ("ntasks-per-node" in request or "cpus-per-task" not in request)
+    if "nodes" not in request and versions[0] == "22.05":
+        by_nodes = "ntasks-per-node" in request  # it takes the job for one node
     in_all = any(option.name == "gpus" for option in request.gpu_options)
     if not ("ntasks" in request or in_all or by_nodes or request.open):
         yield refusal("--gpus-per-task needs a task count", "gpus-per-task", missing="--ntasks")

@@ -61,6 +61,7 @@ def plan_step(
 
     # From 23.02, naming the nodes and the tasks on each drops the inherited total.
     if has_per_node and "nodes" in own and "ntasks" not in own and versions[-1] >= "23.02":
+        nodes = nodes and min(nodes, tasks or nodes)  # but first it has lowered the nodes to that
         has_tasks, tasks = False, None
     ignored = one_task = False
     if has_tasks:

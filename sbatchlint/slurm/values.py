@@ -31,6 +31,12 @@ class Invalid(ValueError):
         self.meant = meant
 
 
+class Misread(ValueError):
+    """Refused by early releases. From `SINCE`, it is taken for something that was not meant."""
+
+    SINCE = "23.11"
+
+
 def positive(chars: str) -> int:
     if not re.fullmatch(r"\s*\+?0*[1-9][0-9]{0,17}", chars):
         raise ValueError("it takes a whole number above 0")
@@ -138,7 +144,8 @@ def _one_gres(entry: str) -> Gres:
     models = rest[:-1] if count else rest
     fraction = rest and re.fullmatch(r"[0-9]*\.[0-9]+", rest[-1])
     if len(models) > 1 or "" in rest or not name or fraction:
-        raise ValueError("a resource is written name[:model]:count, with a whole count")
+        error = Misread if fraction or "" in rest[:-1] else ValueError
+        raise error("a resource is written name[:model]:count, with a whole count")
     amount = int(count[1]) * 1024 ** ("_KMGTP".index((count[2] or "_").upper())) if count else 1
     return Gres(name, models[0] if models else None, amount)
 
@@ -232,6 +239,7 @@ GRAMMARS: dict[str, Callable[[str], object]] = {
         _list_of("compute_bound|memory_bound|(?:no)?multithread"),
         "compute_bound, memory_bound, multithread or nomultithread",
     ),
+    "requeue": _like("(?:expedite)?", "expedite, or no value"),
     "open-mode": _like("[at].*", "append or truncate"),
     "kill-on-invalid-dep": _like("yes|no", "yes or no"),
     "wait-all-nodes": _like("[01]", "0 or 1"),
@@ -259,5 +267,6 @@ LATER_FORMS = (
     ("gres-flags", r".*(?:,|sharing).*", "23.11"),
     ("gres", r"(?:.*,)?gres/.*", "23.11"),
     ("gres", r".*=.*", "23.11"),
-    ("signal", r"(?i).*(?:CHLD|PIPE).*", "23.02"),
+    ("tres-per-task", r".*gres/.*", "23.11"),
+    ("signal", r"(?i).*(?:CHLD|PIPE).*", "23.11"),
 )

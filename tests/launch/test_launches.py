@@ -68,7 +68,8 @@ def test_kinds_of_program(line, kind):
     [
         ("", "torchrun --nproc_per_node=4 a.py", None, "busy busy missing"),
         ("--exclusive", "torchrun --nproc_per_node=4 a.py", None, "busy busy unknown"),
-        ("--exclusive", "srun -n3 python a.py", None, "unknown busy"),
+        ("--exclusive", "mpirun -n 3 python a.py", None, "unknown busy"),
+        ("--exclusive", "srun -n3 python a.py", None, "oversubscribed busy"),
         (
             "--exclusive -C h100",
             "torchrun --nproc_per_node=4 a.py",

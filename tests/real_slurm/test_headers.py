@@ -8,7 +8,7 @@ from tests.real_slurm.headers import headers
 from tests.support import examples, job_of, sample
 
 # These depend on the cluster's nodes, which a header alone does not know. test_profile.py has them.
-ABOUT_THE_CLUSTER = "Requested node configuration is not available"
+ABOUT_THE_CLUSTER = "Requested node configuration is not available|Node count specification invalid"
 
 
 def refusals(script, version):
@@ -59,7 +59,7 @@ def test_generated_headers(slurm, version):
         ours = refusals(script, version)
         if done.returncode:
             refused += 1
-            if not ours and ABOUT_THE_CLUSTER not in done.stderr:
+            if not ours and not re.search(ABOUT_THE_CLUSTER, done.stderr):
                 disagreements.append((header, done.stderr))
             continue
         accepted += 1

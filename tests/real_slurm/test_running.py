@@ -5,6 +5,7 @@ from collections import Counter
 from hypothesis import strategies as st
 
 from sbatchlint import Options, lint_text
+from sbatchlint.launch.layout import lay_out
 from sbatchlint.launch.model import Launch
 from sbatchlint.text import Kind
 from tests.support import examples, job_of, sample
@@ -41,7 +42,7 @@ JOBS = st.tuples(
             "--gpus=2",
             "--gpus-per-task=1",
         ),
-        some("", "-c2", "--exclusive"),
+        some("", "-c2", "--exclusive", "--cpus-per-gpu=2"),
     ).map(" ".join),
     some(
         "",
@@ -77,7 +78,8 @@ def test_generated_jobs(slurm, version):
             continue
         done = slurm.run("sbatch", "--wait", "--output=ran.log", "--error=ran.err", script=script)
         batch, *tasks = (slurm.work / "ran.log").read_text().splitlines()
-        in_batch, in_task = job_of(script, slurm_version=version).events(Launch)
+        job = job_of(script, slurm_version=version)
+        in_batch, in_task = job.events(Launch)
         faults = list(wrong(in_batch, batch))
         found = lint_text(script, options=Options(isolated=True, slurm_version=version))
         if any(d.rule == "step/exceeds-job" for d in found) and not done.returncode:
@@ -87,6 +89,7 @@ def test_generated_jobs(slurm, version):
             faults += {fault for task in tasks for fault in wrong(in_task, task)}
             step, nodes = in_task.step, Counter(task.split("|")[-2] for task in tasks)
             sure = not step.one_node_assumed
+            visible = lay_out(in_task, job.allocation).most_visible
             seen = {len(task.split("|")[-1].split(",")) for task in tasks}
             for what, claimed, real in (
                 ("tasks", {step.tasks}, {len(tasks)}),
@@ -97,6 +100,7 @@ def test_generated_jobs(slurm, version):
                     set(nodes.values()),
                 ),
                 ("GPUs of a task", {step.gpus_per_task}, seen),
+                ("GPUs in sight", {visible if job.allocation.even_gpus and sure else None}, seen),
             ):
                 if claimed not in ({None}, real):
                     faults.append(f"{what}: {real}, not {claimed}")
