@@ -70,6 +70,7 @@ class Lexer(WordReader):
         self._last = self._before = "NEWLINE"
         self._awaiting_in = ""  # the CASE, FOR or SELECT whose `in` may come next
         self._in_pattern = False
+        self._on_line = 0  # tokens since the last line end
         self._command: str | None = None  # its name; "" before that; None outside a command
 
     def token(self) -> Token | None:
@@ -80,6 +81,9 @@ class Lexer(WordReader):
 
     def _note(self, token: Token) -> None:
         kind, last = token.type, self._last
+        self._on_line = 0 if kind == "NEWLINE" else self._on_line + 1
+        if self._on_line > limits.WORDS:
+            raise ParseError(f"more than {limits.WORDS:,} words on one line", token.start)
         if kind == "WORD" and last in ("CASE", "FOR", "SELECT"):
             self._awaiting_in = last
         elif kind != "NEWLINE":

@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from sbatchlint.limits import WORDS
 from sbatchlint.shell.parser import parse
 from sbatchlint.shell.tree import Unparsed
 from sbatchlint.source import Sources
@@ -49,6 +50,11 @@ def test_reads_what_bash_reads(script):
 def test_only_the_statement_in_error_is_skipped():
     broken = "while a; do\n  b )\n  c\ndone"
     assert skipped(f"first\n{broken}\nsecond\n'\nthird") == [broken, "'"]
+
+
+def test_a_line_past_the_limit_is_skipped():
+    longest, too_long = ("a " * count for count in (WORDS, WORDS + 1))
+    assert skipped(f"{longest}\n{too_long}\n{longest}") == [too_long]
 
 
 def test_no_parser_table_is_built_and_bashlex_still_imports():
