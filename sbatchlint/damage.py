@@ -1,4 +1,4 @@
-"""What editors, web pages and templates do to a script.
+"""What editors and web pages do to a script.
 
 `repair` returns the text as it was meant, so that the rest of the file is still checked and the
 one cause gives one diagnostic.
@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from sbatchlint.templates import CAPITALS, directives, fill_template
 from sbatchlint.text import HOLE, Text, substitute
 
 _TYPOGRAPHIC = {
@@ -17,30 +18,17 @@ _TYPOGRAPHIC = {
     **dict.fromkeys("\u00a0\u2002\u2003\u2007\u2009\u202f\u3000", " "),
     **dict.fromkeys("\u200b\u2060\ufeff", ""),
 }
-_DIRECTIVE = r"(?m)^#(?:SBATCH|PBS).*"
 # What the shell does not read as code: quoted text, here-documents and comments.
 _INERT = (
     r"""\\.|'[^']*'|"(?:[^"\\]|\\.)*"|(?<![^\s;])#[^\n]*"""
     r"""|(?<!<)<<-?\s*["'\\]?(?P<end>[^\s"'<>;&|()0-9][^\s"'<>;&|()]*)["']?.*?(?:\n\s*(?P=end)$|\Z)"""
     r"|^[ \t]*(?:echo|printf)\b[^\n]*"
 )
-_TEMPLATE_HOLE = r"\{\{[^\n]{0,200}?\}\}|<%=[^\n]{0,200}?%>"
-_TEMPLATE_LOGIC = r"\{%[^\n]{0,200}?%\}|(?<!\$)\{#[^\n]{0,200}?#\}|<%(?!=)(?s:.{0,2000}?)%>"
-_FIELD = r"(?<![$\{])\{(?:[0-9]+|[A-Za-z_][\w.\[\]'\"()*+ /-]*)?(?:![rs])?(?::[\w.<>]*)?\}"
-_MARKER = r"@\w+@|%\(\w+\)[sd]|__[A-Z][A-Z0-9_]*__|%%\w+%%|%\{\w+\}"
-_HASHED = r"#[A-Z][A-Z0-9_]*#"  # as JUBE writes it; sbatch would take it for a comment
-# A word in capitals where Slurm wants a number: what `sed` replaces, or a manual's placeholder.
-_CAPITALS = (
-    r"(?:--(?:nodes|ntasks[\w-]*|cpus[\w-]*|time|mem|mem-per-\w+|gpus[\w-]*|array)[= ]+"
-    r"|-[Nnct] +|gpu:)"
-    r"(?!UNLIMITED|INFINITE|YOUR)(_*[A-Z]{2}[A-Z_:-]*|[NX]+)(?![\w:])"
-)
-_VARIABLE = r"\$\{([A-Za-z_]\w*)[^}\n]*\}|\$([A-Za-z_]\w*)"
-_TEMPLATE_NAME = r"(?i)\.(?:in|j2|jinja2?|tpl|tmpl)$|templ[^/]*$|(?:^|/)templates?/[^/]*$"
 _ANGLES = r"<[A-Za-z][\w .:/@-]*(?<! )>"
 _SPACED_BRACES = r"(?<!\{)\{ +[A-Za-z][\w -]* \}"
 _FILL_ME_IN = (
-    r"(?i)(?:--(?:account|partition|qos|reservation|mail-user|time|mem|nodes)[= ]+|-[Apq] *)"
+    r"(?i)(?:--(?:account|partition|qos|reservation|mail-user|time|mem[\w-]*|nodes"
+    r"|(?:ntasks|cpus|gpus)[\w-]*)[= ]+|-[Apq] *)"
     r"((?:your|insert|enter|replace)[_.@-]\S*|your(?:account|project|email|partition|name|user)\S*"
     r"|change_?me\S*|todo|x{3,}(?:@\S*)?|\w*_x{4,}|\[[a-z_ -]+\]\S*)(?!\S)"
 )
@@ -78,7 +66,7 @@ def repair(text: Text, path: str = "", in_manual: bool = False) -> Repaired:
     if "\r" in text.chars:
         ends = re.finditer(r"\r+(?=\n)" if "\n" in text.chars else r"\r", text.chars)
         mend("crlf", [(*m.span(), "" if "\n" in text.chars else "\n") for m in ends])
-    text, template, has_logic = _fill_template(text, path)
+    text, template, has_logic = fill_template(text, path)
     if not text.chars.isascii():
         mend("typographic", sorted(_typographic(text.chars)))
     if in_manual:
@@ -90,20 +78,13 @@ def repair(text: Text, path: str = "", in_manual: bool = False) -> Repaired:
     return Repaired(text, damage, template, has_logic)
 
 
-def _directives(chars: str) -> Iterator[tuple[int, str]]:
-    """Each directive's start and its text up to a comment, with quoted text blanked out."""
-    for match in re.finditer(_DIRECTIVE, chars):
-        line = re.sub(r""""[^"]*"|'[^']*'""", lambda m: "q" * len(m[0]), match[0])
-        yield match.start(), "#" + line[1:].partition("#")[0]
-
-
 def _code(chars: str) -> str:
     """The script with all that is not code blanked out."""
     return re.sub(_INERT, lambda m: "q" * len(m[0]), chars, flags=re.S | re.M)
 
 
 def _typographic(chars: str) -> Iterator[tuple[int, int, str]]:
-    for offset, code in (*_directives(chars), (0, _code(chars))):
+    for offset, code in (*directives(chars), (0, _code(chars))):
         for match in re.finditer(f"[{''.join(_TYPOGRAPHIC)}]", code):
             start, meant = match.start(), _TYPOGRAPHIC[match[0]]
             if meant == "-":
@@ -120,10 +101,10 @@ def _typographic(chars: str) -> Iterator[tuple[int, int, str]]:
 
 
 def _placeholders(chars: str) -> Iterator[tuple[int, int, str]]:
-    for offset, line in _directives(chars):
+    for offset, line in directives(chars):
         found = [m.span() for m in re.finditer(f"{_ANGLES}|{_SPACED_BRACES}", line)]
         hinted = any(hint in line.lower() for hint in _FILL_ME_IN_HINTS)
-        patterns = (_FILL_ME_IN, _CAPITALS) if hinted else (_CAPITALS,)
+        patterns = (_FILL_ME_IN, CAPITALS) if hinted else (CAPITALS,)
         for match in (m for pattern in patterns for m in re.finditer(pattern, line)):
             if all(end <= match.start(1) or match.end(1) <= start for start, end in found):
                 found.append(match.span(1))
@@ -134,60 +115,3 @@ def _placeholders(chars: str) -> Iterator[tuple[int, int, str]]:
             rf"(?<!<){_ANGLES}(?=[ \t]*(?:$|[;/@&|q]|-|\\|\.\w+))|<(?i:your|my|path)[\w ./-]*>"
         )
         yield from ((*m.span(), HOLE) for m in re.finditer(unlike_redirection, _code(chars), re.M))
-
-
-def _fill_template(text: Text, path: str) -> tuple[Text, bool, bool]:
-    chars = text.chars
-    header = "\n".join(line for _, line in _directives(chars.replace('"', " ").replace("'", " ")))
-    patterns = []
-    has_logic = any(start in chars for start in ("{%", "{#", "<%")) and bool(
-        re.search(rf"(?m)^\s*(?:{_TEMPLATE_LOGIC})", chars)
-    )
-    if (
-        has_logic
-        or re.search(_TEMPLATE_HOLE, header)
-        or re.search(r"(?<!\$)\{\{ ?\w+ ?\}\}", chars)
-    ):
-        patterns += [_TEMPLATE_HOLE, _TEMPLATE_LOGIC]
-    if "{" in header and re.search(_FIELD, header):
-        patterns += [r"\$\{\{\w+[^}\n]*\}\}", _FIELD]
-    if re.search(_MARKER, header):
-        patterns.append(_MARKER)
-    if re.search(rf"(?m)^#SBATCH[^#\n]*(?:[=:]|-\w+ ){_HASHED}", chars):
-        patterns.append(_HASHED)
-    capitals = re.findall(_CAPITALS, header)
-    if any("_" in word for word in capitals) or sum(":" not in word for word in capitals) > 1:
-        patterns.append(rf"\b(?:{'|'.join(capitals)})\b(?<!-N)")
-    changes = []
-    if patterns:
-        found = re.finditer("|".join(f"(?:{p})" for p in patterns), chars)
-        changes = [(*match.span(), _stand_in(match)) for match in found]
-        text = substitute(text, changes)
-    if "$" in header and _is_envsubst(text.chars, header, path):
-        lines = re.finditer(_DIRECTIVE, text.chars)
-        uses = (m for x in lines for m in re.compile(_VARIABLE).finditer(text.chars, *x.span()))
-        return substitute(text, [(*match.span(), HOLE) for match in uses]), True, has_logic
-    return text, bool(changes), has_logic
-
-
-def _stand_in(match: re.Match[str]) -> str:
-    """An unknown value. A line of logic is a comment, or inside a command goes on to the next."""
-    if not re.fullmatch(_TEMPLATE_LOGIC, match[0]):
-        return HOLE
-    before = match.string[max(0, match.start() - 2000) : match.start()]
-    above, _, indent = before.rpartition("\n")
-    if indent.strip():
-        return HOLE
-    if not re.search(rf"\\(?:\n\s*(?:{_TEMPLATE_LOGIC}))*\Z", above):
-        return "#"
-    return f"{HOLE} \\" if match.string.startswith("\n", match.end()) else HOLE
-
-
-def _is_envsubst(chars: str, header: str, path: str) -> bool:
-    """By its name or its own word, or by several variables that only a renderer can provide."""
-    if re.search(_TEMPLATE_NAME, path) or re.search(r"(?im)^\s*#.*(?:envsubst|template)", chars):
-        return True
-    names = {a or b for a, b in re.findall(_VARIABLE, header)}
-    usual = r"SLURM_(?:JOB|ARRAY|SUBMIT).*|PBS_.*|HOME|USER|PWD|SCRATCH|WORK"
-    foreign = [n for n in names if not re.fullmatch(usual, n) and not re.search(rf"\b{n}=", chars)]
-    return len(foreign) > 1

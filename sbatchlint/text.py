@@ -48,6 +48,9 @@ class Kind(Enum):
     SPOOL = auto()  # the path of Slurm's copy of the script; with `Note.number` 1, its folder
 
 
+VARIES_BY_TASK = (Kind.NODE_RANK, Kind.TASK_RANK, Kind.LOCAL_RANK, Kind.THIS_HOST)
+
+
 class Note(NamedTuple):
     kind: Kind
     source: Text | None = None  # the expansion that produced it

@@ -9,7 +9,8 @@ from tests.support import ROOT
 # A module may import those in earlier groups, and those of its own package.
 LAYERS = [
     "version limits errors spelling resources text severity",
-    "diagnostic source tables rulebook damage",
+    "diagnostic source tables rulebook templates",
+    "damage",
     "slurm shell",
     "launch cluster",
     "job settings",

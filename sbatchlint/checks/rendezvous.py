@@ -11,7 +11,7 @@ from sbatchlint.checks.survey import Survey
 from sbatchlint.checks.variables import pass_on
 from sbatchlint.job import Job
 from sbatchlint.launch.model import Launch, Launcher, Setting
-from sbatchlint.text import Kind, Span
+from sbatchlint.text import Kind, Note, Span
 
 FIRST_NODE = '$(scontrol show hostnames "$SLURM_JOB_NODELIST" | head -n 1)'
 _LOOPBACK = r"localhost|127(?:\.[0-9]+){3}|0\.0\.0\.0|\[?::1\]?"
@@ -75,9 +75,16 @@ def faults(survey: Survey, launch: Launch) -> Iterator[Finding]:
         )
 
 
+def _is_expected(job: Job, note: Note | None) -> bool:
+    """A variable that the script never sets, but tests, is meant to come from the submitter."""
+    return bool(
+        note and note.kind is Kind.UNSET and not note.withheld and note.name in job.trace.tested
+    )
+
+
 def _address(job: Job, launch: Launch, launcher: Launcher, spread: bool) -> Finding | None:
     address, note = launcher.address, launcher.address.value.symbol
-    fault = address_fault(address)
+    fault = None if _is_expected(job, note) else address_fault(address)
     if not fault or not (spread or address.value.has(Kind.UNSET, Kind.ABSENT)):
         return None
     related: list[Label] = labels.origin(address)
@@ -195,7 +202,7 @@ def _rank(survey: Survey, launch: Launch, launcher: Launcher, spread: bool) -> F
         and len(turns) > 1
         and all(x.launcher and x.launcher.rank.value.chars == rank.value.chars for x in turns)
     )
-    if first and first.kind is Kind.UNSET:
+    if first and first.kind is Kind.UNSET and not _is_expected(job, first):
         cause = f"nothing sets {first.name}"
     elif rank.number is None or not (
         spread or looped or (from_slurm and launch.step and launch.step.nodes != 1)

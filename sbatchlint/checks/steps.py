@@ -17,6 +17,9 @@ from sbatchlint.slurm.request import TASK_OPTIONS
 from sbatchlint.spelling import counted
 from sbatchlint.text import Span
 
+# Tools that may run for as long as the background command is needed, or that end it on purpose.
+_OUTLAST = ("sleep", "watch", "curl", "wget", "nc", "kill", "pkill", "killall")
+
 
 def _demands(
     job: Job, started: Started
@@ -132,7 +135,11 @@ def ignored_tasks_per_node(job: Job) -> Iterator[Finding]:
 
 
 def missing_wait(job: Job) -> Iterator[Finding]:
-    if job.fragment or job.unparsed or re.search(r"\btrap\b.*wait", job.script.text.chars):
+    if (
+        job.fragment
+        or job.unparsed
+        or re.search(r"\btrap\b.*wait|\btail\b.*--pid", job.script.text.chars)
+    ):
         return
     last: Launch | None = None
     for event in job.trace.events:
@@ -140,7 +147,7 @@ def missing_wait(job: Job) -> Iterator[Finding]:
             heavy = event.step or event.launcher or event.program.kind == "python"
             last = event if heavy and event.works and event.certain else last
         elif isinstance(event, Waited) or (
-            isinstance(event, Launch) and (event.works or event.repeated or event.name == "sleep")
+            isinstance(event, Launch) and (event.works or event.repeated or event.name in _OUTLAST)
         ):
             last = None
     if last:

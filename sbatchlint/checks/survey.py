@@ -9,19 +9,18 @@ from sbatchlint.job import Job
 from sbatchlint.launch.layout import Layout, chosen_devices, lay_out
 from sbatchlint.launch.model import Launch
 from sbatchlint.slurm.allocation import product
-from sbatchlint.text import Kind, Span
+from sbatchlint.text import VARIES_BY_TASK, Span
 
 # Flags by which one process spreads a model over several GPUs.
 _SPREADS = (
     r"device[_-]map|parallelize|tensor[_-]parallel|vllm"
     r"|gpus?[_-]per[_-]|model[_-]parallel(?![_-]size)|auto_device"
 )
-_VARIES = (Kind.NODE_RANK, Kind.TASK_RANK, Kind.LOCAL_RANK, Kind.THIS_HOST)
 
 
 def varies_by_task(launch: Launch) -> bool:
     """Whether the program's own arguments tell its copies apart, as in a task farm."""
-    return any(word.value.has(*_VARIES) for word in launch.program.argv)
+    return any(word.value.has(*VARIES_BY_TASK) for word in launch.program.argv)
 
 
 def gpus_used(launch: Launch, layout: Layout) -> int | None:
@@ -33,7 +32,8 @@ def gpus_used(launch: Launch, layout: Layout) -> int | None:
         return None
     if needed := launch.program.needs_gpus:
         elsewhere = launch.program.spans_nodes and (needed.number or 0) > layout.gpus
-        return None if launch.launcher or elsewhere else product(workers, needed.number)
+        unknown = launch.launcher or elsewhere or launch.program.open
+        return None if unknown else product(workers, needed.number)
     if any(re.search(_SPREADS, word.chars) for word in launch.program.argv[1:]):
         return None
     if launch.launcher:
@@ -76,7 +76,10 @@ class Survey:
             or any(
                 (launch.step and launch.step.nodes != 1)
                 or (launch.launcher and launch.launcher.reaches_other_nodes)
-                or (not launch.launcher and launch.program.entry.reaches_other_nodes)
+                or (
+                    not launch.launcher
+                    and (launch.program.entry.reaches_other_nodes or launch.unread)
+                )
                 or launch.program.spans_nodes
                 for launch in self.job.launches
             )

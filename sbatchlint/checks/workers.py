@@ -15,6 +15,9 @@ from sbatchlint.severity import Severity
 from sbatchlint.slurm.allocation import product
 from sbatchlint.spelling import counted
 
+# Flags by which a program's workers need no GPU of their own.
+_WITHOUT_GPUS = r"(?i)(?:(?:device|accelerator).cpu|backend.gloo|--(?:use.)?cpu|--no.cuda)(?!\S)"
+
 
 def too_many(survey: Survey, launch: Launch, layout: Layout) -> Finding | None:
     job, launcher, step = survey.job, launch.launcher, launch.step
@@ -25,6 +28,8 @@ def too_many(survey: Survey, launch: Launch, layout: Layout) -> Finding | None:
     related = labels.gpus(job, launch) + (
         [(devices.span, f"leaves {visible}")] if devices and visible != layout.gpus else []
     )
+    if re.search(_WITHOUT_GPUS, " ".join(word.chars for word in launch.program.argv)):
+        return None
     if launcher and launcher.uses_gpus and layout.workers and layout.workers > visible:
         message = (
             f"{launcher.name} starts {layout.workers} workers "

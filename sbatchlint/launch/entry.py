@@ -23,8 +23,8 @@ _HARMLESS = sys.stdlib_module_names | {
     "optax", "datasets", "tokenizers", "safetensors",
 }  # fmt: skip
 _SETS_ENVIRONMENT = (
-    r"environ\[[^\]]*\]\s*=(?!=)|environ\.(?:update"
-    r"|setdefault|pop)|putenv|del os\.environ|load_dotenv"
+    r"environ\[[^\]]*\]\s*=(?!=)|environ\.(?:update|setdefault|pop)"
+    r"|putenv|del os\.environ|load_dotenv"
 )
 _LIGHTNING = r"(?:lightning|pytorch_lightning|lightning_fabric)\.(?:\w+\.)*(?:Trainer|Fabric)"
 _GROUP_VARIABLES = {"rank": "RANK", "world_size": "WORLD_SIZE"}

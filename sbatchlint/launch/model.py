@@ -95,6 +95,7 @@ class Program(NamedTuple):
     entry: Entry = Entry()
     needs_gpus: Setting | None = None  # GPUs that one copy of it spans, by its own flags
     spans_nodes: bool = False  # those may be on other nodes too, as through Ray
+    open: bool = False  # a file or an unknown word may ask for more of them
     ranks_multiple: Setting | None = None  # what the number of ranks must be a multiple of
     joins: Setting | None = None  # the host:port of the head that it connects to
 

@@ -50,7 +50,9 @@ class Place:
         if self.request is None or shell.unread:
             return Kind.UNKNOWN
         if name.upper() in _OF_THE_JOB:
-            return Kind.UNSET
+            # enroot has a hook that sets these for PyTorch images.
+            hooked = self.step and self.step.request.among("container-image", "container-name")
+            return Kind.UNKNOWN if hooked else Kind.UNSET
         if name.startswith("SLURM") and (name in NEEDS_OPTION or name not in VARIABLES):
             return Kind.UNKNOWN if self.request.open else Kind.ABSENT
         return Kind.UNKNOWN

@@ -31,7 +31,7 @@ RELAYS = frozenset(
 )
 _TOOL_MODULES = ("pip", "venv", "ensurepip", "ipykernel", "torch.utils.collect_env", "json.tool")
 _SERVERS = r"vllm|sglang"
-_SPANS_NODES = r"^-.*(?:node|data.parallel.(?:address|size.local))|\bray\b|external_launcher"
+_SPANS_NODES = r" -\S*(?:node|data.parallel.(?:address|size.local))|\bray\b|external_launcher"
 _SERVER_SIZES = (
     ("tensor-parallel-size", "tp", "tp-size"),
     ("pipeline-parallel-size", "pp"),
@@ -43,7 +43,10 @@ _MEGATRON_SIZES = (
     ("context-parallel-size",),
 )
 _WORTH_PARSING = r"lightning|init_process_group|LOCALID|LOCAL_RANK|spawn|jax\.distributed"
-_REACHES = r"\b(?:subprocess|ray|dask|distributed|submitit|parsl|mpi4py|pyspark|os\.system|srun)\b"
+_REACHES = (
+    r"\b(?:subprocess|os\.system|srun|launcher"
+    r"|ray|dask|distributed|submitit|parsl|mpi4py|pyspark)\b"
+)
 
 
 def worker_program(
@@ -64,8 +67,12 @@ def worker_program(
 def with_sizes(program: Program) -> Program:
     argv = program.argv
     if re.search(_SERVERS, argv[0].chars):
-        spans = any(re.search(_SPANS_NODES, word.chars) or word.loose for word in argv[1:])
-        return program._replace(needs_gpus=_size(argv, _SERVER_SIZES), spans_nodes=spans)
+        words = " ".join(word.chars for word in argv)
+        is_open = "--config" in words or any(word.loose for word in argv)
+        spans = is_open or bool(re.search(_SPANS_NODES, words))
+        # With data-parallel attention, SGLang's replicas share the tensor-parallel GPUs.
+        sizes = _SERVER_SIZES[:2] if "--enable-dp-attention" in words else _SERVER_SIZES
+        return program._replace(needs_gpus=_size(argv, sizes), spans_nodes=spans, open=is_open)
     return program._replace(ranks_multiple=_size(argv, _MEGATRON_SIZES))
 
 

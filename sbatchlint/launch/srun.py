@@ -44,7 +44,10 @@ def srun(place: Place, shell: Shell, argv: list[Arg]) -> Text:
         passes = lambda name: name in names or name.startswith(("SLURM", "?")) or name == "PWD"  # noqa: E731
     if folder := own.given.get("chdir") or own.given.get("container-workdir"):
         variables["PWD"] = shell.absolute(folder.value or hole())
-    return run_tasks(inside.process(shell, variables, passes), step, parsed.rest)
+    task = inside.process(shell, variables, passes)
+    if "task-prolog" in own:
+        task.mark_unread()  # what it prints is exported
+    return run_tasks(task, step, parsed.rest)
 
 
 def run_tasks(task: Shell, step: Step, command: list[Arg]) -> Text:

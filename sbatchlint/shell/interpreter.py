@@ -109,9 +109,11 @@ class Shell(State):
     def subshell(self, node: Node) -> None:
         since, functions, frames = len(self.escapes), self.functions, self.frames
         self.functions, self.frames = dict(functions), [dict(frame) for frame in frames]
+        doubts = self.doubts
         self.variables.begin()
         self.run(node)
         self.variables.take_back()
+        self.doubts = doubts
         if self.escapes[since:]:
             self.status = None
             del self.escapes[since:]

@@ -16,7 +16,7 @@ from sbatchlint.shell.variables import (
     Variables,
     scalar,
 )
-from sbatchlint.text import EMPTY, HOLE, Arg, Kind, Note, Text, computed, hole, join
+from sbatchlint.text import EMPTY, HOLE, VARIES_BY_TASK, Arg, Kind, Note, Text, computed, hole, join
 
 T = TypeVar("T")
 _NUMBERS = frozenset({"$", "!", "?", "BASHPID", "LINENO", "PPID", "SECONDS", "UID", "EUID"})
@@ -40,6 +40,7 @@ class State:
         self.input = hole()
         self.output: list[Text] | None = None  # None while nothing reads it
         self.doubts = 0  # the unknown conditions that decide whether this point is reached
+        self.knows_its_rank = False  # a condition has looked at what tells the tasks apart
         self.background = False
         self.repeated = False  # inside a loop whose turns are not known
         self.flow = ""  # the jump that is under way
@@ -111,6 +112,7 @@ class State:
 
     def tests(self, value: Text) -> None:
         self.trace.tested.update(note.name for note in value.holes())
+        self.knows_its_rank |= value.has(*VARIES_BY_TASK)
 
     def store(self, name: str, items: tuple[Arg, ...], source: Text) -> None:
         old = self.variables.get(name) or Variable(None)
@@ -165,18 +167,19 @@ class State:
     def fork(self, paths: Sequence[Callable[[], object]], doubtful: bool = True) -> bool:
         """Walk every path from here, and keep what they agree on. True if a value changed."""
         doubts, output, status = self.doubts, self.output, self.status
-        self.doubts += doubtful
-        ends, printed = [], []
+        ends, printed, parted = [], [], False
         for path in paths:
             self.output, self.status = None if output is None else [], status
+            self.doubts, events = doubts + doubtful, len(self.trace.events)
             self.variables.begin()
             path()
+            parted |= self.doubts > doubts + doubtful or self._ends_as_meant(events)
             whole = self.variables.snapshot() if self.flow and self.flow != "exit" else {}
             escape = Escape(self.flow, self.levels, whole)
             ends.append((escape, self.variables.take_back(), self.status))
             printed.append(join(self.output or ()))
             self.flow = ""
-        self.doubts, self.output = doubts, output
+        self.doubts, self.output = doubts + parted, output
         nearest = min(
             (e for e, _, _ in ends), key=lambda e: (("", *_FLOWS).index(e.flow), e.levels)
         )
@@ -192,6 +195,12 @@ class State:
         statuses = {status for _, status in going_on}
         self.status = statuses.pop() if len(statuses) == 1 else None
         return self.variables.merge([changes for changes, _ in going_on])
+
+    def _ends_as_meant(self, since: int) -> bool:
+        """Whether a path exits in place of what follows. Most exits only guard against failure."""
+        if self.flow != "exit":
+            return False
+        return self.knows_its_rank or (self.status is not False and self.trace.started(since))
 
     def land(self, flow: str, since: int) -> bool:
         """End a jump of this kind, and join the paths that took it earlier. True if any did."""

@@ -66,6 +66,11 @@ class Trace:
         self._steps = limits.STEPS + script_length // 4
         self._characters = limits.EXPANDED_CHARACTERS
 
+    def started(self, since: int) -> bool:
+        """Whether the world has added an event after the first `since`."""
+        own = Assigned | Operand | Entered | Sourced | Waited
+        return not all(isinstance(event, own) for event in self.events[since : since + 100])
+
     def step(self) -> None:
         self._steps -= 1
         if self._steps < 0:

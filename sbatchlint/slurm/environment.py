@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sbatchlint.slurm.allocation import Allocation
+from sbatchlint.slurm.allocation import Allocation, product
 from sbatchlint.slurm.request import Request
 from sbatchlint.slurm.step import Step
 from sbatchlint.slurm.versions import Versions
@@ -81,7 +81,7 @@ def batch_variables(
     if "tres-per-task" in request:
         variables.setdefault("SLURM_CPUS_PER_TASK", hole())  # from 24.05, if that names CPUs
     if (
-        request.among("ntasks", "ntasks-per-node", "ntasks-per-gpu")
+        request.among("ntasks", "ntasks-per-node", "ntasks-per-gpu", "gpus-per-task")
         or not allocation.one_task_assumed
     ):
         variables["SLURM_NTASKS"] = variables["SLURM_NPROCS"] = _count(allocation.tasks)
@@ -102,6 +102,8 @@ def task_variables(step: Step) -> dict[str, Text]:
     per_node = step.tasks_per_node if step.even else None
     one_each = per_node == 1
     honoured = per_node is not None and per_node == step.request.number("ntasks-per-node")
+    by_tasks = product(per_node, step.gpus_per_task) if step.gpus_per_task else step.gpus_per_node
+    other_gpus = step.request.gpu_options or not by_tasks or by_tasks != step.gpus_per_node
     return {
         **dict.fromkeys(
             ("SLURM_NTASKS", "SLURM_NPROCS", "SLURM_STEP_NUM_TASKS"), _count(step.tasks)
@@ -117,5 +119,5 @@ def task_variables(step: Step) -> dict[str, Text]:
             if option in step.request and option != "ntasks"
         },
         **({"SLURM_NTASKS_PER_NODE": _count(per_node)} if honoured else {}),
-        **({"SLURM_GPUS_ON_NODE": _count(None)} if step.request.gpu_options else {}),
+        **({"SLURM_GPUS_ON_NODE": _count(None)} if other_gpus else {}),
     }

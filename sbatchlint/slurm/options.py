@@ -195,8 +195,13 @@ PLUGIN_OPTIONS = (
     "container-writable", "container-readonly",
     # Shifter
     "image=", "volume=", "module=",
-    # CSCS's uenv and container engine, SageMaker HyperPod, and the X11 plugin
-    "uenv=", "view=", "environment=", "auto-resume=", "x11[=]",
+    # CSCS's uenv and container engine
+    "uenv=", "uenv-file=", "uenv-passthrough=", "view=", "environment=",
+    # Energy and profiling
+    "ear=", "ear-policy=", "ear-verbose=", "ear-mpi-dist=", "disable-perfparanoid",
+    "disable-turbomode",
+    # SageMaker HyperPod, X11, mpibind, the GPU's compute mode, and kinds of quota
+    "auto-resume=", "x11[=]", "mpibind[=]", "gpu_cmode=", "quotatype=",
 )  # fmt: skip
 
 ALIASES = {

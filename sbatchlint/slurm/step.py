@@ -117,6 +117,8 @@ def _gpus(
         return node_gpus or product(per_node, gpus_per_task(own)), task_gpus
     if "ntasks-per-gpu" in job:
         task_gpus = 1
+    if "gpus" in job and nodes != allocation.nodes and not allocation.one_node_assumed:
+        return None, task_gpus  # it inherits the total, which fewer nodes then have to supply
     return allocation.gpus_per_node, task_gpus
 
 

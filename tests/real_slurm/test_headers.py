@@ -11,9 +11,9 @@ from tests.support import examples, job_of, sample
 ABOUT_THE_CLUSTER = "Requested node configuration is not available|Node count specification invalid"
 
 
-def refusals(script, version):
+def refusals(script, version, claim="sbatch refuses"):
     found = lint_text(script, options=Options(isolated=True, slurm_version=version))
-    return [diagnostic.message for diagnostic in found if "sbatch refuses" in diagnostic.message]
+    return [diagnostic.message for diagnostic in found if re.search(claim, diagnostic.message)]
 
 
 def shown(slurm, job_id):
@@ -59,7 +59,9 @@ def test_generated_headers(slurm, version):
         ours = refusals(script, version)
         if done.returncode:
             refused += 1
-            if not ours and not re.search(ABOUT_THE_CLUSTER, done.stderr):
+            if not refusals(script, version, "sbatch (refuses|misreads)") and not re.search(
+                ABOUT_THE_CLUSTER, done.stderr
+            ):
                 disagreements.append((header, done.stderr))
             continue
         accepted += 1
