@@ -12,8 +12,8 @@ from sbatchlint.source import Source, Sources
 from sbatchlint.text import Span
 
 _COMMENT = (
-    r"[ \t]*#+[ \t]*sbatchlint:[ \t]*(?=ignore|disable|noqa"
-    r"|skip)([^\s\[]*)[ \t]*(?:\[([^\]\n]*)\])?[^\r\n]*"
+    r"[ \t]*#+[ \t]*sbatchlint:[ \t]*(?=ignore|disable|noqa|skip)"
+    r"([^\s\[]*)[ \t]*(?:\[([^\]\n]*)\])?[^\r\n]*"
 )
 
 

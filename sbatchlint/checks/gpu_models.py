@@ -14,7 +14,10 @@ from sbatchlint.text import Span
 
 _SELECTORS = ("constraint", "partition", "nodelist", "prefer", "exclude", "reservation", "clusters")
 _FORMATS = {"bf16": "bf16|bfloat16", "fp8": "fp8|float8"}
-_CHOOSES = r"[\w.+-]*(?:precision|dtype|amp|attn|attention)[\w.-]*"
+# A format in which something is only stored needs no hardware.
+_CHOOSES = (
+    r"(?![\w.+-]*(?:save|cache|out|export))[\w.+-]*(?:precision|dtype|amp|attn|attention)[\w.-]*"
+)
 _OFF = r"(?![= ](?:false|0|no|off)\b)"
 
 
@@ -27,7 +30,8 @@ def needs(job: Job) -> list[Need]:
     """What the launch lines ask of a GPU."""
     found = []
     for launch in job.launches:
-        words = launch.argv if launch.certain else []
+        own_kernels = launch.name.startswith("llama-")  # llama.cpp has them for every model
+        words = launch.argv if launch.certain and not own_kernels else []
         for position, word in enumerate(words):
             if not re.search(r"(?i)bf|fp8|float8|flash", word.chars):
                 continue

@@ -12,7 +12,7 @@ from sbatchlint.text import Span
 
 # Sticky modules. A site's software stack is often its name in capitals, with a date as its version.
 _SURVIVES_PURGE = (
-    r"(?i:cluster|\w*env|slurm|shared|modules?|arch|cpuarch)(?:/.*)?"
+    r"(?i:cluster|\w*env|slurm\w*|lmod|shared|modules?|arch|cpuarch)(?:/.*)?"
     r"|(?!CUDA)[A-Z]{4,}(?:/[0-9]{2}\.[0-9]{2})?"
 )
 _BRINGS_PYTHON = r"(?i)(?:\w+/)?(?:python|(?:ana|mini)conda|miniforge|mambaforge)[23]?(?:/.*)?"
@@ -65,6 +65,8 @@ def purge_after_load(job: Job) -> Iterator[Finding]:
 
 
 def hides_virtualenv(job: Job) -> Iterator[Finding]:
+    if job.mentions(r"\bPATH=\S*(?i:env)"):
+        return  # the script may put it first again
     active: Software | None = None
     hiding: Software | None = None
     for event in job.timeline:

@@ -84,7 +84,7 @@ def values(job: Job) -> Iterator[Finding]:
                 continue  # a usage line, such as `sbatch --nodes=N`
             elif error and not unexpanded(option) and _counts(request, option):
                 yield _invalid(job, command, option, error)
-            elif not error and option.value and option.value.known:
+            elif not error and option.value is not None and option.value.known is not None:
                 yield from _doubtful(job, command, option)
 
 
@@ -134,9 +134,9 @@ def _doubtful(job: Job, command: str, option: Given) -> Iterator[Finding]:
             everywhere = job.versions[-1] < since
             if everywhere or (name == "gres" and "=" in option.chars):
                 message = f"{command} refuses `{option}` before Slurm {since}"
-                portable = option.chars.replace("=", ":").replace("gres/", "")
+                portable = option.chars.replace("=", ":").replace("gres/", "").rstrip(",")
                 mend = Mend(f"see --{name} in your cluster's `man {command}`")
-                if name == "gres":
+                if name == "gres" and portable:
                     mend = Mend(
                         f"write {portable}", [edits.replace(option.value, portable)], safe=True
                     )

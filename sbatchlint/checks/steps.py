@@ -167,6 +167,8 @@ def missing_wait(job: Job) -> Iterator[Finding]:
 
 
 def export_none(job: Job) -> Iterator[Finding]:
+    if any("slurm" in module.name.chars.lower() for module in job.modules):
+        return  # a site's module for Slurm may set SLURM_EXPORT_ENV
     prepared = any(isinstance(event, Software) for event in job.timeline)
     for started in job.events(Started):
         own = started.step.request

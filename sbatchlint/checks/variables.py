@@ -69,6 +69,7 @@ def empty_variables(job: Job) -> Iterator[Finding]:
         if launch.launcher and (launch.launcher.node_range or (2, 2))[1] > 1
         for note in launch.launcher.address.value.holes()
     }
+    options = set()  # the lack of one may empty several variables
     for name, note in _empty(job).items():
         if (
             note.withheld
@@ -79,7 +80,8 @@ def empty_variables(job: Job) -> Iterator[Finding]:
         elif note.withheld or _is_dropped(job, name):
             continue
         elif name in NEEDS_OPTION:
-            yield from _unset(job, note)
+            yield from () if NEEDS_OPTION[name] in options else _unset(job, note)
+            options.add(NEEDS_OPTION[name])
         elif name.startswith("SLURM"):
             yield from _misspelt(job, note)
 
@@ -161,7 +163,9 @@ def dropped(job: Job) -> Iterator[Finding]:
 
 def _misspelt(job: Job, note: Note) -> Iterator[Finding]:
     name = note.name
-    meant = nearest(name, VARIABLES, 0.85)
+    # Without the prefix, which makes any two of them alike.
+    tails = {known.removeprefix("SLURM"): known for known in VARIABLES}
+    meant = tails.get(nearest(name.removeprefix("SLURM"), tails, 0.83) or "")
     start = max(
         (known for known in VARIABLES if name.startswith(f"{known}_")), key=len, default=None
     )
@@ -202,7 +206,12 @@ def model_in_arithmetic(job: Job) -> Iterator[Finding]:
 def undefined(job: Job) -> Iterator[Finding]:
     chars, seen = job.script.text.chars, set(job.trace.tested)
     for launch in job.launches:
-        if launch.unread or not (launch.launcher or launch.step or launch.program.kind == "python"):
+        in_image = launch.container and launch.code  # whose own variables its shell expands too
+        if (
+            launch.unread
+            or in_image
+            or not (launch.launcher or launch.step or launch.program.kind == "python")
+        ):
             continue
         for note in (note for word in launch.argv for note in word.value.holes()):
             name = note.name
@@ -244,7 +253,7 @@ def visible_devices(job: Job) -> Iterator[Finding]:
         numbers = [part.number for part in devices.value.split(",")]
         if beyond := [str(number) for number in numbers if number is not None and number >= gpus]:
             message = (
-                f"{devices.flag} names GPU {' and '.join(beyond[:4])}, "
+                f"{devices.flag} names GPU {', '.join(beyond[:8])}, "
                 f"but the job has {counted(gpus, 'GPU')} on a node, which Slurm numbers from 0"
             )
             line = devices.span and job.sources.line_span(devices.span.start)

@@ -99,8 +99,8 @@ def size(total: int) -> str:
 
 def node_range(chars: str) -> tuple[int, int]:
     """The fewest and the most nodes."""
-    if re.search(r"[,:]", chars) and re.fullmatch(r"[0-9]{1,9}([-,:][0-9]{1,9})+", chars):
-        sizes = [int(size) for size in re.split(r"[-,]", re.sub(r":[0-9]+", "", chars))]
+    if re.search(r"[,:]", chars) and re.fullmatch(r"[0-9]{1,9}([-,:][0-9]{1,9})*,?", chars):
+        sizes = [int(size) for size in re.findall(r"(?<![:0-9])[0-9]+", chars)]
         return min(sizes), max(sizes)
     match = re.fullmatch(r"\+?([0-9]{1,9})([kKmM]?)(?:-([0-9]{1,9})([kKmM]?))?\s*", chars)
     if not match:
@@ -116,8 +116,6 @@ def node_range(chars: str) -> tuple[int, int]:
 def gres(chars: str) -> list[Gres]:
     if chars.lower() == "none":
         return []
-    if not chars:
-        raise ValueError("it is empty")
     return [_one_gres(entry) for entry in chars.split(",") if entry]
 
 
@@ -125,7 +123,7 @@ def gpus(chars: str) -> list[Gres]:
     """`--gpus` and its relatives, which leave the name out."""
     if match := re.fullmatch(r"gpu:(.*[0-9])", chars):
         raise Invalid("it takes [model:]count, without gpu: before it", match[1])
-    return [_one_gres(f"gpu:{entry}") for entry in chars.split(",")]
+    return [_one_gres(f"gpu:{entry}") for entry in chars.split(",") if entry]
 
 
 def _one_gres(entry: str) -> Gres:
@@ -161,7 +159,7 @@ def tres(chars: str) -> list[Gres]:
 
 def array(chars: str) -> list[range]:
     ranges = []
-    for entry in filter(None, chars.split(",")):
+    for entry in filter(None, map(str.lstrip, chars.split(","))):
         number = "([0-9]{1,9})"
         match = re.fullmatch(rf"\[?{number}?\]?(?:-{number}\]?(?::{number}\]?)?)?(?:%.*)?", entry)
         if not match or entry[0] == "-":
@@ -197,7 +195,7 @@ def _list_of(word: str) -> str:
     return f"(?:{word})(?:,(?:{word}))*"
 
 
-_JOB = r"[0-9]+(?:_(?:[0-9]+|\*))?(?:\+[0-9]+)?"
+_JOB = r"[0-9]+(?:_(?:[0-9]+|\*|\[[-,:0-9]+\]))?(?:\+[0-9]+)?"
 _DEPENDENCY = rf"singleton|{_JOB}|(?:after(?:any|burstbuffer|corr|notok|ok)?|expand)(?::{_JOB})+"
 _DAY = r"[0-9]{1,4}[-/.][0-9]{1,2}(?:[-/.][0-9]{1,4})?|today|tomorrow|[0-9]{4,6}|uts[0-9]+"
 _HOUR = r"[0-9]{1,2}(?::[0-9]{1,2}){0,2} ?(?:[ap]m)?|midnight|elevenses|noon|fika|teatime"
@@ -234,7 +232,7 @@ GRAMMARS: dict[str, Callable[[str], object]] = {
         rf"R?B?R?:?(?:0*[1-9][0-9]*|(?:SIG)?(?:{_SIGNALS.replace(' ', '|')}))(?:@[0-9]{{0,5}})?",
         "[B:]signal[@seconds], such as B:USR1@120",
     ),
-    "exclusive": _like("exclusive|oversubscribe|user|mcs|topo|allocation", "user or mcs"),
+    "exclusive": _like("|exclusive|oversubscribe|user|mcs|topo|allocation", "user or mcs"),
     "hint": _like(
         _list_of("compute_bound|memory_bound|(?:no)?multithread"),
         "compute_bound, memory_bound, multithread or nomultithread",
@@ -244,13 +242,13 @@ GRAMMARS: dict[str, Callable[[str], object]] = {
     "kill-on-invalid-dep": _like("yes|no", "yes or no"),
     "wait-all-nodes": _like("[01]", "0 or 1"),
     "no-kill": _like("set|off|no", "off, or no value"),
-    "switches": _like(r"[0-9]+(?:@[-0-9:]+)?", "count[@time]"),
+    "switches": _like(r"[0-9]+(?:@.*)?", "count[@time]"),
     "distribution": _like(
         rf"plane.*|(?:arbitrary|hostfile|{_LAYER}(?::{_LAYER}){{0,2}}|(?:no)?pack)(?:,(?:no)?pack)*",
         "block, cyclic, arbitrary or plane=N, with up to two more levels after colons",
     ),
     "gres-flags": _like(
-        _list_of("(?:disable|enforce)-binding|[a-z]+-tasks?-(?:per-)?sharing"),
+        _list_of("(?:disable|enforce)-binding|[a-z]+-tasks?-(?:per-)?sharing") + ",?",
         "enforce-binding or disable-binding",
     ),
     "gpu-bind": _like(
@@ -266,7 +264,7 @@ LATER_FORMS = (
     ("exclusive", r"(?i)allocation", "26.05"),
     ("gres-flags", r".*(?:,|sharing).*", "23.11"),
     ("gres", r"(?:.*,)?gres/.*", "23.11"),
-    ("gres", r".*=.*", "23.11"),
+    ("gres", r".*=.*|.*,|", "23.11"),
     ("tres-per-task", r".*gres/.*", "23.11"),
     ("signal", r"(?i).*(?:CHLD|PIPE).*", "23.11"),
 )
