@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 from sbatchlint.checks import (
     cluster,
+    environment,
     files,
     gpu_models,
     gpus,
@@ -28,6 +29,7 @@ _GROUPS = (
     launches,
     steps,
     variables,
+    environment,
     modules,
     cluster,
 )

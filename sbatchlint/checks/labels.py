@@ -8,6 +8,7 @@ from sbatchlint.launch.model import Launch, Setting
 from sbatchlint.slurm.getopt import Given
 from sbatchlint.slurm.request import TASK_OPTIONS, Request
 from sbatchlint.spelling import counted
+from sbatchlint.text import Note
 
 ONE_NODE = "one node, as nothing here gives a node count"
 
@@ -52,6 +53,11 @@ def origin(setting: Setting) -> list[Label]:
     if span and flag and not flag.start <= span.start < flag.end:
         return [(span, "the value comes from here")]
     return []
+
+
+def use(note: Note, text: str = "") -> Label:
+    """On the expansion that gave a value."""
+    return note.source.span if note.source else None, text
 
 
 def at(launch: Launch, setting: Setting | None, text: str) -> Label:

@@ -1,4 +1,4 @@
-"""env/: variables that are empty or wrong where the script uses them."""
+"""env/: variables that are empty or no number where the script uses them."""
 
 from __future__ import annotations
 
@@ -8,13 +8,11 @@ from collections.abc import Iterator
 from sbatchlint.checks import edits, labels
 from sbatchlint.checks.finding import Finding, Mend
 from sbatchlint.job import Job
-from sbatchlint.launch.layout import chosen_devices, lay_out
-from sbatchlint.launch.model import THREAD_COUNTS, Launch, Started
+from sbatchlint.launch.model import Launch, Started
 from sbatchlint.severity import Severity
-from sbatchlint.shell.trace import Assigned, Entered, Operand, Sourced
-from sbatchlint.slurm.allocation import product
+from sbatchlint.shell.trace import Assigned, Operand
 from sbatchlint.slurm.environment import DROPPED, NEEDS_OPTION, VARIABLES
-from sbatchlint.spelling import counted, nearest
+from sbatchlint.spelling import nearest
 from sbatchlint.text import Kind, Note, Span, Text
 
 # What a login, a site or a module commonly provides.
@@ -51,10 +49,6 @@ def _empty(job: Job) -> dict[str, Note]:
     return found
 
 
-def _span(note: Note) -> Span | None:
-    return note.source.span if note.source else None
-
-
 def _renamed(job: Job, note: Note, name: str) -> Mend:
     """Every use of the variable in the script."""
     text = job.script.text
@@ -77,7 +71,7 @@ def empty_variables(job: Job) -> Iterator[Finding]:
             and (name in VARIABLES or not re.fullmatch(_USUAL, name))
         ):
             yield _not_exported(note, note.withheld)
-        elif note.withheld or _is_dropped(job, name):
+        elif note.withheld:
             continue
         elif name in NEEDS_OPTION:
             yield from () if NEEDS_OPTION[name] in options else _unset(job, note)
@@ -100,11 +94,13 @@ def _not_exported(note: Note, assignment: Text) -> Finding:
     related = (
         [(assignment.span, "set for the script only")] if assignment is not note.source else []
     )
-    return Finding("env/not-exported", message, (_span(note), ""), mend, related)
+    return Finding("env/not-exported", message, labels.use(note), mend, related)
 
 
 def _unset(job: Job, note: Note) -> Iterator[Finding]:
     request, option = job.request, NEEDS_OPTION[note.name]
+    if option in request:
+        return  # `dropped` says why it is empty all the same
     by_name = rf"--{option}\b" + (
         r"|sbatch.* -a\b|%a|(?i:array job|job array)" if option == "array" else ""
     )
@@ -130,23 +126,19 @@ def _unset(job: Job, note: Note) -> Iterator[Finding]:
     yield Finding(
         "env/unset-slurm-variable",
         message,
-        (_span(note), ""),
+        labels.use(note),
         mend,
         related,
         assumes=f"that --{option} is not given on the command line",
     )
 
 
-def _is_dropped(job: Job, name: str) -> bool:
-    """Whether the job may meet a release that leaves it out although the option is given."""
-    return (
-        name in DROPPED and NEEDS_OPTION[name] in job.request and DROPPED[name] <= job.versions[-1]
-    )
-
-
 def dropped(job: Job) -> Iterator[Finding]:
+    """Variables that a later release leaves out, although their option is given."""
     for name, since in DROPPED.items():
-        if not _is_dropped(job, name) or job.mentions(rf"\b{name}:?[-=?+]|-[nvz] \W*{name}"):
+        if NEEDS_OPTION[name] not in job.request or job.versions[-1] < since:
+            continue
+        if job.mentions(rf"\b{name}:?[-=?+]|-[nvz] \W*{name}"):
             continue  # the script sets it, tests it or has a default
         origins = (origin for value in _uses(job) for origin in value.origins)
         if note := next((o for o in origins if isinstance(o, Note) and o.name == name), None):
@@ -154,7 +146,7 @@ def dropped(job: Job) -> Iterator[Finding]:
             yield Finding(
                 "env/unset-slurm-variable",
                 f"{name} is empty from Slurm {since} on, which no longer sets it",
-                (_span(note), ""),
+                labels.use(note),
                 Mend(f"write the number out, or give a default: ${{{name}:-{option.chars}}}"),
                 [(option.span, "")],
                 Severity.WARNING if since <= job.versions[0] else Severity.ADVICE,
@@ -176,14 +168,14 @@ def _misspelt(job: Job, note: Note) -> Iterator[Finding]:
         yield Finding(
             "env/misspelt-slurm-variable",
             f"bash reads all of {name} as the name, and that is empty",
-            (_span(note), ""),
+            labels.use(note),
             mend,
         )
     elif meant:
         yield Finding(
             "env/misspelt-slurm-variable",
             f"Slurm sets no {name}, so it is empty",
-            (_span(note), ""),
+            labels.use(note),
             _renamed(job, note, meant),
         )
 
@@ -197,7 +189,7 @@ def model_in_arithmetic(job: Job) -> Iterator[Finding]:
             yield Finding(
                 "launch/not-a-number",
                 message,
-                (_span(note), ""),
+                labels.use(note),
                 _renamed(job, note, "SLURM_GPUS_ON_NODE"),
                 labels.gpus(job),
             )
@@ -236,94 +228,9 @@ def undefined(job: Job) -> Iterator[Finding]:
             yield Finding(
                 "env/undefined-variable",
                 f"the script never sets {name}; it is empty unless the submitting shell exports it",
-                (_span(note), ""),
+                labels.use(note),
                 mend,
             )
 
 
-def visible_devices(job: Job) -> Iterator[Finding]:
-    for launch in job.launches:
-        devices, gpus = chosen_devices(launch), lay_out(launch, job.allocation).gpus
-        if (
-            not (devices and gpus and launch.certain)
-            or job.whole_nodes
-            or not job.allocation.even_gpus
-        ):
-            continue
-        numbers = [part.number for part in devices.value.split(",")]
-        if beyond := [str(number) for number in numbers if number is not None and number >= gpus]:
-            message = (
-                f"{devices.flag} names GPU {', '.join(beyond[:8])}, "
-                f"but the job has {counted(gpus, 'GPU')} on a node, which Slurm numbers from 0"
-            )
-            line = devices.span and job.sources.line_span(devices.span.start)
-            alone = line and re.fullmatch(
-                rf"(?:export +)?{devices.flag}=[\"'0-9,]+\s*", job.sources.chars(line)
-            )
-            mend = Mend("leave it as Slurm set it", [(line, "")] if alone else [])
-            yield Finding(
-                "env/visible-devices", message, (devices.span, ""), mend, labels.gpus(job, launch)
-            )
-            return
-
-
-def threads(job: Job) -> Iterator[Finding]:
-    allocation = job.allocation
-    for launch in () if job.whole_nodes else job.launches:
-        step = launch.step
-        cpus = product(
-            allocation.cpus_per_task,
-            1
-            if step and step.tasks_per_node == allocation.tasks_per_node
-            else allocation.tasks_per_node,
-        )
-        option = job.request.given.get("cpus-per-task")
-        if step and "cpus-per-task" in step.request:
-            cpus, option = step.request.number("cpus-per-task"), step.request.given["cpus-per-task"]
-        for setting in (launch.environment.get(name) for name in THREAD_COUNTS):
-            if (
-                setting
-                and setting.words
-                and cpus
-                and option
-                and launch.certain
-                and (setting.number or 0) > cpus
-            ):
-                message = f"{launch.name} runs {setting.number} threads on {counted(cpus, 'CPU')}"
-                mend = Mend(
-                    "use as many threads as CPUs", [edits.replace(setting.value, str(cpus))]
-                )
-                yield Finding(
-                    "env/too-many-threads", message, (setting.span, ""), mend, [(option.span, "")]
-                )
-                return
-
-
-def spool_path(job: Job) -> Iterator[Finding]:
-    for event in job.trace.events:
-        if isinstance(event, Entered):
-            paths = [event.folder.value] if event.certain else []
-        elif isinstance(event, Sourced | Launch):
-            paths = [word.value for word in event.argv if event.certain and "/" in word.chars]
-        else:
-            continue
-        for note in (note for path in paths for note in path.holes()):
-            if note.kind is Kind.SPOOL and note.number and not job.wrapped:
-                message = (
-                    "the script runs as a copy in Slurm's spool folder, "
-                    "so its own path does not lead to the project"
-                )
-                mend = Mend("use $SLURM_SUBMIT_DIR, the folder in which sbatch was called")
-                yield Finding("env/spool-path", message, (_span(note), "Slurm's copy"), mend)
-                return
-
-
-CHECKS = (
-    empty_variables,
-    dropped,
-    model_in_arithmetic,
-    undefined,
-    visible_devices,
-    threads,
-    spool_path,
-)
+CHECKS = (empty_variables, dropped, model_in_arithmetic, undefined)
