@@ -65,6 +65,7 @@ def allocate(request: Request, whole_nodes: bool, gpus_of_a_node: int | None) ->
         node_gpus = gpus_of_a_node
     if request.gpus("gpus-per-node") not in (None, node_gpus):
         node_gpus = None  # the job gets one count, and srun inherits the other
+        total = None if per_gpu else total
     if per_gpu and not request.gpu_options:
         total = (tasks // per_gpu or None) if tasks else nodes
     total = total or product(nodes, node_gpus)

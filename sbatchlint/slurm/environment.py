@@ -82,6 +82,7 @@ def batch_variables(
         variables.setdefault("SLURM_CPUS_PER_TASK", hole())  # from 24.05, if that names CPUs
     if (
         request.among("ntasks", "ntasks-per-node", "ntasks-per-gpu", "gpus-per-task")
+        or request.shapes_nodes
         or not allocation.one_task_assumed
     ):
         variables["SLURM_NTASKS"] = variables["SLURM_NPROCS"] = _count(allocation.tasks)

@@ -143,5 +143,5 @@ def _gpu_counts(request: Request, versions: Versions) -> Iterator[Refusal]:
     if "nodes" not in request and versions[0] == "22.05":
         by_nodes = "ntasks-per-node" in request  # it takes the job for one node
     in_all = any(option.name == "gpus" for option in request.gpu_options)
-    if not ("ntasks" in request or in_all or by_nodes or request.open):
+    if not ("ntasks" in request or in_all or by_nodes or request.shapes_nodes or request.open):
         yield refusal("--gpus-per-task needs a task count", "gpus-per-task", missing="--ntasks")

@@ -84,6 +84,13 @@ class Request:
     def exclusive(self) -> bool:
         return "exclusive" in self and self.text("exclusive") not in ("user", "mcs")
 
+    @property
+    def shapes_nodes(self) -> bool:
+        """Whether it names sockets, cores or threads, from which sbatch makes a task count."""
+        shape = ("sockets-per-node", "cores-per-socket", "threads-per-core", "extra-node-info")
+        by_hint = "hint" in self and self.text("hint") != "multithread"
+        return "nodes" in self and (by_hint or bool(self.among(*shape)))
+
     def resources(self, name: str) -> list[Gres]:
         return self._typed(name, list) or []
 

@@ -101,7 +101,7 @@ def node_range(chars: str) -> tuple[int, int]:
     """The fewest and the most nodes."""
     if re.search(r"[,:]", chars) and re.fullmatch(r"[0-9]{1,9}([-,:][0-9]{1,9})*,?", chars):
         sizes = [int(size) for size in re.findall(r"(?<![:0-9])[0-9]+", chars)]
-        return min(sizes), max(sizes)
+        return 0 if chars.endswith(",") else min(sizes), max(sizes)  # an empty entry counts as 0
     match = re.fullmatch(r"\+?([0-9]{1,9})([kKmM]?)(?:-([0-9]{1,9})([kKmM]?))?\s*", chars)
     if not match:
         raise ValueError("it takes a number of nodes, or a range such as 2-4")

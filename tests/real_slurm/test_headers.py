@@ -38,7 +38,7 @@ def claims(job):
     yield "TresPerTask", request.gpus("gpus-per-task"), gpus
     if "gpus-per-node" not in request:
         yield "TresPerNode", request.gpus("gres"), gpus
-    if "nodes" in request:
+    if "nodes" in request and "," not in request.text("nodes"):  # of a list, it shows both ends
         yield "NumNodes", allocation.nodes, lambda text: int(text.split("-")[0])
     if not allocation.one_task_assumed:
         yield "NumTasks", allocation.tasks, int

@@ -42,7 +42,7 @@ JOBS = st.tuples(
             "--gpus=2",
             "--gpus-per-task=1",
         ),
-        some("", "-c2", "--exclusive", "--cpus-per-gpu=2"),
+        some("", "-c2", "--exclusive", "--cpus-per-gpu=2", "-c2 --hint=nomultithread"),
     ).map(" ".join),
     some(
         "",
