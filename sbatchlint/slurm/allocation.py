@@ -71,7 +71,9 @@ def allocate(request: Request, whole_nodes: bool, gpus_of_a_node: int | None) ->
     total = total or product(nodes, node_gpus)
 
     even_tasks, one_task = True, False
-    if per_gpu:
+    if per_gpu and request.shapes_nodes:
+        tasks = per_node = None  # each implies a task count, and releases differ on which wins
+    elif per_gpu:
         tasks, per_node = (
             product(total, per_gpu),
             product(node_gpus or share(total, count), per_gpu),

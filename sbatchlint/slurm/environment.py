@@ -89,7 +89,8 @@ def batch_variables(
     if request.gpu_options or allocation.gpus_per_node:
         per_node_option = request.gpus("gres") or request.gpus("gpus-per-node")
         sure = allocation.even_gpus and (per_node_option or not allocation.one_node_assumed)
-        known = sure and (not request.exclusive or not request.gpu_options)  # else it has them all
+        counted = request.gpu_options or "ntasks-per-gpu" in request
+        known = sure and not (request.exclusive and counted)  # else it has them all
         variables["SLURM_GPUS_ON_NODE"] = _count(allocation.gpus_per_node if known else None)
     return variables
 

@@ -89,7 +89,8 @@ class Request:
         """Whether it names sockets, cores or threads, from which sbatch makes a task count."""
         shape = ("sockets-per-node", "cores-per-socket", "threads-per-core", "extra-node-info")
         by_hint = "hint" in self and self.text("hint") != "multithread"
-        return "nodes" in self and (by_hint or bool(self.among(*shape)))
+        fewest, most = self.node_range or (0, 0)
+        return "nodes" in self and fewest == most and (by_hint or bool(self.among(*shape)))
 
     def resources(self, name: str) -> list[Gres]:
         return self._typed(name, list) or []

@@ -8,6 +8,9 @@ from sbatchlint.slurm.request import Request
 from sbatchlint.slurm.versions import Versions
 from sbatchlint.text import Arg, Kind, Text, hole
 
+# With a total that does not divide, these releases may follow srun's tasks per node after all.
+_ROUND = {"23.02", "23.11"}
+
 
 class Step(NamedTuple):
     """Copies of one command, started by srun or an MPI launcher. None is not known."""
@@ -61,7 +64,9 @@ def plan_step(
 
     # From 23.02, naming the nodes and the tasks on each drops the inherited total.
     if has_per_node and "nodes" in own and "ntasks" not in own and versions[-1] >= "23.02":
-        nodes = nodes and min(nodes, tasks or nodes)  # but first it has lowered the nodes to that
+        # But first it lowers the nodes to that total.
+        unsure = has_tasks and not tasks and allocation.one_node_assumed
+        nodes = None if unsure else nodes and min(nodes, tasks or nodes)
         has_tasks, tasks = False, None
     ignored = one_task = False
     if has_tasks:
@@ -70,6 +75,8 @@ def plan_step(
         spread = 1 if one_node else nodes
         fits = tasks is not None and tasks == product(spread, per_node)
         ignored = "ntasks-per-node" in own and "ntasks" not in own and not fits
+        if ignored and tasks and spread and tasks // spread == per_node and _ROUND & {*versions}:
+            return step
         if tasks and spread:
             even = fits or spread in (1, tasks) or (allocation.even_tasks and tasks % spread == 0)
             step = step._replace(even=even)
