@@ -61,12 +61,12 @@ def plan_step(
     if narrowed and nodes != 1:
         nodes = None
     one_node = allocation.one_node_assumed and "nodes" not in own
+    if allocation.one_node_assumed and has_tasks and not tasks and nodes != 1:
+        nodes = None  # the total may be less, and srun then takes fewer nodes
 
     # From 23.02, naming the nodes and the tasks on each drops the inherited total.
     if has_per_node and "nodes" in own and "ntasks" not in own and versions[-1] >= "23.02":
-        # But first it lowers the nodes to that total.
-        unsure = has_tasks and not tasks and allocation.one_node_assumed
-        nodes = None if unsure else nodes and min(nodes, tasks or nodes)
+        nodes = nodes and min(nodes, tasks or nodes)  # but first it lowers the nodes to that
         has_tasks, tasks = False, None
     ignored = one_task = False
     if has_tasks:
