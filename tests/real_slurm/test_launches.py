@@ -94,8 +94,10 @@ class Bench:
         self.path.write_text(script)
         log = self.slurm.work / "proof.log"
         log.unlink(missing_ok=True)
-        path = f"--export=ALL,PATH={TORCH}/bin:/usr/bin:/bin"
-        job = self.slurm.run("sbatch", "--parsable", path, "-o", log, self.path).stdout.strip()
+        # Not --export=PATH=..., for which later releases load a login environment, as root.
+        path = f"PATH={TORCH}/bin:{self.slurm.environment()['PATH']}"
+        sbatch = ("env", path, "sbatch", "--parsable", "-o", log, self.path)
+        job = self.slurm.run(*sbatch).stdout.strip()
         deadline, state = time.monotonic() + patience, ""
         while state not in ("COMPLETED", "FAILED") and time.monotonic() < deadline:
             time.sleep(0.5)
