@@ -161,6 +161,11 @@ class Text:
         return found
 
     @property
+    def has_span(self) -> bool:
+        """Quicker than `span`, which walks every character."""
+        return (bool(self.chars) and isinstance(self.origins[0], int)) or self.span is not None
+
+    @property
     def typed(self) -> Span | None:
         """The span, if the file holds exactly these characters there. Only this can be edited."""
         first = self.origins[0] if self.origins else None

@@ -175,6 +175,6 @@ class _Fields:
         self.end()
         several = len(self._done) > 1
         return [
-            Arg(value, value if several and value.span else written, loose)
+            Arg(value, value if several and value.has_span else written, loose)
             for value, loose in self._done
         ]

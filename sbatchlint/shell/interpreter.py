@@ -28,7 +28,10 @@ class Shell(State):
     def __init__(self, world: World, trace: Trace, variables: Variables) -> None:
         super().__init__(trace, variables)
         self.world = world
-        self.expander = Expander(self)
+
+    @property
+    def expander(self) -> Expander:
+        return Expander(self)  # kept, it would make a cycle that only the slow collector frees
 
     def outside(self, name: str) -> Kind:
         return self.world.outside(name, self)
