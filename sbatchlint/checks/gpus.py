@@ -112,10 +112,12 @@ def conflicting_counts(job: Job) -> Iterator[Finding]:
     for request in () if job.script.has_logic else job.components:
         by_gres, by_option = request.gpus("gres"), request.gpus("gpus-per-node")
         refused = job.versions[0] >= "26.05"
-        both = "gpus-per-node" in request and any(
-            g.name == "gpu" for g in request.resources("gres")
-        )
-        if both if refused else by_gres and by_option and by_gres != by_option:
+        if refused:
+            names_gpus = any(entry.name == "gpu" for entry in request.resources("gres"))
+            clash = names_gpus and "gpus-per-node" in request
+        else:
+            clash = bool(by_gres and by_option and by_gres != by_option)
+        if clash:
             gres, option = request.among("gres", "gpus-per-node")
             message = (
                 f"the job gets the {by_gres} GPUs per node of --gres, "

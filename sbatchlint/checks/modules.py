@@ -28,7 +28,7 @@ def _moved(job: Job, event: Software, above: Software) -> list[Change]:
     spans = (command.word.span for command in (event, above))
     lines = [job.sources.line_span(span.start) for span in spans if span]
     alone = r"(?:module|ml|source|\.) [^;&|\\]*\n"
-    if sum(bool(re.fullmatch(alone, job.sources.chars(line))) for line in lines) != 2:
+    if len(lines) != 2 or not all(re.fullmatch(alone, job.sources.chars(x)) for x in lines):
         return []
     line, target = lines
     return [(Span(target.start, target.start), job.sources.chars(line)), (line, "")]
@@ -65,8 +65,6 @@ def purge_after_load(job: Job) -> Iterator[Finding]:
 
 
 def hides_virtualenv(job: Job) -> Iterator[Finding]:
-    if job.mentions(r"\bPATH=\S*(?i:env)"):
-        return  # the script may put it first again
     active: Software | None = None
     hiding: Software | None = None
     for event in job.timeline:
@@ -75,6 +73,8 @@ def hides_virtualenv(job: Job) -> Iterator[Finding]:
             if event.argv[0].chars == "deactivate":
                 active = hiding = None
             elif active and hiding and bare and event.works:
+                if job.mentions(r"\bPATH=\S*(?i:env)"):
+                    return  # the script may put it first again
                 message = (
                     f"{hiding.name.chars} puts its own python before the virtualenv's, "
                     "so this runs without its packages"

@@ -22,7 +22,7 @@ _WITHOUT_GPUS = r"(?i)(?:(?:device|accelerator).cpu|backend.gloo|--(?:use.)?cpu|
 def too_many(survey: Survey, launch: Launch, layout: Layout) -> Finding | None:
     job, launcher, step = survey.job, launch.launcher, launch.step
     visible = layout.most_visible
-    if not (launch.certain and visible):
+    if not (launch.certain and visible) or max(layout.workers or 0, layout.copies or 0) <= visible:
         return None
     devices = chosen_devices(launch)
     related = labels.gpus(job, launch) + (
@@ -61,11 +61,7 @@ def too_many(survey: Survey, launch: Launch, layout: Layout) -> Finding | None:
         or varies_by_task(launch)
     ):
         return None
-    if (
-        not layout.copies
-        or layout.copies <= visible
-        or (survey.busiest is not launch and len(job.launches) > 1)
-    ):
+    if survey.busiest is not launch and len(job.launches) > 1:
         return None
     message = (
         f"{step.starter} starts {layout.copies} copies of "

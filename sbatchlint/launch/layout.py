@@ -55,5 +55,5 @@ def lay_out(launch: Launch, allocation: Allocation) -> Layout:
         if launcher.reaches_other_nodes and not step:
             nodes = most
     assumed = step.one_node_assumed if step else allocation.one_node_assumed
-    workers = max(workers or 0, 0) or None
+    workers = workers if workers and workers > 0 else None
     return Layout(nodes, copies, workers, gpus, visible, most_visible, assumed)

@@ -7,6 +7,7 @@ from sbatchlint.slurm.step import Step
 from sbatchlint.text import Arg, Span, Text, computed, hole
 
 EVERY_GPU = "gpu"
+_NO_NAMES = ("-", hole().shown)  # standard input, and a word that is not known
 
 
 class Setting(NamedTuple):
@@ -102,7 +103,7 @@ class Program(NamedTuple):
     @property
     def name(self) -> str:
         name = self.argv[0].value.split("/")[-1].shown if self.argv else "-"
-        return "the program" if name in ("-", hole().shown) else name
+        return "the program" if name in _NO_NAMES else name
 
 
 class Container(NamedTuple):

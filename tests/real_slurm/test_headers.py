@@ -56,18 +56,16 @@ def test_generated_headers(slurm, version):
     for header in sample(headers(), examples(250)):
         script = header + "true\n"
         done = slurm.run("sbatch", "--hold", "--parsable", script=script)
-        ours = refusals(script, version)
         if done.returncode:
             refused += 1
-            if not refusals(script, version, "sbatch (refuses|misreads)") and not re.search(
-                ABOUT_THE_CLUSTER, done.stderr
-            ):
+            foreseen = refusals(script, version, "sbatch (refuses|misreads)")
+            if not foreseen and not re.search(ABOUT_THE_CLUSTER, done.stderr):
                 disagreements.append((header, done.stderr))
             continue
         accepted += 1
         record = shown(slurm, done.stdout.strip())
         slurm.run("scancel", done.stdout.strip())
-        if ours:  # a held job skips the check that its tasks can be placed
+        if ours := refusals(script, version):  # a held job skips the check that its tasks fit
             if not slurm.run("sbatch", "--test-only", script=script).returncode:
                 disagreements.append((header, ours))
             continue
@@ -99,4 +97,5 @@ def test_pbs_headers(slurm, version):
         "NumNodes": (2, 2),
         "NumTasks": (6, 6),
     }
-    assert (record["TresPerNode"][5:], job.allocation.gpus_per_node) == ("gpu:1", 1)
+    spelt = "gres/gpu:1" if version >= "23.11" else "gres:gpu:1"
+    assert (record["TresPerNode"], job.allocation.gpus_per_node) == (spelt, 1)

@@ -18,11 +18,11 @@ SETTINGS = "OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_hwloc_base_binding_policy=no
 def test_generated_mpirun_lines(slurm, version):
     if "Open MPI" not in slurm.run("bash", "-c", "mpirun --version").stdout:
         pytest.skip("Open MPI is not installed")
+    slurm.run("ln", "-sf", "/bin/echo", "where")
     disagreements, ran, compared = [], 0, 0
     for nodes, cpus, total, spread in sample(JOBS, examples(6)):
         line = f"mpirun {total} {spread} bash -c 'exec ./where $SLURMD_NODENAME'"
         script = f"#!/bin/bash\n#SBATCH {nodes} {cpus}\nexport {SETTINGS}\n{line}\n"
-        slurm.run("ln", "-sf", "/bin/echo", "where")
         if slurm.run(
             "sbatch", "--wait", "-o", "mpi.log", "-e", "mpi.err", script=script
         ).returncode:
