@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sbatchlint.analysis.hints import adds_module_folders
 from sbatchlint.core.text import Text
 from sbatchlint.job.model import Job
+from sbatchlint.launch.events import ModulePathExtended
+from sbatchlint.shell.walking.trace import Assigned
 from sbatchlint.slurm.request import GPU_OPTIONS, Request
 
 
@@ -18,7 +19,7 @@ class UsedName(NamedTuple):
 def used_names(job: Job) -> Iterator[UsedName]:
     for request in job.components:
         yield from _in_request(request)
-    if not adds_module_folders(job):
+    if not _adds_module_folders(job):
         names = (module.name for module in job.modules if module.name.value.known)
         yield from (UsedName("modules", name.chars, name.value) for name in names)
 
@@ -38,3 +39,8 @@ def _in_request(request: Request) -> Iterator[UsedName]:
             if entry.amount:
                 name = f"{entry.name}:{entry.model}" if entry.model else entry.name
                 yield UsedName("gres", name, request.given[option].value)
+
+
+def _adds_module_folders(job: Job) -> bool:
+    by_variable = any(assigned.name == "MODULEPATH" for assigned in job.events(Assigned))
+    return by_variable or bool(job.events(ModulePathExtended))

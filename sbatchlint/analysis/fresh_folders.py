@@ -1,8 +1,14 @@
-"""Folders whose name holds the job's id, so that only the job itself can make them."""
+"""Whether a folder is there in time for what a job writes into it.
+
+A fresh folder has the job's id in its name, so that only the job itself can make it.
+"""
+
+import posixpath
 
 from sbatchlint.core.text import Kind, Text
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
+from sbatchlint.project.checkout import Entry, upwards
 from sbatchlint.shell.walking.trace import Event, Redirection
 
 _JOB_IDS = frozenset({"SLURM_JOB_ID", "SLURM_JOBID", "SLURM_ARRAY_JOB_ID"})
@@ -49,3 +55,21 @@ def _may_make_one(event: Event) -> bool:
 
 def _holds_the_id(text: Text) -> bool:
     return any(note.name in _JOB_IDS for note in text.holes())
+
+
+def may_be_in_the_project(job: Job, folder: str) -> bool:
+    """Whether a folder that the header names may exist where the job is submitted.
+
+    One that git ignores is most likely there in the author's own copy.
+    """
+    whereabouts = job.context.files.whereabouts
+    if whereabouts is None or folder.startswith("/"):
+        return True
+    script = whereabouts.script
+    starts = upwards(posixpath.dirname(script.relative))
+    names = [posixpath.normpath(posixpath.join(start, folder)) for start in starts]
+    if any(script.checkout.entry(name) is not Entry.ABSENT for name in names):
+        return True
+    from sbatchlint.project.git import is_ignored  # It loads a library that few jobs need.
+
+    return any(is_ignored(script.checkout, f"{name}/log") for name in names)

@@ -19,7 +19,7 @@ _CHECKED_LATE = tuple(
 _GPU_MEMORY = r"--(?:(?:min[-_]?)?(?:gpus?|cuda|g|v)[-_]?(?:mem\w*|v?ram).*|mem\w*[-_]gpu)"
 
 
-class Asked(NamedTuple):
+class OptionList(NamedTuple):
     """The options of a job, of one part of a heterogeneous job, or of one srun line."""
 
     command: str  # the one that reads them
@@ -29,14 +29,17 @@ class Asked(NamedTuple):
 
 
 @fact
-def requests_of(job: Job) -> list[Asked]:
+def option_lists(job: Job) -> list[OptionList]:
     submitter = job.submission.submitter if job.submission else Submitter.SBATCH
     command = "sbatch" if submitter is Submitter.SUBMITIT else submitter.value
     first, *others = job.components
     return [
-        Asked(command, first, job.mistakes, is_step=False),
-        *(Asked(command, other, [], is_step=False) for other in others),
-        *(Asked("srun", call.step.request, call.mistakes, True) for call in job.events(SrunCall)),
+        OptionList(command, first, job.mistakes, is_step=False),
+        *(OptionList(command, other, [], is_step=False) for other in others),
+        *(
+            OptionList("srun", call.step.request, call.mistakes, True)
+            for call in job.events(SrunCall)
+        ),
     ]
 
 
@@ -74,13 +77,13 @@ def swallows_an_option(job: Job, option: OptionUse) -> bool:
     return flag[2:] in known if flag.startswith("--") else len(flag) == 2 and flag in known
 
 
-def refused_values(job: Job, asked: Asked) -> Iterator[tuple[OptionUse, ValueError]]:
+def refused_values(job: Job, option_list: OptionList) -> Iterator[tuple[OptionUse, ValueError]]:
     """The values that Slurm refuses for their own form, each with the reason."""
-    for option, error in asked.request.errors.items():
+    for option, error in option_list.request.errors.items():
         has_another_fault = swallows_an_option(job, option) or unexpanded_part(option)
         # A manual's usage line, such as `sbatch --nodes=N`, has names in place of values.
         is_usage = job.fragment and option.origin is Origin.COMMAND and option.chars[:1].isalpha()
-        if not has_another_fault and not is_usage and _is_checked(asked.request, option):
+        if not has_another_fault and not is_usage and _is_checked(option_list.request, option):
             yield option, error
 
 

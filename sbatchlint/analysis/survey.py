@@ -1,10 +1,13 @@
 """What a job's launches do together."""
 
+import re
+
 from sbatchlint.analysis.facts import fact
 from sbatchlint.core.text import VARIES_BY_TASK, Span
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
 from sbatchlint.launch.program import ProgramKind
+from sbatchlint.shell.walking.trace import Builtin
 
 
 def varies_by_task(launch: Launch) -> bool:
@@ -64,3 +67,14 @@ def launches_by_line(job: Job) -> dict[Span | None, list[Launch]]:
     for launch in job.launches:
         lines.setdefault(launch.argv[0].span, []).append(launch)
     return lines
+
+
+def waits_in_another_way(job: Job) -> bool:
+    """Whether a trap or a `tail -f` holds the script until its background commands end."""
+    signs = {"trap": r"wait", "tail": r"^--pid|^--follow|^-[fF]$"}
+    return any(
+        re.search(signs[call.argv[0].chars], word.chars)
+        for call in job.events(Builtin)
+        if call.argv[0].chars in signs
+        for word in call.argv[1:]
+    )

@@ -69,6 +69,12 @@ def unprepared_reads(job: Job) -> list[UnsetRead]:
     return [read for read in reads if read.name not in prepared]
 
 
+def puts_an_environment_on_the_path(job: Job) -> bool:
+    """Whether the script itself adds something like a virtualenv to PATH."""
+    paths = (assigned for assigned in job.events(Assigned) if assigned.name == "PATH")
+    return any("env" in (path.source.chars + path.value.chars).lower() for path in paths)
+
+
 # The functions below look at the text, since it holds uses that the walk never reaches.
 
 

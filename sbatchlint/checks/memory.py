@@ -1,6 +1,11 @@
 """memory/: units and kinds of memory request."""
 
-from sbatchlint.analysis.requests import Asked, asks_for_gpu_memory, refused_values, requests_of
+from sbatchlint.analysis.requests import (
+    OptionList,
+    asks_for_gpu_memory,
+    option_lists,
+    refused_values,
+)
 from sbatchlint.checks.kit import edits, labels, needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.refusals import refused_value
@@ -18,11 +23,11 @@ _BY_MODEL = Remedy("choose a GPU model that has enough, with --constraint or --g
 
 
 @request_rule("memory/missing-unit")
-def missing_unit(job: Job, asked: Asked) -> Findings:
+def missing_unit(job: Job, option_list: OptionList) -> Findings:
     """Slurm reads a bare number as megabytes, and kills the program as soon as it needs more."""
     bounds = _TOO_SMALL_WITH_GPUS if job.request.gpu_options else _TOO_SMALL
-    for option in asked.request.among(*MEMORY_OPTIONS):
-        amount = asked.request.number(option.name)
+    for option in option_list.request.among(*MEMORY_OPTIONS):
+        amount = option_list.request.number(option.name)
         if amount and option.chars.isdigit() and amount < bounds[option.name]:
             yield Finding(
                 message=f"`{option}` is {amount} MB, which is too little to start most programs",
@@ -41,17 +46,17 @@ def _add_the_unit(job: Job, option: OptionUse, amount: int) -> Remedy:
 
 
 @request_rule("memory/invalid-size")
-def invalid_size(job: Job, asked: Asked) -> Findings:
+def invalid_size(job: Job, option_list: OptionList) -> Findings:
     """Slurm takes only a whole number with K, M, G or T, and refuses the job otherwise."""
-    for option, error in refused_values(job, asked):
+    for option, error in refused_values(job, option_list):
         if option.name in MEMORY_OPTIONS:
-            yield refused_value(job, asked, option, error)
+            yield refused_value(job, option_list, option, error)
 
 
 @job_rule("memory/conflicting-requests", needs=[needs.NO_TEMPLATE_LOGIC])
 def conflicting_requests(job: Job) -> Findings:
     """sbatch refuses a job that asks for memory in two ways."""
-    groups = [asked.request.among(*MEMORY_OPTIONS) for asked in requests_of(job)]
+    groups = [option_list.request.among(*MEMORY_OPTIONS) for option_list in option_lists(job)]
     if job.versions[-1] == "22.05":  # It mixes up the components of a heterogeneous job.
         by_name = {o.name: o for part in job.components for o in part.among(*MEMORY_OPTIONS)}
         groups.append(list(by_name.values()))
@@ -74,16 +79,16 @@ def conflicting_requests(job: Job) -> Findings:
 
 
 @request_rule("memory/gpu-memory")
-def gpu_memory(job: Job, asked: Asked) -> Findings:
+def gpu_memory(job: Job, option_list: OptionList) -> Findings:
     """Slurm hands out whole GPUs, and has no way to ask for their memory."""
-    for mistake in filter(asks_for_gpu_memory, asked.mistakes):
+    for mistake in filter(asks_for_gpu_memory, option_list.mistakes):
         yield Finding(
             message="sbatch refuses this: Slurm has no option that asks for GPU memory",
             at=mistake.word.span,
             remedy=_BY_MODEL,
         )
-    for option in asked.request.among(*GPU_OPTIONS):
-        if not asked.is_step and asked.request.gpu_size(option.name):
+    for option in option_list.request.among(*GPU_OPTIONS):
+        if not option_list.is_step and option_list.request.gpu_size(option.name):
             yield Finding(
                 message=f"`{option}` has a size where the number of GPUs belongs; "
                 "Slurm cannot ask for GPU memory",

@@ -3,7 +3,7 @@
 import re
 
 from sbatchlint.analysis.requests import (
-    Asked,
+    OptionList,
     asks_for_gpu_memory,
     refused_values,
     swallows_an_option,
@@ -27,13 +27,13 @@ _MISREMEMBERED_MAIL_TYPES = {"START": "BEGIN", "FINISH": "END", "ABORT": "FAIL",
 
 
 @request_rule("option/unknown")
-def unknown(job: Job, asked: Asked) -> Findings:
+def unknown(job: Job, option_list: OptionList) -> Findings:
     """Slurm refuses the whole job or step for one option that it does not have."""
-    for mistake in asked.mistakes:
+    for mistake in option_list.mistakes:
         if mistake.kind is Slip.MALFORMED or asks_for_gpu_memory(mistake):
             continue
         flag = mistake.word.value.split("=")[0]
-        message = f"{asked.command} refuses this: {mistake.reason}"
+        message = f"{option_list.command} refuses this: {mistake.reason}"
         if mistake.kind is Slip.MAYBE_PLUGIN:
             yield Finding(
                 message=f"{message}, unless a plugin adds it",
@@ -44,34 +44,36 @@ def unknown(job: Job, asked: Asked) -> Findings:
                 at_most=Severity.WARNING,
             )
         else:
-            yield Finding(message=message, at=flag.span, remedy=_respell(asked, mistake, flag))
+            yield Finding(
+                message=message, at=flag.span, remedy=_respell(option_list, mistake, flag)
+            )
 
 
-def _respell(asked: Asked, mistake: Mistake, flag: Text) -> Remedy:
+def _respell(option_list: OptionList, mistake: Mistake, flag: Text) -> Remedy:
     if meant := mistake.suggestion:
         # Any name but the same one, with other dashes or capitals, is a guess.
         is_the_same_name = flag.chars.lstrip("-").lower().replace("_", "-") == meant
         return Remedy(
             f"write --{meant}", [edits.replace(flag, f"--{meant}")], safe=is_the_same_name
         )
-    return Remedy(f"see `man {asked.command}` for its options")
+    return Remedy(f"see `man {option_list.command}` for its options")
 
 
 @request_rule("option/malformed")
-def malformed(job: Job, asked: Asked) -> Findings:
+def malformed(job: Job, option_list: OptionList) -> Findings:
     """Slurm refuses a stray word, and an option without its value swallows the next option."""
-    for mistake in asked.mistakes:
+    for mistake in option_list.mistakes:
         if mistake.kind is Slip.MALFORMED and not asks_for_gpu_memory(mistake):
             yield Finding(
-                message=f"{asked.command} refuses this: {mistake.reason}",
+                message=f"{option_list.command} refuses this: {mistake.reason}",
                 at=mistake.word.span,
                 remedy=Remedy(mistake.suggestion or "write --option=value"),
             )
-    for option in asked.request.all:
+    for option in option_list.request.all:
         if swallows_an_option(job, option):
-            slip, is_refused = lacks_value(option), option in asked.request.errors
+            slip, is_refused = lacks_value(option), option in option_list.request.errors
             yield Finding(
-                message=f"{asked.command} refuses this: {slip.reason}"
+                message=f"{option_list.command} refuses this: {slip.reason}"
                 if is_refused
                 else slip.reason,
                 at=slip.word.span,
@@ -83,19 +85,23 @@ def malformed(job: Job, asked: Asked) -> Findings:
 
 
 @request_rule("option/invalid-value")
-def invalid_value(job: Job, asked: Asked) -> Findings:
+def invalid_value(job: Job, option_list: OptionList) -> Findings:
     """Slurm refuses a value that is not in the option's grammar, or drops a part of it."""
-    for option, error in refused_values(job, asked):
+    for option, error in refused_values(job, option_list):
         if option.name not in MEMORY_OPTIONS:
-            yield refused_value(job, asked, option, error)
-    for option in asked.request.all:
+            yield refused_value(job, option_list, option, error)
+    for option in option_list.request.all:
         is_known = option.value is not None and option.value.known is not None
-        if is_known and option not in asked.request.errors and not swallows_an_option(job, option):
-            yield from _needs_a_later_release(job, asked, option)
-            yield from _unknown_mail_types(asked, option)
+        if (
+            is_known
+            and option not in option_list.request.errors
+            and not swallows_an_option(job, option)
+        ):
+            yield from _needs_a_later_release(job, option_list, option)
+            yield from _unknown_mail_types(option_list, option)
 
 
-def _needs_a_later_release(job: Job, asked: Asked, option: OptionUse) -> Findings:
+def _needs_a_later_release(job: Job, option_list: OptionList, option: OptionUse) -> Findings:
     for name, form, since in LATER_FORMS:
         if name != option.name or job.versions[0] >= since or not re.fullmatch(form, option.chars):
             continue
@@ -103,22 +109,22 @@ def _needs_a_later_release(job: Job, asked: Asked, option: OptionUse) -> Finding
         # `gpu=4` is a common slip for `gpu:4`, and so is worth a word for any release.
         if is_refused_by_all or (name == "gres" and "=" in option.chars):
             yield Finding(
-                message=f"{asked.command} refuses `{option}` before Slurm {since}",
+                message=f"{option_list.command} refuses `{option}` before Slurm {since}",
                 at=option.span,
-                remedy=_portable_form(asked, option),
+                remedy=_portable_form(option_list, option),
                 at_most=Severity.ERROR if is_refused_by_all else Severity.WARNING,
             )
             return
 
 
-def _portable_form(asked: Asked, option: OptionUse) -> Remedy:
+def _portable_form(option_list: OptionList, option: OptionUse) -> Remedy:
     portable = option.chars.replace("=", ":").replace("gres/", "").rstrip(",")
     if option.name == "gres" and portable:
         return Remedy(f"write {portable}", [edits.replace(option.value, portable)], safe=True)
-    return Remedy(f"see --{option.name} in your cluster's `man {asked.command}`")
+    return Remedy(f"see --{option.name} in your cluster's `man {option_list.command}`")
 
 
-def _unknown_mail_types(asked: Asked, option: OptionUse) -> Findings:
+def _unknown_mail_types(option_list: OptionList, option: OptionUse) -> Findings:
     if option.name != "mail-type" or not option.value:
         return
     for entry in option.value.split(","):
@@ -128,7 +134,7 @@ def _unknown_mail_types(asked: Asked, option: OptionUse) -> Findings:
             if meant := meant or nearest(entry.chars, MAIL_TYPES, 0.6):
                 remedy = Remedy(f"write {meant}", [edits.replace(entry, meant)])
             yield Finding(
-                message=f"there is no mail type {entry.chars}, so {asked.command} drops it",
+                message=f"there is no mail type {entry.chars}, so {option_list.command} drops it",
                 at=entry.span,
                 remedy=remedy,
                 at_most=Severity.WARNING,
@@ -136,28 +142,30 @@ def _unknown_mail_types(asked: Asked, option: OptionUse) -> Findings:
 
 
 @request_rule("option/conflict", needs=[needs.NO_TEMPLATE_LOGIC])
-def conflict(job: Job, asked: Asked) -> Findings:
+def conflict(job: Job, option_list: OptionList) -> Findings:
     """Slurm refuses two options that say the same thing in ways that exclude each other."""
-    for refusal in exclusions(asked.request, job.versions):
+    for refusal in exclusions(option_list.request, job.versions):
         second = refusal.options[1]
         title = f"keep one of them: remove --{second.name}"
-        yield refused_together(asked, refusal, Remedy(title, [edits.remove_option(job, second)]))
+        yield refused_together(
+            option_list, refusal, Remedy(title, [edits.remove_option(job, second)])
+        )
 
 
 @request_rule(
     "option/impossible-counts", needs=[needs.NO_TEMPLATE_LOGIC], explained_by=["option/conflict"]
 )
-def impossible_counts(job: Job, asked: Asked) -> Findings:
+def impossible_counts(job: Job, option_list: OptionList) -> Findings:
     """sbatch refuses counts of nodes, tasks and GPUs that cannot all hold."""
-    if asked.is_step:
+    if option_list.is_step:
         return
-    refusal = next(refusals.impossible_counts(asked.request, job.versions), None)
+    refusal = next(refusals.impossible_counts(option_list.request, job.versions), None)
     if refusal is None or (refusal.missing == "--ntasks" and _expects_tasks_at_submission(job)):
         return
     title = "make the counts agree, or leave one out"
     if refusal.missing:
         title = f"add {refusal.missing}"
-    yield refused_together(asked, refusal, Remedy(title))
+    yield refused_together(option_list, refusal, Remedy(title))
 
 
 def _expects_tasks_at_submission(job: Job) -> bool:

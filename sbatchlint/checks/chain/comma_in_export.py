@@ -1,6 +1,6 @@
 from itertools import pairwise
 
-from sbatchlint.analysis.requests import Asked
+from sbatchlint.analysis.requests import OptionList
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, request_rule
 from sbatchlint.core.text import Text
@@ -9,9 +9,9 @@ from sbatchlint.slurm.getopt import OptionUse
 
 
 @request_rule("chain/comma-in-export")
-def comma_in_export(job: Job, asked: Asked) -> Findings:
+def comma_in_export(job: Job, option_list: OptionList) -> Findings:
     """Slurm splits the list of --export at every comma, so a value ends at its first one."""
-    option = asked.request.given.get("export")
+    option = option_list.request.given.get("export")
     if option is None or option.value is None or "'" in option.chars or '"' in option.chars:
         return  # Quotes that reach Slurm protect the commas between them.
     for entry, following in pairwise(option.value.split(",")):

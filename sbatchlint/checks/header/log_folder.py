@@ -1,7 +1,7 @@
 import posixpath
 import re
 
-from sbatchlint.analysis.hints import may_be_in_the_project
+from sbatchlint.analysis.fresh_folders import may_be_in_the_project
 from sbatchlint.analysis.requests import log_options
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.needs import Need

@@ -1,6 +1,6 @@
 """The wording for options that Slurm refuses, which option/ and memory/ share."""
 
-from sbatchlint.analysis.requests import Asked
+from sbatchlint.analysis.requests import OptionList
 from sbatchlint.checks.kit import edits, labels
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.core.severity import Severity
@@ -12,10 +12,12 @@ from sbatchlint.slurm.request import Request
 from sbatchlint.slurm.values import Invalid, Misread
 
 
-def refused_value(job: Job, asked: Asked, option: OptionUse, error: ValueError) -> Finding:
-    reason, remedy = _reason_and_remedy(job, asked, option, error)
+def refused_value(
+    job: Job, option_list: OptionList, option: OptionUse, error: ValueError
+) -> Finding:
+    reason, remedy = _reason_and_remedy(job, option_list, option, error)
     return Finding(
-        message=f"{asked.command} {_verb(job, error)} `{_as_written(option)}`: {reason}",
+        message=f"{option_list.command} {_verb(job, error)} `{_as_written(option)}`: {reason}",
         at=option.span,
         remedy=remedy,
         # Another scheduler may read a #PBS line, and take what sbatch does not.
@@ -24,7 +26,7 @@ def refused_value(job: Job, asked: Asked, option: OptionUse, error: ValueError) 
 
 
 def _reason_and_remedy(
-    job: Job, asked: Asked, option: OptionUse, error: ValueError
+    job: Job, option_list: OptionList, option: OptionUse, error: ValueError
 ) -> tuple[str, Remedy]:
     value = option.chars.removeprefix("=")
     if option.name == "distribution" and _is_valid("mem", value):
@@ -42,7 +44,7 @@ def _reason_and_remedy(
     if isinstance(error, Invalid) and error.meant:
         change = edits.replace(option.value, error.meant)
         return str(error), Remedy(f"write {error.meant}", [change], safe=True)
-    return str(error), Remedy(f"see --{option.name} in `man {asked.command}`")
+    return str(error), Remedy(f"see --{option.name} in `man {option_list.command}`")
 
 
 def _as_written(option: OptionUse) -> str:
@@ -61,11 +63,11 @@ def _verb(job: Job, error: ValueError) -> str:
     return "misreads" if job.versions[0] >= error.SINCE else "refuses or misreads"
 
 
-def refused_together(asked: Asked, refusal: Refusal, remedy: Remedy) -> Finding:
+def refused_together(option_list: OptionList, refusal: Refusal, remedy: Remedy) -> Finding:
     first, *others = refusal.options
     missing = refusal.missing
     return Finding(
-        message=f"{asked.command} refuses this: {refusal.reason}",
+        message=f"{option_list.command} refuses this: {refusal.reason}",
         at=first.span,
         related=labels.options(others),
         remedy=remedy,

@@ -1,6 +1,6 @@
 import re
 
-from sbatchlint.analysis.hints import is_for_amd_gpus
+from sbatchlint.analysis.gpu_setup import is_for_amd_gpus
 from sbatchlint.checks.kit import edits, labels
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, launch_rule

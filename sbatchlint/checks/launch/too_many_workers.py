@@ -1,7 +1,7 @@
 import re
 
+from sbatchlint.analysis.gpu_setup import shares_gpus_on_purpose
 from sbatchlint.analysis.gpu_use import busiest_launch, is_told_to_use_cpus
-from sbatchlint.analysis.hints import shares_gpus_on_purpose
 from sbatchlint.analysis.layout import chosen_devices, layout_of
 from sbatchlint.analysis.survey import varies_by_task
 from sbatchlint.checks.kit import causes, labels
