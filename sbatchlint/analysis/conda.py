@@ -7,6 +7,7 @@ from sbatchlint.analysis.facts import fact
 from sbatchlint.analysis.script_commands import calls, calls_of
 from sbatchlint.analysis.syntax import is_login_shell
 from sbatchlint.job.model import Job
+from sbatchlint.launch.events import Launch
 from sbatchlint.shell.walking.trace import Command
 
 CONDAS = ("conda", "mamba", "micromamba")
@@ -31,8 +32,29 @@ def activation_without_hook(job: Job) -> BareActivation | None:
         if is_conda(command, "init"):
             init = command
         elif is_conda(command, "activate"):
-            return BareActivation(command, init)
+            return BareActivation(command, init) if _matters(job, command) else None
     return None
+
+
+def _matters(job: Job, activation: Command) -> bool:
+    """It does not, if the script goes on to find the environment in another way."""
+    if activation.stops_on_failure:
+        return True
+    later = [command for command in calls(job) if command.events_before >= activation.events_before]
+    if any(map(_activates_by_source, later)):
+        return False
+    work = [launch for launch in job.launches if not launch.name.startswith(CONDAS)]
+    return not work or not all(map(_is_found_without_it, work))
+
+
+def _activates_by_source(command: Command) -> bool:
+    is_source = command.name in (".", "source") and len(command.argv) > 1
+    return is_source and command.argv[1].chars.endswith("activate")
+
+
+def _is_found_without_it(launch: Launch) -> bool:
+    """A container has its own programs, and one in a `bin` folder may be named by its path."""
+    return launch.container is not None or "/bin/" in launch.argv[0].chars
 
 
 def is_conda(command: Command, subcommand: str) -> bool:

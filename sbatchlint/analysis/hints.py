@@ -23,3 +23,22 @@ def is_an_example(job: Job) -> bool:
     script, checkout = whereabouts.script, whereabouts.script.checkout
     repository = posixpath.basename(checkout.root) if checkout.is_repository else ""
     return bool(re.search(_EXAMPLE_PATH, script.relative) or re.search(_TEACHES, repository))
+
+
+def remarks_on(job: Job, code: Text) -> list[Text]:
+    """The comments on the line of this code, and on the line above it."""
+    span = code.span
+    if span is None:
+        return []
+    line = job.sources.line_span(span.start)
+    return [
+        comment
+        for comment in job.comments
+        if comment.span and line.start - 1 <= comment.span.end <= line.end
+    ]
+
+
+def is_a_trial(job: Job) -> bool:
+    """Whether its name, its partition or its QoS marks the job as one for trying things out."""
+    names = job.request.among("partition", "qos", "job-name")
+    return any(re.search(r"dev|debug|test", option.chars) for option in names)

@@ -9,6 +9,7 @@ from sbatchlint.analysis.needed_files import needed_files
 from sbatchlint.core.text import Text
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
+from sbatchlint.launch.file_use import FileUse
 from sbatchlint.project import names, tools
 from sbatchlint.project.needs import Need, Role
 from sbatchlint.project.routes import Route, absolute, starts_with, with_defaults
@@ -29,12 +30,22 @@ def may_be_made(job: Job, need: Need, missing: Route) -> bool:
         return True
     route = files.route(need.path)
     # A command that was itself given this file to read has not made it.
-    readers = {n.position for n in needed_files(job) if files.route(n.path) == route}
+    readers = {other.position for other in needs_like(job, need)}
     return any(
-        _names(launch, missing) or _fills(job, launch, route) or _may_write(launch, need)
+        _names(launch, missing)
+        or _fills(job, launch, route)
+        or _may_write(launch, need)
+        or _has_code_to_write(job, position, missing)
         for position, launch in _earlier(job, need)
         if readers.isdisjoint((position - 1, position))
     )
+
+
+def needs_like(job: Job, need: Need) -> list[Need]:
+    """Every use of the same file in the job."""
+    files = job.context.files
+    route = files.route(need.path)
+    return [other for other in needed_files(job) if files.route(other.path) == route]
 
 
 def may_be_made_executable(job: Job, need: Need) -> bool:
@@ -72,6 +83,13 @@ def _may_write(launch: Launch, need: Need) -> bool:
     program = launch.program
     is_own = program.is_python or any(names.is_script(word.chars) for word in program.argv[:2])
     return is_own and launch.works and program.name != need.reader
+
+
+def _has_code_to_write(job: Job, position: int, missing: Route) -> bool:
+    """Whether the Python program of the launch at this position names the file in a string."""
+    use = job.trace.events[position - 1]
+    code = use.program.file.peek() if isinstance(use, FileUse) and use.program else None
+    return re.search(rf"[/\"']{re.escape(missing[-1])}[\"']", code or "") is not None
 
 
 def _parts(word: Text) -> list[str]:

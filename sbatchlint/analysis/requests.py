@@ -29,7 +29,7 @@ class OptionList(NamedTuple):
 
 
 @fact
-def option_lists(job: Job) -> list[OptionList]:
+def requests_of(job: Job) -> list[OptionList]:
     submitter = job.submission.submitter if job.submission else Submitter.SBATCH
     command = "sbatch" if submitter is Submitter.SUBMITIT else submitter.value
     first, *others = job.components

@@ -9,6 +9,8 @@ from sbatchlint.launch.events import Launch
 from sbatchlint.launch.program import ProgramKind
 from sbatchlint.shell.walking.trace import Builtin
 
+_FILE_TOOLS = frozenset("chgrp chmod chown cp du find ln ls mkdir mv rm rmdir sleep touch".split())
+
 
 def varies_by_task(launch: Launch) -> bool:
     """Whether the program's own arguments tell its copies apart, as in a task farm."""
@@ -78,3 +80,16 @@ def waits_in_another_way(job: Job) -> bool:
         if call.argv[0].chars in signs
         for word in call.argv[1:]
     )
+
+
+@fact
+def only_handles_files(job: Job) -> bool:
+    """Whether all that the job starts are tools such as rm and mv, which need next to no memory."""
+    launches = job.events(Launch)
+    return bool(launches) and not job.unparsed and all(map(_handles_files, launches))
+
+
+def _handles_files(launch: Launch) -> bool:
+    if launch.name in ("xargs", "parallel"):
+        return any(word.chars in _FILE_TOOLS for word in launch.argv)
+    return launch.name in _FILE_TOOLS

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from sbatchlint.analysis.facts import fact
 from sbatchlint.analysis.script_commands import calls_of
 from sbatchlint.analysis.syntax import all_nodes
-from sbatchlint.core.text import Kind, Note, Text
+from sbatchlint.core.text import Arg, Kind, Note, Text
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch, SrunCall
 from sbatchlint.launch.program import ProgramKind
@@ -41,13 +41,17 @@ def values_that_matter(job: Job) -> Iterator[Text]:
             options = event.argv[: len(event.argv) - len(event.command)]
             yield from (word.value for word in options)
         elif isinstance(event, Launch) and event.works and event.certain:
-            # A program that is not known may be a launcher, which passes on what it is given.
-            may_go_without = event.program.kind is ProgramKind.UNKNOWN
-            yield from (word.value for word in event.argv if not (may_go_without and word.vanishes))
+            yield from (word.value for word in event.argv if not _may_be_empty(event, word))
         elif isinstance(event, Operand) or (
             isinstance(event, Assigned) and event.exported and event.certain
         ):
             yield event.value
+
+
+def _may_be_empty(launch: Launch, word: Arg) -> bool:
+    """An unknown program may be a launcher, and Hydra adds a `+key=` that nothing need read."""
+    is_passed_on = launch.program.kind is ProgramKind.UNKNOWN and word.vanishes
+    return is_passed_on or (word.chars.startswith("+") and "=" in word.chars)
 
 
 @fact

@@ -143,21 +143,43 @@ def placeholder(job: Job) -> Findings:
     alike: dict[str, list[Damage]] = {}
     for damage in _damage(job, DamageKind.PLACEHOLDER):
         alike.setdefault(damage.text.chars, []).append(damage)
+    if all(_is_harmless(job, blank) for blanks in alike.values() for blank in blanks):
+        return
+    if len(alike) >= _BLANKS_OF_A_TEMPLATE or is_an_example(job):
+        yield _blanks_of_a_template([blanks[0] for blanks in alike.values()])
+        return
     for blank, (first, *others) in alike.items():
-        is_expected = len(alike) >= _BLANKS_OF_A_TEMPLATE or is_an_example(job)
-        is_harmless = not others and _is_in_a_label(job, first)
+        is_harmless = not others and _is_harmless(job, first)
         yield Finding(
-            message=f"the placeholder `{blank}` "
-            + ("must be filled in before this runs" if is_expected else "was never filled in"),
+            message=f"the placeholder `{blank}` was never filled in",
             at=first.text.span,
             related=[(damage.text.span, "and here") for damage in others[:_MOST_LABELS]],
             remedy=Remedy("put your own value here"),
-            at_most=Severity.ADVICE if is_expected or is_harmless else Severity.WARNING,
+            at_most=Severity.ADVICE if is_harmless else Severity.WARNING,
         )
 
 
-def _is_in_a_label(job: Job, blank: Damage) -> bool:
-    """Whether it stands in a value that the job works without, such as the address for mail."""
+def _blanks_of_a_template(blanks: list[Damage]) -> Finding:
+    """They were left on purpose, so one list of them is enough."""
+    first, *others = blanks
+    names = ", ".join(f"`{blank.text.chars}`" for blank in blanks)
+    noun = "placeholders" if others else "placeholder"
+    return Finding(
+        message=f"the {noun} {names} must be filled in before this runs",
+        at=first.text.span,
+        related=[(blank.text.span, "and here") for blank in others],
+        remedy=Remedy("put your own value here"),
+        at_most=Severity.ADVICE,
+    )
+
+
+def _is_harmless(job: Job, blank: Damage) -> bool:
+    """Whether it stands in a value that the job works without, such as the address for mail.
+
+    Authors take that out before they publish a script. With a space in it, sbatch refuses the line.
+    """
+    if " " in blank.text.chars:
+        return False
     at = blank.text.span
     spans = (option.span for option in job.request.among("mail-user", "comment"))
     return any(at and span and span.start <= at.start < span.end for span in spans)

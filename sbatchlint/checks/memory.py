@@ -3,9 +3,10 @@
 from sbatchlint.analysis.requests import (
     OptionList,
     asks_for_gpu_memory,
-    option_lists,
     refused_values,
+    requests_of,
 )
+from sbatchlint.analysis.survey import only_handles_files
 from sbatchlint.checks.kit import edits, labels, needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.refusals import refused_value
@@ -25,6 +26,8 @@ _BY_MODEL = Remedy("choose a GPU model that has enough, with --constraint or --g
 @request_rule("memory/missing-unit")
 def missing_unit(job: Job, option_list: OptionList) -> Findings:
     """Slurm reads a bare number as megabytes, and kills the program as soon as it needs more."""
+    if only_handles_files(job):
+        return
     bounds = _TOO_SMALL_WITH_GPUS if job.request.gpu_options else _TOO_SMALL
     for option in option_list.request.among(*MEMORY_OPTIONS):
         amount = option_list.request.number(option.name)
@@ -56,7 +59,7 @@ def invalid_size(job: Job, option_list: OptionList) -> Findings:
 @job_rule("memory/conflicting-requests", needs=[needs.NO_TEMPLATE_LOGIC])
 def conflicting_requests(job: Job) -> Findings:
     """sbatch refuses a job that asks for memory in two ways."""
-    groups = [option_list.request.among(*MEMORY_OPTIONS) for option_list in option_lists(job)]
+    groups = [option_list.request.among(*MEMORY_OPTIONS) for option_list in requests_of(job)]
     if job.versions[-1] == "22.05":  # It mixes up the components of a heterogeneous job.
         by_name = {o.name: o for part in job.components for o in part.among(*MEMORY_OPTIONS)}
         groups.append(list(by_name.values()))

@@ -16,6 +16,7 @@ _SURVIVES_PURGE = (
     r"|(?!CUDA)[A-Z]{4,}(?:/[0-9]{2}\.[0-9]{2})?"
 )
 _BRINGS_PYTHON = r"(?i)(?:\w+/)?(?:python|(?:ana|mini)conda|miniforge|mambaforge)[23]?(?:/.*)?"
+_TOOLCHAINS = r"(?i)gcc(?:core)?|foss|gompi|intel\S*|iccifort|\w*mpi|StdEnv"
 _ACTIVATIONS = (SoftwareAction.CONDA, SoftwareAction.VIRTUALENV)
 
 
@@ -125,7 +126,7 @@ def two_versions(job: Job) -> Findings:
             unused.clear()
         elif event.name.value.known and _family(event) != event.name.chars:
             earlier = unused.get(_family(event))
-            if earlier and not _may_be_one_version(earlier.name.chars, event.name.chars):
+            if earlier and _is_replaced_in_vain(job, earlier, event):
                 yield Finding(
                     message=f"{event.name.chars} replaces {earlier.name.chars} "
                     "before anything has used that, or is refused beside it",
@@ -134,6 +135,14 @@ def two_versions(job: Job) -> Findings:
                     remedy=Remedy("load one version"),
                 )
             unused[_family(event)] = event
+
+
+def _is_replaced_in_vain(job: Job, earlier: Software, later: Software) -> bool:
+    """In a hierarchy, each compiler is loaded only to reach the modules that follow it."""
+    has_others_between = job.modules.index(later) > job.modules.index(earlier) + 1
+    if has_others_between and re.fullmatch(_TOOLCHAINS, _family(later)):
+        return False
+    return not _may_be_one_version(earlier.name.chars, later.name.chars)
 
 
 def _may_be_one_version(first: str, second: str) -> bool:

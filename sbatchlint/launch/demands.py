@@ -15,6 +15,8 @@ _ANY_PROGRAM = KnownProgram(
     memory_unit="B",
     gpu=("--device cuda", "--device cuda:0", "--accelerator gpu"),
 )
+# With one of these at its end, a program prints a text and ends, whatever its other flags say.
+_ONLY_PRINT = ("--help", "-help", "--version", "-version")
 _MEGABYTES = {"B": 2**-20, "K": 2**-10, "M": 1, "G": 2**10, "T": 2**20}
 
 
@@ -58,6 +60,8 @@ def read_demand(argv: Sequence[Arg], may_be_known: bool = True) -> Demand:
     command, words = argv[0].chars.rpartition("/")[2], argv[1:]
     found = find_program(command, [word.chars for word in words[:3]]) if may_be_known else None
     name, program = found or (command, _ANY_PROGRAM)
+    if words and words[-1].chars in _ONLY_PRINT:
+        words = ()
     threads = _first(words, program.threads)
     memory = _first(words, program.memory) or _inside_a_word(words, program.memory)
     megabytes = _megabytes(memory.value.chars, program.memory_unit) if memory else None

@@ -1,15 +1,19 @@
+import re
 from typing import NamedTuple
 
+from sbatchlint.analysis.hints import is_a_trial, remarks_on
 from sbatchlint.analysis.script_commands import calls_of
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
-from sbatchlint.shell.walking.trace import (
-    Assigned,
-)
+from sbatchlint.shell.walking.trace import Assigned
 
 _LONG_RUN = 4 * 60  # minutes
+_SHORT_RUN = 60
+_GIVES_A_REASON = (
+    r"(?i)hang|stuck|crash|workaround|do not|don't|must|need|requir|avoid|fix|otherwise|ethernet"
+)
 
 
 class _Switch(NamedTuple):
@@ -31,8 +35,10 @@ _SWITCHES = {
 def debug_switch(job: Job) -> Findings:
     """A setting that helped to find a fault slows all of a long or large run."""
     is_multi_node = (job.allocation.nodes or 1) > 1
-    is_long = (job.request.number("time") or 0) >= _LONG_RUN
-    if not is_multi_node and not is_long:
+    minutes = job.request.number("time")
+    is_long = (minutes or 0) >= _LONG_RUN
+    is_short = minutes is not None and 0 < minutes <= _SHORT_RUN
+    if is_short or not (is_multi_node or is_long) or is_a_trial(job):
         return
     run = "a run on several nodes" if is_multi_node else "a long run"
     # With libfabric, as on AWS and Cray systems, NCCL's own InfiniBand code is not used anyway.
@@ -41,12 +47,18 @@ def debug_switch(job: Job) -> Findings:
     for assigned in _in_force_at_a_launch(job):
         switch = _SWITCHES[assigned.name]
         is_on = assigned.value.chars.upper() == switch.value and assigned.exported
-        if is_on and assigned.certain and (uses_infiniband or not switch.needs_infiniband):
+        is_slower = uses_infiniband or not switch.needs_infiniband
+        if is_on and assigned.certain and is_slower and not _is_explained(job, assigned):
             yield Finding(
                 message=f"{assigned.name}={switch.value} {switch.cost}, which slows {run}",
                 at=assigned.source.span,
                 remedy=Remedy("take it out, unless the job still needs it"),
             )
+
+
+def _is_explained(job: Job, assigned: Assigned) -> bool:
+    remarks = remarks_on(job, assigned.source)
+    return any(re.search(_GIVES_A_REASON, remark.chars) for remark in remarks)
 
 
 def _in_force_at_a_launch(job: Job) -> list[Assigned]:

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from sbatchlint.checks.kit import labels, needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
-from sbatchlint.core.text import Kind, Text
+from sbatchlint.core.text import EMPTY, HOLE, Kind, Text
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
 from sbatchlint.shell.walking.trace import Entered, Sourced
@@ -24,8 +24,14 @@ def spool_path(job: Job) -> Findings:
 
 
 def _paths_in_use(job: Job) -> Iterator[Text]:
+    """A `cd` does not count if another one leaves that folder before anything is started."""
+    folder = EMPTY
     for event in job.trace.events:
         if isinstance(event, Entered) and event.certain:
-            yield event.folder.value
-        elif isinstance(event, Sourced | Launch) and event.certain:
-            yield from (word.value for word in event.argv if "/" in word.chars)
+            is_from_the_root = event.folder.chars.startswith(("/", HOLE))
+            folder = event.folder.value if is_from_the_root else folder
+        elif isinstance(event, Sourced | Launch):
+            yield folder
+            if event.certain:
+                yield from (word.value for word in event.argv if "/" in word.chars)
+    yield folder

@@ -50,7 +50,7 @@ def undefined_variable(job: Job) -> Findings:
             )
     # Names in capitals, or several names, are how a script takes its settings from outside.
     if len(never_set) == 1 and never_set[0].name.islower() and not job.request.among("export"):
-        yield _never_set(job, never_set[0])
+        yield from _never_set(job, never_set[0])
 
 
 def _rename(job: Job, name: str, assigned: Assigned) -> Remedy:
@@ -60,12 +60,16 @@ def _rename(job: Job, name: str, assigned: Assigned) -> Remedy:
     return Remedy(f"set {name}, or use {assigned.name} if that was meant")
 
 
-def _never_set(job: Job, read: UnsetRead) -> Finding:
+def _never_set(job: Job, read: UnsetRead) -> Findings:
+    from sbatchlint.analysis.emptiness import is_missed  # Few scripts get this far.
+
     empties_a_loop = is_a_loops_list(job, read)
+    if not empties_a_loop and not is_missed(job, read.name):
+        return
     effect = "this loop has nothing to go through" if empties_a_loop else "it is empty"
     # A job often gets its settings through `--export`, and a submit script through its arguments.
     is_likely_a_fault = empties_a_loop or not job.is_job
-    return Finding(
+    yield Finding(
         message=f"the script never sets {read.name}, so {effect}",
         at=read.source.span,
         remedy=Remedy(f"set it, or make a missing value an error: ${{{read.name}:?}}"),

@@ -7,8 +7,9 @@ from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.checks.kit.variable_edits import use_instead
 from sbatchlint.core.severity import Severity
-from sbatchlint.core.text import Note
+from sbatchlint.core.text import Note, Text
 from sbatchlint.job.model import Job
+from sbatchlint.shell.walking.trace import Assigned
 from sbatchlint.slurm.environment import DROPPED, NEEDS_OPTION
 
 _INSTEAD = {"SLURM_GPUS_PER_NODE": "SLURM_GPUS_ON_NODE", "SLURM_GPUS": "SLURM_GPUS_ON_NODE"}
@@ -34,8 +35,21 @@ def _without_their_option(job: Job) -> Findings:
                 at=labels.expansion(note),
                 related=labels.gpus(job) if "gpu" in option else [],
                 remedy=_give_a_value(job, note.name, option),
+                at_most=Severity.ADVICE if _is_a_spare_limit(job, note) else Severity.WARNING,
                 assumes=f"that --{option} is not given on the command line",
             )
+
+
+def _is_a_spare_limit(job: Job, note: Note) -> bool:
+    """Whether it only limits the threads of a lone task, whose real work is done on a GPU."""
+    limits = [one.value for one in job.events(Assigned) if one.name.endswith("_THREADS")]
+    uses = (value for value in values_that_matter(job) if note.name in _names_in(value))
+    is_one_gpu_task = bool(job.request.gpu_options) and (job.allocation.tasks_per_node or 1) == 1
+    return is_one_gpu_task and all(use in limits for use in uses)
+
+
+def _names_in(value: Text) -> set[str]:
+    return {note.name for note in value.holes()}
 
 
 def _may_come_at_submission(job: Job, option: str) -> bool:

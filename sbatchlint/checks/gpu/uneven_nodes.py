@@ -4,6 +4,7 @@ from sbatchlint.checks.gpu.remedies import ask_per_node
 from sbatchlint.checks.kit import labels
 from sbatchlint.checks.kit.finding import Finding
 from sbatchlint.checks.kit.rule import Findings, job_rule
+from sbatchlint.core.severity import Severity
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
 
@@ -23,6 +24,10 @@ def uneven_nodes(job: Job) -> Findings:
             label="a total",
             related=[(workers, "the same on every node")],
             remedy=ask_per_node(job, option),
+            at_most=Severity.ADVICE if _may_fill_every_node(job) else Severity.WARNING,
+            assumes=""
+            if job.eligible.nodes
+            else f"that a node has more than {allocation.gpus_per_node}",
         )
 
 
@@ -30,6 +35,13 @@ def _fills_every_node(job: Job) -> bool:
     sizes = [node.gpus() for node in job.eligible.nodes]
     has_no_room = all(size and size <= (job.allocation.gpus_per_node or 0) for size in sizes)
     return job.whole_nodes or (bool(sizes) and has_no_room)
+
+
+def _may_fill_every_node(job: Job) -> bool:
+    """An author who picks a kind of node, and takes a usual number for each, knows their size."""
+    picks_its_nodes = "constraint" in job.request or bool(job.request.gpu_models)
+    is_a_usual_size = job.allocation.gpus_per_node in (4, 8)
+    return not job.eligible.nodes and picks_its_nodes and is_a_usual_size
 
 
 def _needs_even_gpus(job: Job, launch: Launch) -> bool:

@@ -2,6 +2,7 @@ import posixpath
 import re
 
 from sbatchlint.analysis.fresh_folders import may_be_in_the_project
+from sbatchlint.analysis.hints import comment_mentions
 from sbatchlint.analysis.requests import log_options
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.needs import Need
@@ -26,6 +27,8 @@ def log_folder(job: Job) -> Findings:
     for option in log_options(job):
         folder = posixpath.dirname(posixpath.normpath(option.chars))
         if re.search(_NEW_FOR_EACH_JOB, folder):
+            if not release_is_known:
+                return  # It cannot have worked before, so the author's release makes folders.
             yield Finding(
                 message=f"{slurm} makes no folder for the log, and `{folder}` cannot exist "
                 "before the job does; the job then fails with no message",
@@ -34,7 +37,7 @@ def log_folder(job: Job) -> Findings:
                 at_most=at_most,
             )
             return
-        if folder in made and (release_is_known or not may_be_in_the_project(job, folder)):
+        if folder in made and (release_is_known or not _may_be_made_before(job, folder)):
             yield Finding(
                 message=f"{slurm} opens the log before the script makes `{folder}`; "
                 "without it the job fails with no message",
@@ -44,6 +47,17 @@ def log_folder(job: Job) -> Findings:
                 at_most=at_most,
             )
             return
+
+
+def _may_be_made_before(job: Job, folder: str) -> bool:
+    """A submit script may make the folder, and a comment may tell the reader to."""
+    is_submitted_by_a_script = job.submission is not None or bool(job.elsewhere.options)
+    is_in_the_instructions = comment_mentions(job, r"mkdir.*\bsbatch\b|(?i:before subm)")
+    return (
+        is_submitted_by_a_script
+        or bool(is_in_the_instructions)
+        or may_be_in_the_project(job, folder)
+    )
 
 
 def _folders_made(job: Job) -> dict[str, Arg]:

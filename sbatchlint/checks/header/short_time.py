@@ -1,11 +1,11 @@
 import re
 
+from sbatchlint.analysis.hints import is_a_trial
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.core.spelling import counted
 from sbatchlint.job.model import Job
-from sbatchlint.slurm.request import Request
 
 _LIKE_HOURS = (1, 2, 3, 4, 6, 8, 12, 16, 18, 23, 24, 36, 47, 48, 71, 72, 96, 100, 120, 168)
 
@@ -16,7 +16,7 @@ def short_time(job: Job) -> Findings:
     request = job.request
     match = re.fullmatch(r"([0-9]+):(?:00|30|59)", request.text("time") or "")
     minutes = int(match[1]) if match else 0
-    if minutes not in _LIKE_HOURS or _is_a_trial(request):
+    if minutes not in _LIKE_HOURS or is_a_trial(job):
         return
     is_large = request.gpu_options or (job.allocation.nodes or 1) > 1
     if is_large or minutes >= 23:
@@ -28,8 +28,3 @@ def short_time(job: Job) -> Findings:
             at=option.span,
             remedy=Remedy("for hours, add the seconds", [change]),
         )
-
-
-def _is_a_trial(request: Request) -> bool:
-    names = request.among("partition", "qos", "job-name")
-    return any(re.search(r"dev|debug|test", option.chars) for option in names)

@@ -6,6 +6,7 @@ import posixpath
 import re
 
 from sbatchlint.analysis.hints import comment_mentions
+from sbatchlint.analysis.made_files import needs_like
 from sbatchlint.analysis.needed_files import word_naming
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Change, Finding, Label, Remedy
@@ -28,7 +29,7 @@ def finding(job: Job, absence: Absence, verdict: str) -> Finding:
         at=absence.need.written.span,
         label=f"there is no {absence.place.relative}",
         related=[*_use(job, absence), *_witness(absence)],
-        remedy=_remedy(absence),
+        remedy=_remedy(job, absence),
         assumes=_assumption(absence),
         at_most=Severity.ADVICE if is_to_be_adapted else Severity.WARNING,
     )
@@ -69,14 +70,16 @@ def _assumption(absence: Absence) -> str:
     return ", and ".join(filter(None, [anchor.assumption, default]))
 
 
-def _remedy(absence: Absence) -> Remedy:
+def _remedy(job: Job, absence: Absence) -> Remedy:
     meant = absence.meant
     if meant is None:
         return Remedy("correct the path, or add the file to the project")
-    change = _respelt(absence, meant.path)
-    if change is None or not absence.is_plain_what_was_meant:
+    changes = [
+        _respelt(absence._replace(need=need), meant.path) for need in needs_like(job, absence.need)
+    ]
+    if None in changes or not absence.is_plain_what_was_meant:
         return Remedy(f"correct the path; perhaps {meant.path.relative} was meant")
-    return Remedy(f"use {meant.path.relative}", [change])
+    return Remedy(f"use {meant.path.relative}", list(dict.fromkeys(filter(None, changes))))
 
 
 def _respelt(absence: Absence, meant: ProjectPath) -> Change | None:

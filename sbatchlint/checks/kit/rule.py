@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from sbatchlint.analysis.requests import option_lists
+from sbatchlint.analysis.requests import requests_of
 from sbatchlint.checks.kit.finding import Finding
 from sbatchlint.checks.kit.needs import Need
 from sbatchlint.job.model import Job
@@ -74,6 +74,6 @@ def _of_the_job_alone(function: Callable[[Job], Findings]) -> Callable[[Job, Job
 
 
 job_rule = Subject(lambda job: [job], _of_the_job_alone)
-request_rule = for_each(option_lists)
+request_rule = for_each(requests_of)
 step_rule = for_each(lambda job: job.events(SrunCall))
 launch_rule = for_each(lambda job: job.launches)

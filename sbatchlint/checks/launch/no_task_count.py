@@ -1,4 +1,5 @@
 from sbatchlint.analysis.layout import layout_of
+from sbatchlint.analysis.python_programs import python_starts
 from sbatchlint.analysis.survey import runs_things_at_once
 from sbatchlint.checks.kit import causes, labels
 from sbatchlint.checks.kit.finding import Finding, Remedy
@@ -21,7 +22,8 @@ def no_task_count(job: Job, launch: Launch) -> Findings:
     is_the_only_work = len(job.launches) == 1 and not runs_things_at_once(job)
     facts = program.facts
     # A program that cannot join other copies would gain nothing from more tasks.
-    works_alone = facts.is_read_in_full and not (facts.uses_mpi_or_groups or facts.trainer)
+    is_read = any(start.launch is launch for start in python_starts(job))
+    works_alone = is_read and not (facts.uses_mpi_or_groups or facts.trainer or facts.jax)
     if program.is_python and is_the_only_work and not spreads_itself and not works_alone:
         # Several copies of any other program would only do the same work.
         joins_a_group = facts.jax or (facts.process_group and not facts.needs)

@@ -5,6 +5,8 @@ from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.core.severity import Severity
 from sbatchlint.job.model import Job
 
+_FEW_TASKS = 4  # So few are mostly asked for out of habit, and mostly land on one node.
+
 
 @job_rule("resource/tasks-for-threads", needs=[needs.WHOLE_SCRIPT])
 def tasks_for_threads(job: Job) -> Findings:
@@ -19,7 +21,7 @@ def tasks_for_threads(job: Job) -> Findings:
         return
     launch = work.launch
     has_threads = demand_of(job, launch).threads or (launch.number_in("OMP_NUM_THREADS") or 0) > 1
-    if has_threads or is_a_script(launch):
+    if has_threads or (is_a_script(launch) and tasks > _FEW_TASKS):
         yield Finding(
             message=f"Slurm may spread these {tasks} tasks over several nodes, "
             f"but {launch.name} can use only the CPUs of the first",

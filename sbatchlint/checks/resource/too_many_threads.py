@@ -1,3 +1,5 @@
+import re
+
 from sbatchlint.analysis.cpu_use import demand_of, demanding_launches, inner_demand, starts_steps
 from sbatchlint.analysis.layout import layout_of
 from sbatchlint.analysis.resources import CpuShare, cpu_share
@@ -13,6 +15,8 @@ from sbatchlint.launch.events import Launch
 from sbatchlint.launch.known_programs import Spreads
 
 _FEW_CPUS = 8
+_HARMLESS_EXCESS = 1.25
+_FLAGS_FOR_A_QUEUE = r"--?[\w-]*(?:slurm|sbatch|partition|queue|scheduler|walltime|account|submit)"
 _ASK_FOR_MORE = "ask for more CPUs with --cpus-per-task"
 program_rule = for_each(demanding_launches)
 
@@ -27,12 +31,12 @@ def too_many_threads(job: Job, launch: Launch) -> Findings:
     if flag is None or count is None or not (launch.certain or demand.is_known):
         return
     share = cpu_share(job, launch)
-    if share is None or (demand.spreads is Spreads.COMMANDS and starts_steps(launch)):
+    if share is None or _may_hand_its_count_on(demand, launch):
         return
     inner = inner_demand(job, launch)
     each = (inner and inner.thread_count) or layout_of(job, launch).workers or 1
     threads = count * each
-    if threads > share.cpus and count > 1:
+    if count > 1 and _is_too_many(inner or demand, threads, share):
         fewer = max(1, share.cpus // each)
         is_wasteful = _is_wasteful(inner or demand, threads, share)
         yield Finding(
@@ -44,6 +48,24 @@ def too_many_threads(job: Job, launch: Launch) -> Findings:
             at_most=Severity.WARNING if is_wasteful else Severity.ADVICE,
             assumes=share.assumption,
         )
+
+
+def _may_hand_its_count_on(demand: Demand, launch: Launch) -> bool:
+    """The count may be meant for the steps or the jobs that the program starts."""
+    if demand.spreads is Spreads.COMMANDS:
+        return starts_steps(launch)
+    if demand.is_known:
+        return False
+    names_a_queue = any(re.match(_FLAGS_FOR_A_QUEUE, word.chars) for word in launch.argv[1:])
+    return names_a_queue or launch.program.facts.reaches_other_nodes
+
+
+def _is_too_many(demand: Demand, threads: int, share: CpuShare) -> bool:
+    """Many take two for each of many cores on purpose, and commands often wait for their files."""
+    if demand.spreads is Spreads.COMMANDS:
+        return threads > 2 * share.cpus
+    is_two_for_each_core = threads == 2 * share.cpus and share.cpus > _FEW_CPUS
+    return threads > _HARMLESS_EXCESS * share.cpus and not is_two_for_each_core
 
 
 def _use_fewer(demand: Demand, count: Text | None, fewer: int) -> Remedy:
@@ -64,6 +86,4 @@ def _is_wasteful(demand: Demand, threads: int, share: CpuShare) -> bool:
     """Commands, and the threads of an unknown program, may well spend their time waiting."""
     if demand.spreads is Spreads.COMMANDS:
         return False
-    if threads == 2 * share.cpus and share.cpus > _FEW_CPUS:
-        return False  # Two threads for each of many cores is most likely meant.
     return demand.is_known or threads >= 2 * share.cpus
