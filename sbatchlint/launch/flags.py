@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from sbatchlint.core.text import EMPTY, HOLE, Arg, Kind, Span, Text, computed, hole
+from sbatchlint.slurm.allocation import product
 
 
 class FlagValue(NamedTuple):
@@ -39,6 +40,18 @@ def default(flag: str, chars: str | None) -> FlagValue:
 
 
 UNKNOWN = default("", None)
+
+
+def product_of(sizes: list[FlagValue]) -> FlagValue | None:
+    """The product of the sizes that are given. Its `flag` spells them all out."""
+    if not sizes:
+        return None
+    spelt = " and ".join(f"{size.flag} {size.value.shown}" for size in sizes)
+    largest = max(sizes, key=lambda size: size.number or 0)
+    total = product(*(size.number for size in sizes))
+    if total and len(sizes) == 1:
+        return largest._replace(flag=spelt)
+    return FlagValue(spelt, computed(str(total)) if total else hole(), largest.words)
 
 
 @dataclass(eq=False, repr=False)

@@ -1,31 +1,26 @@
 """How many GPUs or ranks a program's own flags ask for: vLLM, SGLang and Megatron."""
 
 import re
+from collections.abc import Callable
+from importlib import import_module
 
-from sbatchlint.core.text import Arg, computed, hole
-from sbatchlint.launch.flags import FlagValue, default, flag_name, option_values
+from sbatchlint.core.text import Arg, Text
+from sbatchlint.launch.flags import FlagValue, option_values, product_of
 from sbatchlint.launch.program import Program
 from sbatchlint.launch.world import JobWorld
 from sbatchlint.shell.walking.interpreter import Shell
-from sbatchlint.slurm.allocation import product
 
-# Each size has several names. SGLang's are in sglang/srt/arg_groups/fields/parallel.py, and
-# vLLM's in vllm/engine/arg_utils.py. A replica spans the product of these.
-_REPLICA_SIZES = (
+# These commands and modules take a server's flags and defaults, as listed in servers/.
+_SERVER_COMMANDS = (
+    "vllm serve", "vllm run-batch", "vllm bench latency", "vllm bench throughput",
+    "vllm.entrypoints.api_server", "vllm.entrypoints.openai.api_server",
+    "vllm.entrypoints.openai.run_batch", "vllm.entrypoints.cli.main serve",
+    "sglang serve", "sglang.launch_server",
+)  # fmt: skip
+# Another program that is named after a server is taken to hand these on to it.
+_HANDED_ON_SIZES = (
     ("tensor-parallel-size", "tensor-parallel", "tp", "tp-size"),
     ("pipeline-parallel-size", "pipeline-parallel", "pp", "pp-size"),
-    ("prefill-context-parallel-size", "pcp"),
-)
-_REPLICAS = ("data-parallel-size", "dp", "dp-size")
-_LOCAL_REPLICAS = ("data-parallel-size-local", "dpl")
-# With these flags, one server does not have a set of GPUs for every replica.
-_ONE_REPLICA = (
-    "data-parallel-rank", "dpn", "data-parallel-external-lb", "dpe", "enable-dp-attention",
-)  # fmt: skip
-_SPANS_NODES = r" -\S*(?:node|data.parallel.address|dpa)|\bray\b|external_launcher"
-# These run the engine with its own defaults. Any other program may set the sizes in its code.
-_SERVER_COMMANDS = (
-    r"(?:\S*/)?(?:vllm|sglang) serve |vllm\.entrypoints\.\S*api_server |sglang\.launch_server "
 )
 _MEGATRON_SIZES = (
     ("tensor-model-parallel-size",),
@@ -39,44 +34,38 @@ _SPREADING_SETTINGS = (
 )  # fmt: skip
 
 
-def with_sizes(program: Program) -> Program:
+def with_sizes(
+    program: Program, read_file: Callable[[Text], Text | None] = lambda _: None
+) -> Program:
     argv = program.argv
     if "vllm" not in argv[0].chars and "sglang" not in argv[0].chars:
         return program._replace(ranks_multiple=_product(argv, _MEGATRON_SIZES))
-    line = " ".join(word.chars for word in argv)
-    is_open = "--config" in line or any(word.may_split for word in argv)
-    needed = _product(argv, (*_REPLICA_SIZES, _replica_count(argv)))
-    if needed is None and re.match(_SERVER_COMMANDS, line) and not _has_other_size(argv):
-        needed = default("--tensor-parallel-size", "1")
-    spans_nodes = is_open or bool(re.search(_SPANS_NODES, line))
-    return program._replace(needs_gpus=needed, spans_nodes=spans_nodes, open=is_open)
+    words = [argv[0].chars.rpartition("/")[2], *(word.chars for word in argv[1:])]
+    for command in map(str.split, _SERVER_COMMANDS):
+        if words[: len(command)] == command:
+            return _as_a_server(program, command, read_file)
+    # Its own code may start several engines, on this node or on others.
+    fewest = _product(argv, _HANDED_ON_SIZES)
+    names_other_nodes = re.search(r" -\S*node|\bray\b", " ".join(words))
+    spans_nodes = bool(fewest or names_other_nodes) or any(word.may_split for word in argv)
+    return program._replace(needs_gpus=fewest, spans_nodes=spans_nodes, open=True)
 
 
-def _replica_count(argv: list[Arg]) -> tuple[str, ...]:
-    """The names of the flag that says how many replicas this server starts."""
-    names = {flag_name(word) for word in argv if word.chars.startswith("-")}
-    if names.intersection(_ONE_REPLICA):
-        return ()
-    return _LOCAL_REPLICAS if names.intersection(_LOCAL_REPLICAS) else _REPLICAS
+def _as_a_server(
+    program: Program, command: list[str], read_file: Callable[[Text], Text | None]
+) -> Program:
+    from sbatchlint.launch.servers.needs import with_needs
 
-
-def _has_other_size(argv: list[Arg]) -> bool:
-    """Both servers take the start of a flag's name, and each release brings new sizes."""
-    flags = (flag_name(word) for word in argv if word.chars.startswith("-"))
-    return any(re.search(r"parallel|^tensor|^\w?\wp(?:-size)?$|node", name) for name in flags)
+    server = import_module(f"sbatchlint.launch.servers.{command[0].partition('.')[0]}").SERVER
+    words = program.argv[len(command) :]
+    program = with_needs(program, server, words, read_file)
+    # Given a model alone, this command chooses its sizes for the GPUs that it finds.
+    chooses_its_sizes = command == ["sglang", "serve"] and len(words) == 1
+    return program._replace(open=True) if chooses_its_sizes else program
 
 
 def _product(argv: list[Arg], spellings: tuple[tuple[str, ...], ...]) -> FlagValue | None:
-    """The product of the sizes that are given. Its `flag` spells them all out."""
-    sizes = [found for names in spellings if (found := option_values(argv[1:], *names))]
-    if not sizes:
-        return None
-    spelt = " and ".join(f"{size.flag} {size.value.shown}" for size in sizes)
-    largest = max(sizes, key=lambda size: size.number or 0)
-    if len(sizes) == 1:
-        return largest._replace(flag=spelt)
-    total = product(*(size.number for size in sizes))
-    return FlagValue(spelt, computed(str(total)) if total else hole(), largest.words)
+    return product_of([found for names in spellings if (found := option_values(argv[1:], *names))])
 
 
 def names_a_spreading_setting(text: str) -> bool:
