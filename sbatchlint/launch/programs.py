@@ -45,7 +45,9 @@ def worker_program(
         return Program(ProgramKind.TOOL, argv)
     facts = _facts(world, shell, argv, module) if name.chars != "-" else ProgramFacts()
     program = Program(ProgramKind.PYTHON, argv, facts)
-    return _with_engine(program, facts.engine) if facts.engine else with_sizes(program)
+    if facts.engine:
+        return _with_engine(program, facts.engine)
+    return with_sizes(program, partial(world.read, shell))
 
 
 def _with_engine(program: Program, engine: Engine) -> Program:
