@@ -56,7 +56,7 @@ def test_checks_read_no_file_and_print_nothing():
         "enum.",
     )
     used = {name for path in ROOT.glob("sbatchlint/checks/**/*.py") for name in imports(path)}
-    finding_the_rules = {"pkgutil", "importlib.import_module"}
+    finding_the_rules = {"importlib.import_module", "types.ModuleType"}
     others = {name for name in used if not name.startswith(allowed)} - finding_the_rules
     assert others <= {"re", "posixpath", "unicodedata.name"}
 

@@ -9,7 +9,7 @@ from sbatchlint.cluster.extending import Data, extended
 from sbatchlint.cluster.profile import Profile
 from sbatchlint.cluster.schema import check_outline, profile_from
 from sbatchlint.core.errors import SbatchlintError
-from sbatchlint.core.resources import packaged
+from sbatchlint.core.resources import packaged_names, packaged_text
 from sbatchlint.core.source import read_text
 from sbatchlint.core.spelling import did_you_mean
 from sbatchlint.core.tables import parse_toml
@@ -24,14 +24,14 @@ class _Merged(NamedTuple):
 
 
 def built_in_names() -> list[str]:
-    names = (entry.name for entry in packaged("cluster", "sites").iterdir())
+    names = packaged_names("cluster", "sites")
     return sorted(name.removesuffix(".toml") for name in names if name.endswith(".toml"))
 
 
 def profile_text(name: str, folder: str = "") -> tuple[str, bool]:
     """The TOML of a built-in profile or of a file, and whether it is built in."""
     if name in built_in_names():
-        return packaged("cluster", "sites", f"{name}.toml").read_text(encoding="utf-8"), True
+        return packaged_text("cluster", "sites", f"{name}.toml"), True
     path = _path(name, folder)
     if not os.path.lexists(path) and not name.endswith(".toml") and os.sep not in name:
         hint = did_you_mean(name, built_in_names()) or "; see `sbatchlint profile list`"

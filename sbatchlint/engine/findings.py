@@ -11,9 +11,9 @@ from typing import NamedTuple
 from sbatchlint.checks.kit import registry, rulebook
 from sbatchlint.checks.kit.finding import Finding
 from sbatchlint.checks.kit.rule import Rule
-from sbatchlint.checks.kit.scripts import applies_to
 from sbatchlint.core.severity import Severity, lowest
 from sbatchlint.core.text import Span
+from sbatchlint.engine.selection import candidates
 from sbatchlint.engine.settings import Settings
 from sbatchlint.engine.suppressions import Suppressions
 from sbatchlint.job.model import Job
@@ -21,8 +21,6 @@ from sbatchlint.launch.events import Launch, SrunCall
 from sbatchlint.project.sbatch_lines import lines_naming
 
 OnFailure = Callable[[Rule, Exception], None]
-# Only these have rules for a script that is no job.
-_GROUPS_FOR_ANY_SCRIPT = ("env", "project", "shell")
 
 
 class RuleHit(NamedTuple):
@@ -82,27 +80,16 @@ def _unsilenced_hits(
     return _with_consequences_marked(job, settings.without_disproved(job, hits))
 
 
-def _rules_for(job: Job, settings: Settings, suppressions: Suppressions) -> Iterator[Rule]:
-    """A rule that is off runs only if a comment covers it, to show that the comment has a use."""
-    for group in registry.groups() if job.is_job else _GROUPS_FOR_ANY_SCRIPT:
-        is_wanted = settings.may_enable_group(group) or suppressions.cover_group(group)
-        if is_wanted and registry.concerns(group)(job):
-            for rule in registry.rules_in(group):
-                is_needed = settings.enables(rule) or suppressions.cover(rule.name)
-                if is_needed and applies_to(rule, job):
-                    yield rule
-
-
 def _run(
     job: Job, settings: Settings, suppressions: Suppressions, failed: OnFailure
 ) -> list[RuleHit]:
     hits: list[RuleHit] = []
-    for rule in _rules_for(job, settings, suppressions):
+    for candidate in candidates(job, settings.selection, suppressions.selectors):
         try:
-            if all(need.is_met(job) for need in rule.needs):
+            if candidate.sign(job) and (rule := candidate.rule_for(job)):
                 hits += list(_hits_of(rule, job))
         except Exception as error:
-            failed(rule, error)
+            failed(registry.rule_named(candidate.name), error)
     return hits
 
 

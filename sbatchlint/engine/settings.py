@@ -13,6 +13,7 @@ from sbatchlint.core.severity import Severity
 from sbatchlint.core.source import read_text
 from sbatchlint.core.tables import Table, one_of, parse_toml
 from sbatchlint.engine.path_patterns import from_the_working_folder, matches
+from sbatchlint.engine.selection import Selection
 from sbatchlint.job.embedded import is_manual
 from sbatchlint.slurm.getopt import Dialect
 from sbatchlint.slurm.versions import versions_for
@@ -78,23 +79,12 @@ class Settings(NamedTuple):
         reported
     )
 
-    def enables(self, rule: Rule) -> bool:
-        """A rule's own name wins over its group's, and ignoring it wins over selecting it."""
-        name, chosen = rule.name, (*self.select, *self.extend_select)
-        if name in self.ignore or name in chosen:
-            return name not in self.ignore
-        if any(rulebook.covers(selector, name) for selector in self.ignore):
-            return False
-        if rulebook.ALL in chosen:
-            return True
-        # A rule that is off by default needs its own name or ALL; its group is not enough.
-        is_in_selection = not self.select or any(rulebook.covers(s, name) for s in chosen)
-        return is_in_selection and rule.on_by_default
+    @property
+    def selection(self) -> Selection:
+        return Selection(self.select, self.extend_select, self.ignore)
 
-    def may_enable_group(self, group: str) -> bool:
-        """False if the group's rules need not even be loaded."""
-        chosen = (*self.select, *self.extend_select)
-        return not self.select or any(rulebook.touches(selector, group) for selector in chosen)
+    def enables(self, rule: Rule) -> bool:
+        return self.selection.enables(rule.name, rule.on_by_default)
 
     def severity(self, name: str) -> Severity | None:
         """A rule's own setting wins over its group's, and that over the one for all."""

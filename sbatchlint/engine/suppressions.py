@@ -26,15 +26,9 @@ class Suppressions:
             from sbatchlint.engine.comments import comments_in
 
             self._comments = list(comments_in(scripts))
-        self._selectors = {selector for one in self._comments for selector in one.selectors}
+        self.selectors = frozenset(name for one in self._comments for name in one.selectors)
         self._covered = {key for comment in self._comments for key in _keys(comment)}
         self._used: set[Key] = set()
-
-    def cover(self, rule: str) -> bool:
-        return not self._selectors.isdisjoint(_selectors_of(rule))
-
-    def cover_group(self, group: str) -> bool:
-        return any(rulebook.touches(selector, group) for selector in self._selectors)
 
     def silence(self, rule: str, finding: Finding) -> bool:
         """Whether a comment stands at any place that takes part. Those that do count as used."""

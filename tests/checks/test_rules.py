@@ -2,10 +2,14 @@
 
 import ast
 import graphlib
+import importlib
+import pkgutil
 
 import pytest
 
+from sbatchlint import checks
 from sbatchlint.checks.kit import registry, rulebook
+from sbatchlint.checks.kit.rule import RULES as DECLARED
 from sbatchlint.slurm.options import ALIASES, all_options, plugin_options
 from tests.support import ROOT, rules_of
 
@@ -19,7 +23,10 @@ TAKES_OPTION_NAMES = ("among", "first", "number", "text", "gpus", "resources", "
 
 
 def test_rules_and_pages_have_the_same_names():
-    assert sorted(rule.name for rule in RULES) == sorted(rulebook.rule_names())
+    """The registry goes by the pages, so it would never import a rule that has none."""
+    for module in pkgutil.walk_packages(checks.__path__, f"{checks.__name__}."):
+        importlib.import_module(module.name)
+    assert sorted(DECLARED) == sorted(rulebook.rule_names())
 
 
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)
@@ -110,7 +117,7 @@ def test_a_cause_that_is_not_reported_hides_nothing(comment, options):
 def test_a_rule_that_is_off_never_runs(monkeypatch):
     calls = []
     spy = registry.rule_named(CAUSE)._replace(check=lambda job, launch: calls.append(launch) or ())
-    monkeypatch.setattr(registry, "rules_in", lambda group: (spy,) if group == "launch" else ())
+    monkeypatch.setitem(DECLARED, CAUSE, spy)
     rules_of(COPIES.format(comment=""), ignore=(CAUSE,))
     assert not calls
     rules_of(COPIES.format(comment=""))

@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from sbatchlint.checks.kit import registry
+from sbatchlint.checks.kit.rule import RULES
 from sbatchlint.engine import linter
 from sbatchlint.engine.settings import Settings
 from tests.support import ROOT, sbatchlint
@@ -97,10 +98,8 @@ def test_a_fault_in_one_rule_is_reported_and_the_others_run(monkeypatch):
     def broken(job, request):
         raise KeyError
 
-    rules = registry.rules_in("memory")
-    first = rules[0]._replace(check=broken)
-    monkeypatch.setattr(registry, "rules_in", lambda group: (first, *rules[1:]))
-    monkeypatch.setattr(registry, "groups", lambda: ("memory",))
+    first = registry.rules_in("memory")[0]
+    monkeypatch.setitem(RULES, first.name, first._replace(check=broken))
     result = linter.lint("a.sbatch", WARNING, Settings())
     assert (
         "a.sbatch: internal error while checking memory/conflicting-requests (KeyError"

@@ -1,1 +1,59 @@
 """env/: variables that are empty, or that disagree with what the job has."""
+
+from sbatchlint.analysis.script_commands import calls_of
+from sbatchlint.analysis.variables import empty_variables
+from sbatchlint.checks.kit.signs import Sign, some_launch
+from sbatchlint.job.model import Job
+from sbatchlint.launch.events import THREAD_COUNTS, VISIBLE_DEVICES, Launch
+from sbatchlint.shell.walking.trace import Assigned
+from sbatchlint.slurm.environment import DROPPED, NEEDS_OPTION, VARIABLES
+
+
+def _calls_conda(job: Job) -> bool:
+    return bool(calls_of(job, "conda", "mamba", "micromamba"))
+
+
+def _sets_a_library_switch(job: Job) -> bool:
+    libraries = ("CUDA_", "NCCL_", "PYTORCH_", "TORCH_")
+    return any(assigned.name.startswith(libraries) for assigned in job.events(Assigned))
+
+
+def _reads_a_foreign_variable(*starts: str) -> Sign:
+    """One whose name starts in one of these ways, and that neither Slurm nor the script sets."""
+    return lambda job: any(
+        read.name.startswith(starts) and read.name not in VARIABLES
+        for read in job.trace.unset_reads
+    )
+
+
+def _has_a_path_from_a_dot(job: Job) -> bool:
+    commands = calls_of(job, "cd", "pushd", "source", ".")
+    return any(word.chars.startswith(".") for command in commands for word in command.argv[1:])
+
+
+def _may_lack_a_slurm_variable(job: Job) -> bool:
+    if any(NEEDS_OPTION[name] in job.request for name in DROPPED):
+        return True
+    return any(note.name in NEEDS_OPTION for note in empty_variables(job))
+
+
+def _names_devices(launch: Launch) -> bool:
+    exported = (launch.environment.get(name) for name in VISIBLE_DEVICES)
+    by_flag = launch.launcher and launch.launcher.devices
+    return bool(by_flag) or any(value and value.words for value in exported)
+
+
+SIGNS: dict[str, Sign] = {
+    "conda-init": _calls_conda,
+    "conda-without-hook": _calls_conda,
+    "debug-switch": _sets_a_library_switch,
+    "misspelt-slurm-variable": _reads_a_foreign_variable("SLURM"),
+    "not-exported": lambda job: any(note.withheld for note in empty_variables(job)),
+    "other-scheduler-variable": _reads_a_foreign_variable("PBS_", "LS", "NSLOTS", "PE_", "SGE_"),
+    "path-behind-prefix": _has_a_path_from_a_dot,
+    "too-many-threads": some_launch(lambda launch: launch.environment.keys() & THREAD_COUNTS),
+    "unbound-variable": lambda job: any(read.stopped_by for read in job.trace.unset_reads),
+    "undefined-variable": lambda job: job.trace.unset_reads,
+    "unset-slurm-variable": _may_lack_a_slurm_variable,
+    "visible-devices": some_launch(_names_devices),
+}

@@ -1,5 +1,7 @@
 """gpu/: how many GPUs a job asks for, in which form, and of which model."""
 
+from sbatchlint.analysis.requests import gpus_not_per_node
+from sbatchlint.checks.kit.signs import Sign, some_request
 from sbatchlint.job.model import Job
 from sbatchlint.slurm.request import GPU_OPTIONS
 
@@ -8,3 +10,22 @@ def concerns(job: Job) -> bool:
     """An account such as `project@a100` pays for GPUs, whether or not the job asks for any."""
     asks_for_gpus = any(request.among(*GPU_OPTIONS) for request in job.components)
     return asks_for_gpus or bool(job.request.among("account", "constraint") or job.profile)
+
+
+def _may_need_a_better_model(job: Job) -> bool:
+    request = job.request
+    return bool(job.profile or request.gpu_models or "constraint" in request)
+
+
+SIGNS: dict[str, Sign] = {
+    "account-model": lambda job: "@" in (job.request.text("account") or ""),
+    "conflicting-counts": some_request(lambda asked: "gres" in asked and "gpus-per-node" in asked),
+    "mixed-models": lambda job: job.profile,
+    "model-conflict": lambda job: job.request.gpu_models and "constraint" in job.request,
+    "model-dependent": lambda job: not job.request.among("constraint", "partition"),
+    "model-too-old": _may_need_a_better_model,
+    "prefer-per-node": gpus_not_per_node,
+    "require-model": lambda job: not (job.request.gpu_models or "constraint" in job.request),
+    "respell-gres": lambda job: "gres" in job.request,
+    "uneven-nodes": gpus_not_per_node,
+}

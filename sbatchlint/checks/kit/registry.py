@@ -1,44 +1,51 @@
-"""Finds the rules by their files, and imports a group only when a job needs it."""
+"""Finds the rules by their names, and imports each only when a job needs it."""
 
-import pkgutil
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
+from types import ModuleType
 
-from sbatchlint import checks
 from sbatchlint.checks.kit import rulebook
 from sbatchlint.checks.kit.rule import RULES, Rule
+from sbatchlint.checks.kit.signs import Sign
 from sbatchlint.job.model import Job
 
 
 @cache
-def groups() -> tuple[str, ...]:
-    names = (module.name for module in pkgutil.iter_modules(checks.__path__))
-    return tuple(name for name in names if name != "kit")
+def _group(group: str) -> ModuleType:
+    return import_module(f"sbatchlint.checks.{group}")
 
 
-@cache
+def _any_job(job: Job) -> bool:
+    return True
+
+
 def concerns(group: str) -> Callable[[Job], bool]:
-    """A group may define `concerns(job)`, which spares most jobs the import of its rules."""
-    return getattr(import_module(f"{checks.__name__}.{group}"), "concerns", lambda job: True)
+    """A group may define `concerns(job)`, which is like one sign for all its rules."""
+    return getattr(_group(group), "concerns", _any_job)
 
 
-@cache
-def rules_in(group: str) -> tuple[Rule, ...]:
-    package = import_module(f"{checks.__name__}.{group}")
-    for module in pkgutil.iter_modules(getattr(package, "__path__", []), f"{package.__name__}."):
-        import_module(module.name)
-    return tuple(RULES[name] for name in sorted(RULES) if name.startswith(f"{group}/"))
+def sign_of(name: str) -> Sign:
+    group, _, own_name = name.partition("/")
+    signs: dict[str, Sign] = getattr(_group(group), "SIGNS", {})
+    return signs.get(own_name, _any_job)
 
 
 def rule_named(name: str) -> Rule:
-    rules_in(name.partition("/")[0])
+    if name not in RULES:
+        group, _, own_name = name.partition("/")
+        if hasattr(_group(group), "__path__"):  # Otherwise one file holds the whole group.
+            import_module(f"sbatchlint.checks.{group}.{own_name.replace('-', '_')}")
     return RULES[name]
 
 
+def rules_in(group: str) -> list[Rule]:
+    return [rule_named(name) for name in rulebook.names_in(group)]
+
+
 def all_rules() -> list[Rule]:
-    return [rule for group in groups() for rule in rules_in(group)]
+    return covered_by(rulebook.ALL)
 
 
 def covered_by(selector: str) -> list[Rule]:
-    return [rule for rule in all_rules() if rulebook.covers(selector, rule.name)]
+    return [rule_named(name) for name in rulebook.names_covered_by(selector)]

@@ -1,1 +1,48 @@
 """shell/: faults in the bash of a script that break the job."""
+
+from sbatchlint.checks.kit.signs import Sign, some_event
+from sbatchlint.job.model import Job
+from sbatchlint.shell.reading.tree import Break, Unparsed
+from sbatchlint.shell.walking.trace import (
+    Assigned,
+    ConstantTest,
+    GuardedExit,
+    OneTurn,
+    OpenDocument,
+    Redirection,
+)
+
+_NAMES_BASH = ("#!/bin/bash\n", "#!/bin/bash ", "#!/usr/bin/env bash\n")
+
+
+def _may_have_a_broken_test(job: Job) -> bool:
+    starts = (command.node.words[0].source.chars for command in job.trace.commands.values())
+    return bool(job.events(ConstantTest)) or any(start.startswith("[") for start in starts)
+
+
+def _has_a_loose_equals_sign(job: Job) -> bool:
+    words = (word.source.chars for one in job.trace.commands.values() for word in one.node.words)
+    return any(word.startswith(("=", "+=")) or word.endswith("=") for word in words)
+
+
+def _has_an_unexpanded_tilde(job: Job) -> bool:
+    words = (word for command in job.trace.commands.values() for word in command.argv)
+    if any("~/" in word.chars for word in words):
+        return True
+    return any("~/" in assigned.value.chars for assigned in job.events(Assigned))
+
+
+SIGNS: dict[str, Sign] = {
+    "always-exits": some_event(GuardedExit),
+    "bash-under-sh": lambda job: not job.script.text.chars.startswith(_NAMES_BASH),
+    "broken-continuation": some_event(Break),
+    "broken-test": _may_have_a_broken_test,
+    "command-never-run": lambda job: not job.launches,
+    "quoted-list": some_event(OneTurn),
+    "quoted-tilde": _has_an_unexpanded_tilde,
+    "spaces-in-assignment": _has_a_loose_equals_sign,
+    "syntax-error": some_event(Unparsed),
+    "unclosed-here-document": some_event(OpenDocument),
+    "unmade-folder": some_event(Redirection),
+    "unparsed": lambda job: job.unparsed,
+}
