@@ -1,6 +1,7 @@
 """Decides what a command is, and hands it to the module that follows it."""
 
 import re
+from functools import partial
 
 from sbatchlint.core.text import HOLE, Arg, Text
 from sbatchlint.launch import hosts, hydra, software, submit
@@ -68,13 +69,14 @@ def _other_program(world: JobWorld, shell: Shell, argv: list[Arg], name: str) ->
         return python(world, shell, argv)
     is_unknown = HOLE in name or name.endswith(".sh") or _wraps_a_starter(argv)
     kind = ProgramKind.UNKNOWN if is_unknown else ProgramKind.BINARY
-    return world.record(shell, argv, with_sizes(Program(kind, argv)))
+    return world.record(shell, argv, with_sizes(Program(kind, argv), partial(world.read, shell)))
 
 
 def _wraps_a_starter(argv: list[Arg]) -> bool:
     """Whether an argument names a launcher or its like, so that the command may be a wrapper."""
     for position, word in enumerate(argv[1:], 1):
-        launcher = by_program().get(word.chars)
-        if word.chars in _STARTERS or (launcher and launcher.name_words(argv[position:])):
+        name = word.chars.rpartition("/")[2]
+        launcher = by_program().get(name)
+        if name in _STARTERS or (launcher and launcher.name_words(argv[position:])):
             return True
     return False
