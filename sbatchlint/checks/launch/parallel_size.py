@@ -41,7 +41,7 @@ def _fit_the_size(job: Job, launch: Launch, size: FlagValue, gpus: int) -> Remed
     title = "make the size and the GPUs agree"
     # A size that leaves the job's other GPUs idle would only be another fault.
     fills_the_job = gpus >= (job.allocation.gpus or gpus)
-    is_one_flag = size.is_on_the_line and " and " not in size.flag
+    is_one_flag = size.is_on_the_line and " and " not in size.flag and not launch.program.open
     # A model's attention heads must divide among its GPUs, as they do among 2, 4 or 8.
     divides = launch.program.kind is ProgramKind.RELAY or gpus.bit_count() == 1
     if not (fills_the_job and is_one_flag and divides):
