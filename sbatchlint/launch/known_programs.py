@@ -5,7 +5,7 @@ from enum import Enum
 from functools import cache
 from typing import NamedTuple
 
-from sbatchlint.core.resources import packaged
+from sbatchlint.core.resources import packaged_text
 from sbatchlint.core.tables import Table, one_of, parse_toml
 
 _FILE = "known_programs.toml"
@@ -51,7 +51,7 @@ def find_program(command: str, first_arguments: Sequence[str]) -> tuple[str, Kno
 
 @cache
 def known_programs() -> dict[str, KnownProgram]:
-    rows = parse_toml(packaged("launch", _FILE).read_text(encoding="utf-8"), _FILE)
+    rows = parse_toml(packaged_text("launch", _FILE), _FILE)
     programs = {}
     for name, data in rows.items():
         row = Table(data, f"{_FILE}: {name}", _KEYS)
