@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from sbatchlint.analysis.facts import fact
 from sbatchlint.core.text import Arg, Text
@@ -115,7 +116,7 @@ def _named_by(launch: Launch) -> Iterator[tuple[Role, str, Text]]:
     if launch.launcher:
         own = [word.value for word in launch.argv[: len(launch.argv) - len(words)]]
         yield from ((Role.INPUT, launch.name, value) for value in _configurations(own))
-    if not words or program.kind is ProgramKind.RELAY:
+    if len(words) < 2 or program.kind is ProgramKind.RELAY:
         return
     if flags := _INPUT_FLAGS.get(program.name):
         if value := tools.value_of(words, flags):
@@ -150,14 +151,16 @@ def _configurations(words: list[Text]) -> Iterator[Text]:
         yield words[1]
     for position, word in enumerate(words[1:], 1):
         flag = word.chars.partition("=")[0]
-        if _takes_a_configuration(flag.lower()):
+        if flag.startswith("-") and _takes_a_configuration(flag):
             value = tools.value_of(words[position : position + 2], (flag,))
             if value and _suffix(value) in _CONFIG_SUFFIXES and _is_a_path(value):
                 yield value
 
 
+@lru_cache(maxsize=1024)
 def _takes_a_configuration(flag: str) -> bool:
-    if not flag.startswith("-") or any(part in flag for part in _IN_OTHER_FLAGS):
+    flag = flag.lower()
+    if any(part in flag for part in _IN_OTHER_FLAGS):
         return False
     return flag == "-c" or any(part in flag for part in _IN_CONFIG_FLAGS)
 

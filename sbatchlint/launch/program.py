@@ -3,7 +3,7 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
-from sbatchlint.core.text import Arg, hole
+from sbatchlint.core.text import HOLE, Arg, hole
 from sbatchlint.launch.flags import FlagValue
 from sbatchlint.project.facts import ProgramFacts
 
@@ -30,7 +30,10 @@ class Program(NamedTuple):
 
     @property
     def name(self) -> str:
-        name = self.argv[0].value.split("/")[-1].shown if self.argv else "-"
+        path = self.argv[0].value if self.argv else hole()
+        name = path.chars.rpartition("/")[2]
+        if HOLE in name:
+            name = path[-len(name) :].shown
         return "the program" if name in _NO_NAMES else name
 
     @property

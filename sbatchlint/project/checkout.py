@@ -6,6 +6,7 @@ root is looked at, so that the result does not depend on the machine that lints.
 
 from __future__ import annotations
 
+import gc
 import os
 import posixpath
 import stat
@@ -14,6 +15,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from enum import Enum, auto
 from typing import Any, TypeVar
+
+from sbatchlint.project import limits
 
 T = TypeVar("T")
 
@@ -33,7 +36,9 @@ class Checkout:
     def __init__(self, root: str, is_repository: bool) -> None:
         self.root = root
         self.is_repository = is_repository
-        self._entries: dict[str, Entry] = {}
+        self.kept_bytes = 0  # Whoever remembers a file's text or tree adds its rough size.
+        self._prefix = os.path.join(root, "")
+        self._entries: dict[str, Entry] = {"": Entry.FOLDER}
         self._remembered: dict[Hashable, Any] = {}
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
@@ -44,27 +49,36 @@ class Checkout:
         return value
 
     def absolute(self, name: str) -> str:
-        return os.path.join(self.root, name) if name else self.root
+        return self._prefix + name if name else self.root
 
     def relative(self, path: str) -> str | None:
         """The name of an absolute path, if that lies in the project."""
         path = posixpath.normpath(path)
         if path == self.root:
             return ""
-        prefix = os.path.join(self.root, "")
-        return path.removeprefix(prefix) if path.startswith(prefix) else None
+        return path.removeprefix(self._prefix) if path.startswith(self._prefix) else None
 
     def entry(self, name: str) -> Entry:
         if name in self._entries:
             return self._entries[name]
+        folder = self._entries.get(name.rpartition("/")[0])
+        if folder is not None:
+            return self._entry_in(folder, name)
         entry, reached = Entry.FOLDER, ""
         for part in name.split("/"):
-            if entry is not Entry.FOLDER:
-                return Entry.UNKNOWN if entry is Entry.UNKNOWN else Entry.ABSENT
             reached = f"{reached}/{part}" if reached else part
-            if reached not in self._entries:
-                self._entries[reached] = Entry.UNKNOWN if part == ".." else self._look_at(reached)
-            entry = self._entries[reached]
+            entry = self._entries.get(reached) or self._entry_in(entry, reached)
+            if entry is not Entry.FOLDER and reached != name:
+                return self._entry_in(entry, name)
+        return entry
+
+    def _entry_in(self, folder: Entry, name: str) -> Entry:
+        """`folder` is what stands on the way to the name."""
+        if folder is Entry.FOLDER:
+            entry = Entry.UNKNOWN if name.rpartition("/")[2] == ".." else self._look_at(name)
+        else:
+            entry = Entry.UNKNOWN if folder is Entry.UNKNOWN else Entry.ABSENT
+        self._entries[name] = entry
         return entry
 
     def names(self, folder: str) -> tuple[str, ...]:
@@ -102,7 +116,7 @@ def upwards(name: str) -> list[str]:
     """A name, and then each folder above it, ending with the root."""
     names = [name]
     while names[-1]:
-        names.append(posixpath.dirname(names[-1]))
+        names.append(names[-1].rpartition("/")[0])
     return names
 
 
@@ -113,22 +127,35 @@ _of_this_run: ContextVar[dict[str, Checkout] | None] = ContextVar("checkouts", d
 def sharing(checkouts: dict[str, Checkout]) -> Iterator[None]:
     """Let the scripts that are linted inside share what is read, through a run's own dictionary.
 
-    Outside of this, each script reads its project afresh, as the editor needs.
+    That has the checkout of each folder. Outside of this, each script reads its project afresh, as
+    the editor needs.
     """
+    kept_before = _kept_bytes(checkouts)
     token = _of_this_run.set(checkouts)
     try:
         yield
     finally:
         _of_this_run.reset(token)
+    # Scripts that read nothing new cause no forgetting, however large their one program is.
+    has_outgrown = _kept_bytes(checkouts) > kept_before > limits.KEPT_BYTES
+    if has_outgrown or len(checkouts) > limits.KEPT_FOLDERS:
+        checkouts.clear()
+        gc.collect()  # A program's functions and scopes refer to each other.
+
+
+def _kept_bytes(checkouts: dict[str, Checkout]) -> int:
+    return sum(checkout.kept_bytes for checkout in set(checkouts.values()))
 
 
 def checkout_around(folder: str) -> Checkout:
     """The project that holds a folder, which is given by its real path."""
-    root, is_repository = _find_root(folder)
     checkouts = _of_this_run.get()
     if checkouts is None:
-        return Checkout(root, is_repository)
-    return checkouts.setdefault(root, Checkout(root, is_repository))
+        return Checkout(*_find_root(folder))
+    if folder not in checkouts:
+        root, is_repository = _find_root(folder)
+        checkouts[folder] = checkouts.setdefault(root, Checkout(root, is_repository))
+    return checkouts[folder]
 
 
 def _find_root(folder: str) -> tuple[str, bool]:

@@ -59,24 +59,24 @@ class Files:
         return self.route(folder + computed("/"))
 
     def read(self, path: Text) -> Text | None:
-        written = self._written.get(self.route(path))
-        if written is not None:
-            return written
-        file = self.locate(path)
+        route = self.route(path)
+        if route in self._written:
+            return self._written[route]
+        file = _only(self._candidates(route, path))
         return file.read() if file else None
 
     def locate(self, path: Text) -> ProjectPath | None:
         """The project's file at this path. If it may be one of several, they must read alike."""
-        found = self.candidates(path)
-        if len(found) > 1 and len({file.peek() for file in found}) > 1:
-            return None
-        return found[0] if found else None
+        return _only(self.candidates(path))
 
     def candidates(self, path: Text) -> list[ProjectPath]:
         """The project's files that this path may name."""
-        if self.whereabouts is None or self.is_made(path):
+        return self._candidates(self.route(path), path)
+
+    def _candidates(self, route: Route, path: Text) -> list[ProjectPath]:
+        if self.whereabouts is None or self._is_made(route):
             return []
-        finds = self.whereabouts.find(self.route(path), path)
+        finds = self.whereabouts.find(route, path)
         if finds is None:
             return []
         for file in finds.files:
@@ -86,9 +86,9 @@ class Files:
     def _note_assumption(self, file: ProjectPath, anchor: Anchor) -> None:
         is_on_the_cluster = anchor.basis in (Basis.NAME, Basis.FILES)
         if is_on_the_cluster:
-            self._assumptions.setdefault(file.resolved().path, anchor.assumption)
+            self._assumptions.setdefault(file.real_path, anchor.assumption)
         else:
-            self._assumptions[file.resolved().path] = ""
+            self._assumptions[file.real_path] = ""
 
     def assumption_for(self, source: Source) -> str:
         """What was assumed of a folder on the cluster, in order to read this file from there."""
@@ -106,7 +106,9 @@ class Files:
 
     def is_made(self, path: Text) -> bool:
         """Whether the job has written this file, or has cloned the folder that holds it."""
-        route = self.route(path)
+        return self._is_made(self.route(path))
+
+    def _is_made(self, route: Route) -> bool:
         return route in self._written or any(starts_with(route, clone) for clone in self._clones)
 
     def write(self, path: Text, content: Text, append: bool) -> None:
@@ -138,3 +140,9 @@ class Files:
         if submitted_from is not None:
             files._submit_folder = self.folder_route(submitted_from)
         return files
+
+
+def _only(found: list[ProjectPath]) -> ProjectPath | None:
+    if len(found) > 1 and len({file.peek() for file in found}) > 1:
+        return None
+    return found[0] if found else None

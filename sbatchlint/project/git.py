@@ -4,14 +4,21 @@ from __future__ import annotations
 
 import posixpath
 import re
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from sbatchlint.core.errors import SbatchlintError
+from sbatchlint.core.records import NamedTuple
 from sbatchlint.core.source import read_text
 from sbatchlint.project.checkout import Checkout, Entry, upwards
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
+
+
+class _Pattern(NamedTuple):
+    line: str  # of a .gitignore
+    fixed_part: str  # Every name that the line matches holds these characters.
 
 
 def is_ignored(checkout: Checkout, name: str) -> bool:
@@ -74,28 +81,42 @@ def _text(checkout: Checkout, name: str) -> str:
 
 
 def _matches(checkout: Checkout, name: str, is_folder: bool) -> bool:
+    key = ("ignored", name, is_folder)
+    return checkout.remember(key, lambda: _ask_ignore_files(checkout, name, is_folder))
+
+
+def _ask_ignore_files(checkout: Checkout, name: str, is_folder: bool) -> bool:
     """The nearest .gitignore with a line that matches decides."""
     for folder in upwards(name)[1:]:
-        patterns = _patterns(checkout, folder)
         below = name.removeprefix(folder).lstrip("/") + ("/" if is_folder else "")
-        verdict = patterns.check_file(below).include if patterns else None
+        # Compiling a line is slow, and few of them come into question.
+        lines = tuple(line for line, part in _patterns(checkout, folder) if part in below)
+        verdict = _compile(lines).check_file(below).include if lines else None
         if verdict is not None:
             return verdict
     return False
 
 
-def _patterns(checkout: Checkout, folder: str) -> GitIgnoreSpec | None:
-    def read() -> GitIgnoreSpec | None:
+def _patterns(checkout: Checkout, folder: str) -> list[_Pattern]:
+    def read() -> list[_Pattern]:
         text = _text(checkout, posixpath.join(folder, ".gitignore"))
         if not folder:
             text = _text(checkout, ".git/info/exclude") + "\n" + text
         lines = [line for line in text.split("\n") if line and not line.startswith("#")]
-        return _compile(lines) if lines else None
+        return [_Pattern(line, _fixed_part(line)) for line in lines]
 
     return checkout.remember(("gitignore", folder), read)
 
 
-def _compile(lines: list[str]) -> GitIgnoreSpec:
+def _fixed_part(line: str) -> str:
+    """The longest stretch without a wildcard, before the first bracket or escape."""
+    start = re.split(r"[\[\\]", line, maxsplit=1)[0]
+    stretches: list[str] = re.split(r"[*?/!\s]", start)
+    return max(stretches, key=len)
+
+
+@lru_cache(maxsize=256)
+def _compile(lines: tuple[str, ...]) -> GitIgnoreSpec:
     from pathspec import GitIgnoreSpec
 
     valid = []

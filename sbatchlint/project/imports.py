@@ -37,7 +37,7 @@ class PythonProgram(NamedTuple):
 
 def relative_import(importer: ProjectPath, level: int, module: str | None) -> ProjectPath | None:
     """What `from ..module import x` names in the file `importer`; `level` counts the dots."""
-    package = importer / "/".join([".."] * level)
+    package = importer.above(level)
     if module:
         return _find([package], module.split("."))
     initialiser = package / "__init__.py"
@@ -49,6 +49,8 @@ def relative_import(importer: ProjectPath, level: int, module: str | None) -> Pr
 def _find(folders: Sequence[ProjectPath], parts: list[str]) -> ProjectPath | None:
     found = None
     for part in parts:
+        if not folders:
+            return None
         found, folders = _find_part(folders, part)
     return found
 
@@ -61,6 +63,9 @@ def _find_part(
         return None, []
     portions = []  # A namespace package is made of all the plain folders of its name.
     for folder in folders:
+        listed = folder.name_set()
+        if name not in listed and f"{name}.py" not in listed:
+            continue
         package, file = folder / name, folder / f"{name}.py"
         if (package / "__init__.py").is_file:
             return package / "__init__.py", [package]

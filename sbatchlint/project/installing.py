@@ -23,7 +23,9 @@ def is_required(root: ProjectPath, package: str) -> bool:
     """Whether the project lists a package of this name among what it installs from elsewhere."""
     name = re.escape(package).replace("_", "[-_]")
     entry = rf"""(?mi)(?:^[ \t-]*|[\[,]\s*["']|^\s*["']){name}\s*(?:[<>=~!\[;@"'#]|$)"""
-    return any(re.search(entry, text) for text in _texts(root, _REQUIREMENTS))
+    first_word = package.lower().partition("_")[0]
+    naming_it = (text for text in _texts(root, _REQUIREMENTS) if first_word in text.lower())
+    return any(re.search(entry, text) for text in naming_it)
 
 
 def sets_import_path_by_hand(root: ProjectPath) -> bool:

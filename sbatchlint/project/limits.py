@@ -7,3 +7,7 @@ SEARCHED_IN_A_FOLDER = 2_000  # A folder with more entries holds data, and the s
 PATH_PARTS = 40  # folders in one path that is mapped onto the checkout
 MISSING_FILES = 200  # that are looked into for one job
 IMPORTED_MODULES = 200  # of the project, that are followed from one program
+
+# A run forgets what it has read when it holds more than this, and reads it again if it must.
+KEPT_BYTES = 60_000_000
+KEPT_FOLDERS = 1_000  # that hold linted scripts

@@ -43,10 +43,8 @@ def of_its_kind(path: ProjectPath) -> Iterator[str]:
 def misspelt(path: ProjectPath) -> Lookalike | None:
     """What exists if the first missing part of a path is spelt a little differently."""
     folder, (wrong, *rest) = deepest_folder(path)
-    others = islice(of_its_kind(folder / wrong), limits.COMPARED_NAMES)
-    scores = {name: _likeness(wrong, name) for name in others}
-    near = [name for name in scores if scores[name] >= _NEAR]
-    near = [name for name in near if (folder / posixpath.join(name, *rest)).exists]
+    scores = folder.remember(("near", wrong), lambda: _near_names(folder / wrong, wrong))
+    near = [name for name in scores if (folder / posixpath.join(name, *rest)).exists]
     if not near:
         return None
     best = max(near, key=scores.__getitem__)
@@ -54,6 +52,12 @@ def misspelt(path: ProjectPath) -> Lookalike | None:
     is_next_in_a_series = re.sub(r"\d+", "0", best) == re.sub(r"\d+", "0", wrong)
     found = folder / posixpath.join(best, *rest)
     return Lookalike(found, is_only=not has_rival and not is_next_in_a_series)
+
+
+def _near_names(path: ProjectPath, wrong: str) -> dict[str, float]:
+    """The names beside a path that are much like its own, each with its likeness."""
+    others = islice(of_its_kind(path), limits.COMPARED_NAMES)
+    return {name: score for name in others if (score := _likeness(wrong, name, least=_NEAR))}
 
 
 def is_slip(wrong: str, right: str) -> bool:
@@ -77,19 +81,25 @@ def moved(path: ProjectPath) -> Lookalike | None:
     if not twins:
         return None
     shared = {twin: _shared_ending(path, twin) for twin in twins}
-    best = [twin for twin in twins if shared[twin] == max(shared.values())]
+    most = max(shared.values())
+    best = [twin for twin in twins if shared[twin] == most]
     if len(best) > 1 and names.is_common(path.name):
         return None
     # A name that several folders use for different programs is not enough to go by.
-    is_told_apart = shared[best[0]] > 1 or len(namesakes(path)) == 1
+    is_told_apart = most > 1 or len(namesakes(path)) == 1
     return Lookalike(best[0], is_only=len(best) == 1 and is_told_apart)
 
 
 def namesakes(path: ProjectPath) -> list[ProjectPath]:
     """The project's other files of this name, from the root downwards."""
-    index = path.checkout.remember("files by name", lambda: _index(path.checkout))
-    found = (path.root / posixpath.join(folder, path.name) for folder in index.get(path.name, ()))
-    return [twin for twin in found if twin != path and twin.is_file and not twin.may_appear]
+    found = path.checkout.remember(("named", path.name), lambda: _files_named(path.root, path.name))
+    return [path.at(relative) for relative in found if relative != path.relative]
+
+
+def _files_named(root: ProjectPath, name: str) -> list[str]:
+    index = root.remember("files by name", lambda: _index(root.checkout))
+    files = (root / posixpath.join(folder, name) for folder in index.get(name, ()))
+    return [file.relative for file in files if file.is_file and not file.may_appear]
 
 
 def _may_have_moved(path: ProjectPath, twin: ProjectPath) -> bool:
@@ -110,7 +120,7 @@ def _differ_in_one_inner_folder(one: ProjectPath, other: ProjectPath) -> bool:
 
 
 def _is_related(folder: str, others: Iterable[str]) -> bool:
-    return any(_likeness(folder, other) >= _RELATED for other in others)
+    return any(_likeness(folder, other, least=_RELATED) for other in others)
 
 
 def _shared_ending(one: ProjectPath, other: ProjectPath) -> int:
@@ -120,14 +130,26 @@ def _shared_ending(one: ProjectPath, other: ProjectPath) -> int:
     return len(list(takewhile(bool, agreements)))
 
 
-def _likeness(one: str, other: str) -> float:
-    """From 0 to 1. Case, the sign between words and the order of words hardly count."""
-    from difflib import SequenceMatcher
+def _likeness(one: str, other: str, least: float) -> float:
+    """Up to 1, or 0 if it is less than `least`.
 
+    Case, the sign between words and the order of words hardly count.
+    """
     first, second = _words(one), _words(other)
     if sorted(first) == sorted(second):
         return 1.0
-    return SequenceMatcher(None, "_".join(first), "_".join(second)).ratio()
+    return _ratio("_".join(first), "_".join(second), least)
+
+
+def _ratio(one: str, other: str, least: float) -> float:
+    from difflib import SequenceMatcher
+
+    shorter, longer = sorted((len(one), len(other)))
+    if 2 * shorter / (shorter + longer) < least:
+        return 0.0
+    matcher = SequenceMatcher(None, one, other)
+    ratio = matcher.ratio() if matcher.quick_ratio() >= least else 0.0
+    return ratio if ratio >= least else 0.0
 
 
 def _words(name: str) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from sbatchlint.project import git
 from sbatchlint.project.paths import ProjectPath
@@ -52,10 +53,10 @@ def holds_results(folder_name: str) -> bool:
 
 def is_stand_in(name: str) -> bool:
     """Whether the reader of an example is to put the name of their own file in its place."""
-    plain = stem(name).lower()
-    if plain.startswith(("my", "some")):
-        return plain.endswith(_STAND_INS)
-    return plain in ("script", "program") or plain.startswith("your")
+    word = stem(name).lower()
+    if word.startswith(("my", "some")):
+        return word.endswith(_STAND_INS)
+    return word in ("script", "program") or word.startswith("your")
 
 
 def is_source_of(name: str, wanted: str) -> bool:
@@ -71,11 +72,15 @@ def is_script(name: str) -> bool:
 
 def names_project(root: ProjectPath, folder_name: str) -> bool:
     """Whether a folder on the cluster has the name of this project."""
-    own = root.remember("own names", lambda: {_plain(name) for name in _own_names(root)} - {""})
-    return _plain(folder_name) in own
+    return plain(folder_name) in own_names(root)
 
 
-def _own_names(root: ProjectPath) -> list[str]:
+def own_names(root: ProjectPath) -> set[str]:
+    """The project's names, each in its `plain` form."""
+    return root.remember("own names", lambda: set(map(plain, _written_names(root))) - {""})
+
+
+def _written_names(root: ProjectPath) -> list[str]:
     """The checkout's folder, the repositories that it was cloned from, and its Python package."""
     return [root.name, *git.remote_names(root.checkout), *_package_names(root)]
 
@@ -91,8 +96,9 @@ def _package_names(root: ProjectPath) -> Iterator[str]:
             yield value.strip("\"' ")
 
 
-def _plain(name: str) -> str:
+@lru_cache(maxsize=4096)
+def plain(name: str) -> str:
     """Without what tells one copy of a project from another, as in the folder of a download."""
-    plain = name.lower().replace("_", "-")
-    start, _, last_word = plain.rpartition("-")
-    return start if start and last_word in ("main", "master", "project", "repo") else plain
+    name = name.lower().replace("_", "-")
+    start, _, last_word = name.rpartition("-")
+    return start if start and last_word in ("main", "master", "project", "repo") else name

@@ -6,7 +6,6 @@ import os
 import posixpath
 import stat
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
 from typing import TypeVar
 
 from sbatchlint.core import limits
@@ -18,6 +17,8 @@ from sbatchlint.project.checkout import Checkout, Entry
 
 T = TypeVar("T")
 
+_SPECIAL_PARTS = frozenset({"", ".", ".."})
+
 
 class Reader:
     """Adds the project's files to the sources of one linted file, so findings can show them."""
@@ -28,8 +29,8 @@ class Reader:
         self._texts: dict[str, Text | None] = {}
         self.first_left_out: str | None = None  # The first file that was past the limit.
 
-    def read(self, path: str) -> Text | None:
-        real = os.path.realpath(path)
+    def read(self, real: str) -> Text | None:
+        """The file at a real path."""
         if real not in self._texts:
             has_room = len(self._texts) < limits.INCLUDED_FILES
             self._texts[real] = self._add(real) if has_room else None
@@ -46,13 +47,27 @@ class Reader:
         return self._sources.add(shown, chars, encoding).text
 
 
-@dataclass(frozen=True)
 class ProjectPath:
     """`relative` starts at the root, which is "". It starts with ".." for a path outside."""
 
-    checkout: Checkout
-    relative: str
-    reader: Reader = field(compare=False, repr=False)
+    __slots__ = ("checkout", "is_inside", "reader", "relative")
+
+    def __init__(self, checkout: Checkout, relative: str, reader: Reader) -> None:
+        self.checkout = checkout
+        self.relative = relative
+        self.reader = reader
+        self.is_inside = relative != ".." and not relative.startswith("../")
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, ProjectPath):
+            return NotImplemented
+        return self.relative == other.relative and self.checkout is other.checkout
+
+    def __hash__(self) -> int:
+        return hash(self.relative)
+
+    def __repr__(self) -> str:
+        return f"ProjectPath({self.path!r})"
 
     @staticmethod
     def root_of(folder: str | os.PathLike[str], sources: Sources | None = None) -> ProjectPath:
@@ -61,13 +76,17 @@ class ProjectPath:
         return ProjectPath(checkout, "", Reader(sources or Sources(), absolute_names=True))
 
     def __truediv__(self, name: str) -> ProjectPath:
-        if {"", ".", ".."}.isdisjoint(name.split("/")) and self.is_inside:
+        if self.is_inside and _SPECIAL_PARTS.isdisjoint(name.split("/")):
             below = f"{self.relative}/{name}" if self.relative else name
             return ProjectPath(self.checkout, below, self.reader)
         path = posixpath.normpath(posixpath.join(self.path, name))
         relative = self.checkout.relative(path)
         if relative is None:
             relative = posixpath.relpath(path, self.checkout.root)
+        return ProjectPath(self.checkout, relative, self.reader)
+
+    def at(self, relative: str) -> ProjectPath:
+        """Another path in the same project, from its `relative`."""
         return ProjectPath(self.checkout, relative, self.reader)
 
     @property
@@ -77,24 +96,28 @@ class ProjectPath:
 
     @property
     def root(self) -> ProjectPath:
-        return ProjectPath(self.checkout, "", self.reader)
+        return self.at("")
 
     @property
     def parent(self) -> ProjectPath:
+        if self.relative and self.is_inside:
+            return self.at(self.relative.rpartition("/")[0])
         return self / ".."
+
+    def above(self, levels: int) -> ProjectPath:
+        folder = self
+        for _ in range(levels):
+            folder = folder.parent
+        return folder
 
     @property
     def name(self) -> str:
-        return posixpath.basename(self.path)
+        return (self.relative or self.checkout.root).rpartition("/")[2]
 
     @property
     def as_folder(self) -> str:
         """What a message calls this folder."""
         return f"{self.relative}/" if self.relative else "the project's top folder"
-
-    @property
-    def is_inside(self) -> bool:
-        return self.relative.partition("/")[0] != ".."
 
     @property
     def entry(self) -> Entry:
@@ -129,17 +152,26 @@ class ProjectPath:
             return False
         return not os.stat(self.path).st_mode & stat.S_IXUSR
 
+    @property
+    def real_path(self) -> str:
+        """The absolute path, with its links followed."""
+        return self.remember("real path", lambda: os.path.realpath(self.path))
+
     def resolved(self) -> ProjectPath:
-        """The path with its links followed."""
-        return self / os.path.realpath(self.path)
+        real = self.real_path
+        return self if real == self.path else self / real
 
     def names(self) -> tuple[str, ...]:
         """What this folder holds, sorted."""
         return self.checkout.names(self.relative) if self.is_inside else ()
 
+    def name_set(self) -> frozenset[str]:
+        """The same names, for asking about many."""
+        return self.remember("name set", lambda: frozenset(self.names()))
+
     def read(self) -> Text | None:
         """The file, as text that a finding can point into. None if it is binary or too large."""
-        return self.reader.read(self.path) if self.is_file else None
+        return self.reader.read(self.real_path) if self.is_file else None
 
     def peek(self) -> str | None:
         """The same characters as `read` gives, for a file that no finding points into yet."""

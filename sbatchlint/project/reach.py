@@ -49,25 +49,26 @@ class FailingImport(NamedTuple):
 def out_of_reach(program: PythonProgram) -> FailingImport | None:
     """The program's first import of a package of its project that is not on its path."""
     file, path = program.file, program.import_path
-    if not path.complete or path.find("sitecustomize") or _changes_the_path(file):
+    if not path.complete or path.find("sitecustomize"):
         return None
+    earlier: list[Import] = []  # those of the project's own modules
     for statement in _imports(file):
         if statement.level or statement.package in sys.stdlib_module_names:
             continue
         if path.find(statement.package):
-            if _leads_to_a_path_change(_files_of(statement, file, path), path):
-                return None
+            earlier.append(statement)
         elif home := _home_of(statement, program):
-            return None if _may_be_on_the_path(home, statement) else _failing(file, statement, home)
+            may_work = _may_be_on_the_path(home, statement) or _may_change_path(program, earlier)
+            return None if may_work else _failing(file, statement, home)
     return None
 
 
 def hidden(program: PythonProgram) -> FailingImport | None:
     """An import of a required package that finds a neighbour of the program in its place."""
-    folder, root = program.file.parent, program.file.root
+    folder = program.file.parent
     if program.import_path.folders[:1] != (folder,) or not (folder / "__init__.py").is_file:
         return None
-    hiding = {name for name in _neighbours(folder) if installing.is_required(root, name)}
+    hiding = folder.remember("hiding", lambda: _required_neighbours(folder))
     if not hiding or _changes_the_path(program.file):
         return None
     # The program's own package is on the path as well, or its first import would fail.
@@ -125,6 +126,10 @@ def _is_provided(statement: Import, path: ImportPath) -> bool:
     return all(path.find(f"{statement.module}.{name}") for name in wanted)
 
 
+def _required_neighbours(folder: ProjectPath) -> set[str]:
+    return {name for name in _neighbours(folder) if installing.is_required(folder.root, name)}
+
+
 def _neighbours(folder: ProjectPath) -> Iterator[str]:
     """The modules and regular packages in a folder. A namespace package hides nothing."""
     for name in folder.names()[: limits.COMPARED_NAMES]:
@@ -136,6 +141,13 @@ def _above_packages(folder: ProjectPath) -> ProjectPath:
     while folder.relative and (folder / "__init__.py").is_file:
         folder = folder.parent
     return folder
+
+
+def _may_change_path(program: PythonProgram, statements: list[Import]) -> bool:
+    """Whether the program, or a module that these imports of it lead to, changes `sys.path`."""
+    file, path = program.file, program.import_path
+    modules = (_files_of(statement, file, path) for statement in statements)
+    return _changes_the_path(file) or any(_leads_to_a_path_change(m, path) for m in modules)
 
 
 def _leads_to_a_path_change(modules: list[ProjectPath], path: ImportPath) -> bool:

@@ -16,12 +16,14 @@ Route = tuple[str, ...]
 
 SUBMIT_FOLDER = f"{HOLE}<submit folder>"
 SPOOL = f"{HOLE}<spool>"
+_SLASH = computed("/")
+_SPECIAL_PARTS = frozenset({"", ".", ".."})
 _SITE_FOLDERS = tuple(f"{HOLE}${name}" for name in ("HOME", "WORK", "SCRATCH", "STORE", "DATA"))
 
 
 def absolute(path: Text, folder: Text) -> Text:
     """A path as seen from a working folder."""
-    return path if path.chars[:1] in ("/", HOLE) else folder + computed("/") + path
+    return path if path.chars[:1] in ("/", HOLE) else join((folder, _SLASH, path))
 
 
 def route_of(path: Text) -> Route:
@@ -32,6 +34,8 @@ def route_of(path: Text) -> Route:
 
 def extended(route: Route, parts: Sequence[str]) -> Route:
     """Add parts to a route. A ".." undoes only a part that is known."""
+    if _SPECIAL_PARTS.isdisjoint(parts):
+        return (*route, *parts)
     result = list(route)
     for part in parts:
         can_be_undone = len(result) > 1 and result[-1] != ".." and HOLE not in result[-1]
@@ -49,7 +53,7 @@ def shown(route: Route) -> str:
 
 
 def is_known(parts: Sequence[str]) -> bool:
-    return not any(HOLE in part for part in parts)
+    return HOLE not in "".join(parts)
 
 
 def holds_many_projects(route: Route) -> bool:
@@ -63,7 +67,7 @@ def starts_with(route: Route, start: Route) -> bool:
 
 def with_defaults(text: Text) -> Text:
     """The text as it is if each `${NAME:-default}` in it takes its default."""
-    if text.known is not None:
+    if HOLE not in text.chars or all(_default(note) is None for note in text.holes()):
         return text
     pieces = text.split(HOLE)
     result = [pieces[0]]
@@ -82,16 +86,17 @@ def _default(note: Note) -> Text | None:
 
 def _with_default_start(path: Text) -> Text:
     """Take the default of `${ROOT:-$PWD}/file`, which is where its author keeps the project."""
-    if path.chars[:2] != f"{HOLE}/":
+    if path.chars[:2] != f"{HOLE}/" or _default(path.note(0)) is None:
         return path
     start = with_defaults(path[:1])
     return start + path[1:] if start.chars[:1] in ("/", HOLE) else path
 
 
 def _labelled(path: Text) -> str:
-    pieces = path.chars.split(HOLE)
-    labels = [*map(_label, path.holes()), ""]
-    return "".join(piece + label for piece, label in zip(pieces, labels, strict=True))
+    labelled, *pieces = path.chars.split(HOLE)
+    for note, piece in zip(path.holes(), pieces, strict=True):
+        labelled += _label(note) + piece
+    return labelled
 
 
 def _label(note: Note) -> str:

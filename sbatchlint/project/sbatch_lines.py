@@ -14,6 +14,7 @@ from sbatchlint.project.checkout import Checkout, Entry, upwards
 
 MOST_FILES = 200  # of one folder that are searched
 LARGEST_FILE = 200_000  # bytes
+_LONGEST_LINE = 10_000
 _MOST_CALLS = 3  # that are read on one line
 _MAY_SUBMIT = r"(?i).*\.(?:sh|bash)|readme.*|makefile|[^.]*(?:submit|launch|sweep)[^.]*(?:\.py)?"
 # A word, in which quotes and substitutions may hold blanks.
@@ -40,11 +41,13 @@ def lines_naming(checkout: Checkout, script: str) -> list[SbatchLine]:
 def sbatch_lines(chars: str, is_prose: bool) -> list[SbatchLine]:
     if "sbatch" not in chars:
         return []
-    exported = frozenset(re.findall(r"\bexport\s+(\w+)", chars))
+    exported = frozenset(re.findall(r"export(?<!\wexport)\s+(\w+)", chars))
     found = []
     for line in chars.replace("\\\n", " ").split("\n"):
+        if "sbatch" not in line or len(line) >= _LONGEST_LINE:
+            continue
         # A sentence may speak of sbatch before it shows the command.
-        calls = re.finditer(r"(?<![\w.-])sbatch[ \t]", line) if len(line) < 10_000 else ()
+        calls = re.finditer(r"(?<![\w.-])sbatch[ \t]", line)
         for call in islice(calls, _MOST_CALLS):
             words = tuple(re.findall(_WORD, line[call.end() :]))
             assigned = re.findall(r"(?<![\w-])(\w+)=", line)

@@ -7,11 +7,13 @@ found narrows its anchor down to the folders that have that file.
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterator
 from enum import Enum, auto
+from functools import cached_property
 from typing import NamedTuple
 
-from sbatchlint.core.text import Text, computed
+from sbatchlint.core.text import Text
 from sbatchlint.project import limits, names
 from sbatchlint.project.checkout import upwards
 from sbatchlint.project.paths import ProjectPath
@@ -19,9 +21,9 @@ from sbatchlint.project.routes import (
     SPOOL,
     SUBMIT_FOLDER,
     Route,
+    extended,
     holds_many_projects,
     is_known,
-    route_of,
     shown,
     starts_with,
 )
@@ -65,7 +67,8 @@ class Anchor(NamedTuple):
 
     def places(self, route: Route) -> list[ProjectPath]:
         """What a route that starts at this anchor may be in the checkout."""
-        return [folder / "/".join(self.rest(route)) for folder in self.folders]
+        rest = "/".join(self.rest(route))
+        return [folder / rest for folder in self.folders]
 
 
 class Finds(NamedTuple):
@@ -77,13 +80,13 @@ class Whereabouts:
     def __init__(self, script: ProjectPath) -> None:
         self.script = script
         root = script.root
-        self.above_script = tuple(root / name for name in upwards(script.relative)[1:])
-        own = Anchor(route_of(computed(root.path)), (root,), Basis.PATH)
+        self.above_script = tuple(root.at(name) for name in upwards(script.relative)[1:])
+        own = Anchor(extended(("/",), root.path.split("/")), (root,), Basis.PATH)
         submitted = Anchor((SUBMIT_FOLDER,), self.above_script, Basis.SUBMISSION)
         self._anchors = {own.route: own, submitted.route: submitted}
 
     def copy(self) -> Whereabouts:
-        other = Whereabouts(self.script)
+        other = copy.copy(self)
         other._anchors = dict(self._anchors)
         return other
 
@@ -126,29 +129,28 @@ class Whereabouts:
     def _named_anchors(self, route: Route) -> Iterator[Anchor]:
         """Each folder on the way that has the project's name, the last one first."""
         root = self.script.root
+        own_names = names.own_names(root)
         for length in range(min(len(route), limits.PATH_PARTS), 1, -1):
-            start = route[:length]
-            if start not in self._anchors and names.names_project(root, start[-1]):
-                yield Anchor(start, (root,), Basis.NAME)
+            if names.plain(route[length - 1]) in own_names and route[:length] not in self._anchors:
+                yield Anchor(route[:length], (root,), Basis.NAME)
 
     def _anchors_by_tail(self, route: Route) -> Iterator[Anchor]:
         """Each folder on the way, in case the rest is a path in the checkout."""
-        settled = self.anchor_of(route)
+        at_hand = {name for listed in self._listings for name in listed.intersection(route)}
+        lengths = [length for length in range(1, len(route)) if route[length] in at_hand]
+        settled = self.anchor_of(route) if lengths else None
         if settled and settled.basis is Basis.SUBMISSION:
             return
         shortest = len(settled.route) + 1 if settled else 1
-        for length in range(shortest, len(route)):
+        for length in lengths:
             start, tail = route[:length], route[length:]
-            if ".." not in tail and self._starts_a_path(tail[0]) and _is_telling(start, tail):
+            if length >= shortest and ".." not in tail and _is_telling(start, tail):
                 yield Anchor(start, self.above_script, Basis.FILES)
 
-    def _starts_a_path(self, name: str) -> bool:
-        """Whether the script's folder, or one above it, holds this name. Most parts fail here."""
-
-        def look() -> bool:
-            return any((folder / name).exists for folder in self.above_script)
-
-        return self.above_script[0].remember(("starts a path", name), look)
+    @cached_property
+    def _listings(self) -> list[frozenset[str]]:
+        """What the script's folder holds, and each folder above it."""
+        return [folder.name_set() for folder in self.above_script]
 
 
 def _is_telling(start: Route, tail: Route) -> bool:

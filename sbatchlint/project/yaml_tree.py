@@ -14,6 +14,7 @@ from sbatchlint.project.paths import ProjectPath
 from sbatchlint.project.python import limits
 from sbatchlint.project.python.values import UNKNOWN
 
+_TREE_BYTES = 15  # that a tree takes for each character of its file, roughly
 _TAG = "tag:yaml.org,2002:"
 
 
@@ -45,6 +46,7 @@ def _read(file: ProjectPath) -> Node | None:
     chars = file.peek()
     if chars is None or len(chars) > limits.FILE_CHARACTERS:
         return None
+    file.checkout.kept_bytes += _TREE_BYTES * len(chars)
     chars = readable(chars).removeprefix("\ufeff")
     try:
         root = yaml.compose(chars, Loader=yaml.SafeLoader)

@@ -7,6 +7,7 @@ needed, and so that it goes on past a wrong value.
 from __future__ import annotations
 
 import argparse
+from functools import lru_cache
 from typing import Any, NamedTuple, NoReturn
 
 from sbatchlint.project.parsers.argparse_words import Token
@@ -38,13 +39,14 @@ class _Recorder(argparse.Action):
 def sort_words(tokens: list[Token], arguments: list[Argument], abbreviates: bool) -> Sorting:
     namespace = argparse.Namespace(uses=[])
     try:
-        _, extras = _rebuilt(arguments, abbreviates).parse_known_args(tokens, namespace)
+        _, extras = _rebuilt(tuple(arguments), abbreviates).parse_known_args(tokens, namespace)
     except argparse.ArgumentError as error:
         return Sorting(namespace.uses, [], True, names_a_flag=error.argument_name is not None)
     return Sorting(namespace.uses, [extra for extra in extras if isinstance(extra, Token)])
 
 
-def _rebuilt(arguments: list[Argument], abbreviates: bool) -> argparse.ArgumentParser:
+@lru_cache(maxsize=8)
+def _rebuilt(arguments: tuple[Argument, ...], abbreviates: bool) -> argparse.ArgumentParser:
     parser = _Parser("", add_help=False, allow_abbrev=abbreviates, exit_on_error=False)
     owners = {flag: argument for argument in arguments for flag in argument.flags}
     for number, argument in enumerate(arguments):

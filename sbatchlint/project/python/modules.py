@@ -11,8 +11,7 @@ from typing import NamedTuple
 
 from sbatchlint.project.imports import ImportPath, PythonProgram, relative_import
 from sbatchlint.project.paths import ProjectPath
-from sbatchlint.project.python import limits
-from sbatchlint.project.python.syntax import parse, tree_of
+from sbatchlint.project.python.syntax import parse, text_of, tree_of
 
 # The names that only some of the supported Pythons list are added, so that all of them agree.
 STANDARD_LIBRARY = sys.stdlib_module_names | frozenset(
@@ -50,10 +49,7 @@ class Modules:
         self._found: dict[Import, str | None] = {}
 
     def text(self, file: str) -> str | None:
-        if self._program is None:
-            return self._code
-        path = self.path(file)
-        return path.remember("python text", lambda: _text(path))
+        return text_of(self.path(file)) if self._program else self._code
 
     def tree(self, file: str) -> ast.Module | None:
         return tree_of(self.path(file)) if self._program else self._own_tree
@@ -70,7 +66,7 @@ class Modules:
 
     def path(self, file: str) -> ProjectPath:
         assert self._program
-        return self._program.file.root / file
+        return self._program.file.at(file)
 
     def find(self, importer: str, wanted: Import) -> str | None:
         """The module of the project that an import names. None if it is a library's."""
@@ -99,7 +95,7 @@ class Modules:
         """The package that holds a module, so many levels above it."""
         path = self.path(file)
         folder = path.parent if path.name == "__init__.py" else path
-        folder = folder / "/".join([".."] * levels_up)
+        folder = folder.above(levels_up)
         initialiser = folder / "__init__.py"
         return initialiser.relative if initialiser.is_file else folder.relative
 
@@ -123,13 +119,6 @@ def _search_paths(program: PythonProgram) -> list[ImportPath]:
     while above[-1] != root and above[-1].is_inside:
         above.append(above[-1].parent)
     return [program.import_path, ImportPath((*above[1:], root / "src"))]
-
-
-def _text(path: ProjectPath) -> str | None:
-    if path.is_folder:
-        return ""
-    text = path.peek()
-    return text if text is not None and len(text) <= limits.FILE_CHARACTERS else None
 
 
 def _imports(text: str) -> Iterator[Import]:

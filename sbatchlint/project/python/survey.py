@@ -25,7 +25,7 @@ _CHANGING_METHODS = "append extend insert add update setdefault pop remove clear
 _CHANGED = (
     rf"(?:(?:\[[^\n=]{{0,200}}\]){_ASSIGNED}|[ \t]*[-+|]=|\.(?:{'|'.join(_CHANGING_METHODS)})\()"
 )
-_TARGETS = r"\n[ \t]*\(?((?:[\w.]+, ?)+)[\w.]+\)? = "  # all but the last, in `a.b, c.d = ...`
+_TARGETS = r"[ \t]*\(?((?:[\w.]+, ?)+)[\w.]+\)? = "  # all but the last, in `a.b, c.d = ...`
 
 
 @dataclass(eq=False)
@@ -114,14 +114,18 @@ class Survey:
     def lines(self, word: str) -> Iterator[str]:
         """The lines that hold a word, each cut to a length at which patterns stay quick."""
         for text in self.texts.values():
-            position = text.find(word)
-            while position >= 0:
-                end = text.find("\n", position)
-                end = len(text) if end < 0 else end
-                start = max(text.rfind("\n", 0, position) + 1, position - _REACH)
-                end = min(end, position + _REACH)
-                yield text[start:end]
-                position = text.find(word, end)
+            yield from _lines(text, word)
+
+
+def _lines(text: str, word: str) -> Iterator[str]:
+    position = text.find(word)
+    while position >= 0:
+        start = max(0, position - _REACH)
+        start = max(start, text.rfind("\n", start, position) + 1)
+        end = text.find("\n", position, position + _REACH)
+        end = position + _REACH if end < 0 else end
+        yield text[start:end]
+        position = text.find(word, end)
 
 
 def _declared_global(survey: Survey) -> set[str]:
@@ -129,24 +133,49 @@ def _declared_global(survey: Survey) -> set[str]:
 
 
 def _changed_in_place(survey: Survey) -> set[str]:
-    words = ("] =", "]=", "+=", "|=", "-=", *(f".{method}(" for method in _CHANGING_METHODS))
-    lines = (line for word in words for line in survey.lines(word))
-    return {name for line in lines for name in re.findall(rf"\b(\w+){_CHANGED}", line)}
+    names = set()
+    for text in survey.texts.values():
+        for method in re.finditer(rf"\.(?:{'|'.join(_CHANGING_METHODS)})\(", text):
+            line = text[max(0, method.start() - _REACH) : method.end()].rpartition("\n")[2]
+            names.update(re.findall(rf"\b(\w+){_CHANGED}", line))
+    assigning = "\n".join(survey.remember(_assigning_parts))
+    for word in ("] =", "]=", "+=", "|=", "-="):
+        for line in _lines(assigning, word):
+            names.update(re.findall(rf"\b(\w+){_CHANGED}", line))
+    return names
+
+
+def _assigning_parts(survey: Survey) -> list[str]:
+    """Of each module, the lines with an equals sign, up to the character after their last one.
+
+    That is a small part of the text, and the patterns for assignments are slow.
+    """
+    parts = []
+    for text in survey.texts.values():
+        lines = [line[: line.rindex("=") + 2] for line in text.split("\n") if "=" in line]
+        parts.append("\n".join(lines))
+    return parts
 
 
 def _assigned_keys(survey: Survey) -> Counter[str]:
     keys: Counter[str] = Counter()
-    for text in survey.texts.values():
-        keys.update(re.findall(rf"\.(?<!self\.)(\w+){_ASSIGNED}", text))
-        # A dictionary that the module makes from nothing is not the parsed settings.
-        fresh = set(re.findall(r" (\w+) = \{\}", text)) if " = {}" in text else set()
-        for entry in re.finditer(rf"\[['\"]([\w-]+)['\"]\]{_ASSIGNED}", text):
-            owner = text[max(0, entry.start() - _REACH) : entry.start()].split()[-1:]
-            if not fresh.intersection(owner):
-                keys[entry[1]] += 1
-        for targets in re.findall(_TARGETS, text):
-            keys.update(re.findall(r"\.(?<!self\.)(\w+)", targets))
+    for text, part in zip(survey.texts.values(), survey.remember(_assigning_parts), strict=True):
+        keys.update(re.findall(rf"\.(?<!self\.)(\w+){_ASSIGNED}", part))
+        keys.update(_assigned_entries(text, part))
+        for line in part.split("\n"):
+            if "," in line and (targets := re.match(_TARGETS, line)):
+                keys.update(re.findall(r"\.(?<!self\.)(\w+)", targets[1]))
     return keys
+
+
+def _assigned_entries(text: str, part: str) -> Iterator[str]:
+    """The `key` of each `table["key"] = ...`. `part` is the assigning part of a module's text."""
+    # A dictionary that the module makes from nothing is not the parsed settings.
+    fresh = set(re.findall(r" (\w+) = \{\}", "\n".join(_lines(text, " = {}"))))
+    for entry in re.finditer(rf"\[['\"]([\w-]+)['\"]\]{_ASSIGNED}", part):
+        owner = part[max(0, entry.start() - _REACH) : entry.start()].rsplit(maxsplit=1)[-1:]
+        if not fresh.intersection(owner):
+            yield entry[1]
 
 
 def survey(modules: Modules) -> Survey:

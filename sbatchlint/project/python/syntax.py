@@ -14,6 +14,7 @@ from sbatchlint.project.paths import ProjectPath
 from sbatchlint.project.python import limits
 
 _BYTE_ORDER_MARK = "\ufeff"
+_TREE_BYTES = 25  # that a tree takes for each character of its file, roughly
 
 
 def parse(chars: str) -> ast.Module | None:
@@ -28,12 +29,28 @@ def parse(chars: str) -> ast.Module | None:
         return None
 
 
+def text_of(file: ProjectPath) -> str | None:
+    """None if it cannot be read or is too large. A namespace package, which is a folder, has ""."""
+
+    def read() -> str | None:
+        chars = "" if file.is_folder else file.peek()
+        if chars is None or len(chars) > limits.FILE_CHARACTERS:
+            return None
+        file.checkout.kept_bytes += len(chars)
+        return chars
+
+    return file.remember("python text", read)
+
+
 def tree_of(file: ProjectPath) -> ast.Module | None:
     """Like `parse`, but a file is parsed only once in a run."""
 
     def read() -> ast.Module | None:
-        chars = "" if file.is_folder else file.peek()
-        return None if chars is None else parse(chars)
+        chars = text_of(file)
+        if chars is None:
+            return None
+        file.checkout.kept_bytes += _TREE_BYTES * len(chars)
+        return parse(chars)
 
     return file.remember("python tree", read)
 
