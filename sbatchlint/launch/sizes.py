@@ -34,9 +34,7 @@ _SPREADING_SETTINGS = (
 )  # fmt: skip
 
 
-def with_sizes(
-    program: Program, read_file: Callable[[Text], Text | None] = lambda _: None
-) -> Program:
+def with_sizes(program: Program, read_file: Callable[[Text], Text | None]) -> Program:
     argv = program.argv
     if "vllm" not in argv[0].chars and "sglang" not in argv[0].chars:
         return program._replace(ranks_multiple=_product(argv, _MEGATRON_SIZES))
