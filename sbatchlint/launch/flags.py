@@ -168,7 +168,7 @@ def _take(name: str, count: int, word: Arg, following: list[Arg]) -> FlagValue:
 
 def _values_of_unlisted(word: Arg, following: list[Arg]) -> int | None:
     """None if the next word may be the flag's value as well as the program."""
-    if "=" in word.chars or not following or _is_flag(following[0]):
+    if "=" in word.chars or not following or _is_flag(following[0]) or following[0].chars == "--":
         return 0
     return 1 if following[0].value.number is not None else None
 

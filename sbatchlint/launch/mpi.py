@@ -19,10 +19,16 @@ _PER_NODE = ("N", "npernode", "ppn", "perhost", "grr")
 _HOSTS = (
     "H", "host", "hosts", "hostlist", "hostfile", "machinefile", "machine", "machines",
     "machinelist", "default-hostfile", "f", "rankfile", "rf", "rankmap", "app", "configfile",
-    "host-discovery-script", "config-file", "nolocal", "skip-launch-node",
+    "host-discovery-script", "config-file", "nolocal", "skip-launch-node", "hosts-group",
 )  # fmt: skip
 # With these, the ranks of a node depend on its hardware.
 _BY_HARDWARE = ("npersocket", "cpus-per-proc", "cpus-per-rank", "use-hwthread-cpus", "cpu-list")
+# These parameters of Open MPI, and variables of MPICH and Intel MPI, do what such flags do.
+_PLACING_SETTING = (
+    r"(?:(?:OMPI|PRTE)_MCA_)?(?:rmaps(?!.*(?:oversubscribe|display|verbose)).*"
+    r"|[op]rte_(?:default_hostfile|default_dash_host|rankfile|set_default_slots))"
+    r"|(?:I_MPI_)?HYDRA_HOST(?:_FILE|S_GROUP)|I_MPI_PERHOST"
+)
 _RANKS = ("OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK")
 
 
@@ -57,6 +63,7 @@ def mpirun(world: JobWorld, shell: Shell, argv: list[Arg]) -> Text:
 
     name = argv[0].chars.rpartition("/")[2]
     flags = (HOROVODRUN if name == "horovodrun" else MPIRUN).read(argv[1:])
+    flags.open |= _has_a_placing_setting(shell, flags)
     total = flags.get(*_TOTAL)
     step = Step(name, argv[0], Request(), total=total.words[-1] if total else None)
     has_several_programs = any(word.chars == ":" for word in flags.rest)
@@ -71,6 +78,13 @@ def mpirun(world: JobWorld, shell: Shell, argv: list[Arg]) -> Text:
         unknown_conditions=world.unknown_conditions if world.step else shell.unknown_conditions,
     )
     return run_tasks(inside.process(shell, _variables(step, flags)), step, flags.rest)
+
+
+def _has_a_placing_setting(shell: Shell, flags: Flags) -> bool:
+    pairs = (flag.words for flag in flags.every if flag.flag.endswith("mca"))
+    parameters = [words[1].chars for words in pairs if len(words) > 1]
+    exported = [name for name in shell.variables.names() if shell.exported(name)]
+    return any(re.fullmatch(_PLACING_SETTING, name) for name in parameters + exported)
 
 
 def _variables(step: Step, flags: Flags) -> dict[str, Text]:

@@ -1,7 +1,8 @@
 """The flags of the MPI launchers.
 
 A script does not say whose mpirun it calls, so one table holds the flags of all. A flag that takes
-a value in one and none in another, such as -d, -s, -trace or --display-topo, is left out.
+a value in one and none in another, such as -d, -s, -trace or --display-topo, is left out. So is one
+whose value is optional, such as -check_mpi.
 """
 
 from sbatchlint.launch.flags import Syntax
@@ -32,14 +33,14 @@ _OPEN_MPI_4 = Syntax(
 _OPEN_MPI_5 = Syntax(
     switches="""
         parseable parsable display-comm display-comm-finalize hetero-nodes uniform-nodes
-        no-aggregate-help no-app-prefix stop-in-init stop-on-exec
+        no-aggregate-help no-app-prefix stop-in-app stop-in-init stop-on-exec fwd-environment soft
         """,
     valued="""
-        amca app-pmix-prefix arch bindto display file forward-signals gpu-support
+        app-pmix-prefix arch bindto display file forward-signals gpu-support
         initial-errhandler mapby memory-alloc-kinds output output-directory pset rankby rtos
-        set-env spawn-timeout stream-buffering tmpdir unset-env with-ft
+        runtime-options set-env spawn-timeout stream-buffering tmpdir unset-env with-ft
         """,
-    pairs="prtemca pmixmca omca gomca",
+    pairs="prtemca pmixmca omca gomca prepend-env append-env",
 )
 # MPICH: src/pm/hydra/mpiexec/options.c in pmodels/mpich.
 _MPICH = Syntax(
@@ -56,10 +57,17 @@ _MPICH = Syntax(
         """,
     pairs="genv env",
 )
-# What Intel MPI adds to MPICH. It is closed source; these are from its manual and usage text.
+# What Intel MPI adds to MPICH. It is closed source; these are from its manual, and from the help
+# and the table of options in mpiexec.hydra of release 2021.19.
 _INTEL = Syntax(
-    switches="rr envuser genvuser gdb ilp64 noconf",
-    valued="perhost grr envexcl genvexcl gpath gwdir umask gumask",
+    switches="""
+        aps mps dac envuser genvuser gdb ilp64 noconf prepend-timestamp print-rank-map prot rr
+        silent-abort trace-collectives trace-imbalance trace_imbalance trace-pt2pt
+        """,
+    valued="""
+        bootstrap-exec-args cpu-bind envexcl genvexcl gdb-args gpath grr gtool gtoolfile gumask
+        gwdir hosts-group perhost tree-width umask
+        """,
 )
 _EVERY = (_OPEN_MPI_4, _OPEN_MPI_5, _MPICH, _INTEL)
 MPIRUN = Syntax(
@@ -77,7 +85,7 @@ HOROVODRUN = Syntax(
         no-autotune timeline-mark-cycles no-timeline-mark-cycles stall-check no-stall-check
         mpi-threads-disable no-mpi-threads-disable tcp log-with-timestamp log-without-timestamp
         prefix-timestamp prefix-output-with-timestamp log-hide-timestamp no-log-hide-timestamp gloo
-        mpi jsrun
+        mpi jsrun torus-allreduce no-torus-allreduce
         """,
     valued="""
         np num-proc start-timeout network-interface network-interfaces output-filename config-file

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sbatchlint.core.text import Arg, Text, hole
+from sbatchlint.core.text import HOLE, Arg, Text, hole
 from sbatchlint.launch.events import ModulePathExtended, Software, SoftwareAction
 from sbatchlint.launch.world import JobWorld
 from sbatchlint.launch.wrappers.plain import wrapper
@@ -31,21 +31,27 @@ _ML_SUBCOMMANDS = """
     overview purge r refresh reset restore rm s save savelist sd search setdefault show sl spider
     sw swap switch tablelist try-add try-load tryadd tryload unload unuse update use whatis
     """.split()
-_VALUED_OPTIONS = ("-w", "--width", "--style", "--spider_timeout", "--spider-timeout")
+_VALUED_OPTIONS = (
+    "-w", "--width", "-s", "--style", "--spider_timeout", "--spider-timeout", "--localvar",
+)  # fmt: skip
 _LETTERS = "?DHITAbdfhqrstvw"
 _Change = tuple[SoftwareAction, Arg]
 
 
 def module(world: JobWorld, shell: Shell, argv: list[Arg]) -> Text:
-    words = _without_options(argv[1:])
-    if not words:
-        return hole()
-    if words[0].chars == "use":
+    if [word.chars for word in _without_options(argv[1:])[:1]] == ["use"]:
         shell.trace.events.append(ModulePathExtended())
-    is_a_list = argv[0].chars == "ml" and words[0].chars not in _ML_SUBCOMMANDS
-    for action, name in map(_ml_change, words) if is_a_list else _changes(words[0], words[1:]):
+    for action, name in changes_of(argv[0].chars, argv[1:]):
         shell.trace.events.append(Software(action, name, argv[0], shell.certain))
     return hole()
+
+
+def changes_of(command: str, arguments: list[Arg]) -> list[_Change]:
+    """What `module` or `ml` does to the loaded modules."""
+    words = _without_options(arguments)
+    if command == "ml":
+        return _ml_changes(words)
+    return _changes(words[0], words[1:]) if words else []
 
 
 def _without_options(words: list[Arg]) -> list[Arg]:
@@ -71,7 +77,7 @@ def _is_one_of(word: Arg, subcommands: dict[str, int]) -> bool:
 
 def _changes(subcommand: Arg, names: list[Arg]) -> list[_Change]:
     if _is_one_of(subcommand, _LOADS):
-        return [(SoftwareAction.LOAD, name) for name in names]
+        return list(map(_load_or_unload, names))
     if _is_one_of(subcommand, _UNLOADS):
         return [(SoftwareAction.UNLOAD, name) for name in names]
     if _is_one_of(subcommand, _PURGES):
@@ -80,14 +86,26 @@ def _changes(subcommand: Arg, names: list[Arg]) -> list[_Change]:
         # It loads a saved collection, whose modules are not known.
         collection = subcommand._replace(value=hole(source=subcommand.written))
         return [(SoftwareAction.PURGE, subcommand), (SoftwareAction.LOAD, collection)]
+    if HOLE in subcommand.chars:  # It may unload or load anything.
+        return [(SoftwareAction.UNLOAD, subcommand), (SoftwareAction.LOAD, subcommand)]
     if _is_one_of(subcommand, _SWAPS) and names:
         old = names[0]._replace(value=names[0].value.split("/")[0])
         return [(SoftwareAction.UNLOAD, old), (SoftwareAction.LOAD, names[-1])]
     return []
 
 
-def _ml_change(word: Arg) -> _Change:
-    """Without a subcommand, `ml name` loads and `ml -name` unloads."""
+def _ml_changes(words: list[Arg]) -> list[_Change]:
+    """`ml` takes a subcommand wherever it stands, and loads the words if there is none."""
+    for position, word in enumerate(words):
+        if word.chars in _ML_SUBCOMMANDS:
+            return _changes(word, words[:position] + words[position + 1 :])
+    return list(map(_load_or_unload, words))
+
+
+def _load_or_unload(word: Arg) -> _Change:
+    """Among the modules to load, `-name` is one to unload, and `+name` is the same as `name`."""
+    if word.chars.startswith("+"):
+        return SoftwareAction.LOAD, word._replace(value=word.value[1:])
     if word.chars.startswith("-"):
         return SoftwareAction.UNLOAD, word._replace(value=word.value[1:])
     return SoftwareAction.LOAD, word

@@ -8,6 +8,7 @@ import ast
 import importlib.machinery
 import importlib.util
 import json
+import os
 import sys
 import types
 from pathlib import Path
@@ -83,6 +84,7 @@ def hydra():
 
 
 def vllm():
+    os.environ["VLLM_TARGET_DEVICE"] = "cpu"
     stand_in_for("xgrammar")
     from vllm.entrypoints.common.cli_args import make_arg_parser
     from vllm.utils.argparse_utils import FlexibleArgumentParser
@@ -124,10 +126,21 @@ def stand_in_for(*packages):
     sys.meta_path.append(StandIns(packages))
 
 
+class Built(Exception):
+    """It carries a parser out of the function that was about to use it."""
+
+
 def parser_inside(parse_args):
     """The parser that a function builds and uses at once."""
-    argparse.ArgumentParser.parse_args = lambda self, *_, **__: self
-    return parse_args([])
+
+    def stop(parser, *_, **__):
+        raise Built(parser)
+
+    argparse.ArgumentParser.parse_args = stop
+    try:
+        parse_args([])
+    except Built as built:
+        return built.args[0]
 
 
 READERS = {
@@ -144,5 +157,6 @@ READERS = {
 }
 
 if __name__ == "__main__":
+    os.environ["HF_HUB_OFFLINE"] = "1"
     package = sys.argv[1]
     print(json.dumps(READERS[package]() if importlib.util.find_spec(package) else None))

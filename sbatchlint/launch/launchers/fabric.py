@@ -1,6 +1,8 @@
 """`fabric run`, which hands its settings to torchrun (lightning/fabric/cli.py)."""
 
-from sbatchlint.core.text import computed
+from itertools import takewhile
+
+from sbatchlint.core.text import Arg, computed
 from sbatchlint.launch.declaration import Call, Declaration
 from sbatchlint.launch.flags import FlagValue, Syntax, default, option_values
 from sbatchlint.launch.launcher import EVERY_GPU, Backend, Launcher
@@ -33,8 +35,12 @@ def read(call: Call) -> tuple[Launcher, Program]:
 def _value(call: Call, name: str, fallback: str) -> FlagValue:
     """Its flags may stand after the program too."""
     may_hold_flags = any(word.may_split for word in call.arguments)
-    found = option_values(call.arguments, name)
+    found = option_values(_before_the_end_of_flags(call), name)
     return found or default(f"--{name}", None if may_hold_flags else fallback)
+
+
+def _before_the_end_of_flags(call: Call) -> list[Arg]:
+    return list(takewhile(lambda word: word.chars != "--", call.arguments))
 
 
 def _workers(call: Call) -> FlagValue:
@@ -51,13 +57,17 @@ def _workers(call: Call) -> FlagValue:
 
 def _program(call: Call) -> Program:
     """The script, with the arguments that Fabric does not take for itself."""
-    own = [option_values(call.arguments, name) for name in SYNTAX.valued.split()]
+    own = [option_values(_before_the_end_of_flags(call), name) for name in SYNTAX.valued.split()]
     taken = {id(word) for flag in own if flag for word in flag.words}
     words = [word for word in call.arguments if id(word) not in taken]
-    script = next((index for index, word in enumerate(words) if word.chars.endswith(".py")), None)
-    if script is None:
+    if words and words[0].chars == "model":  # Some releases have this further subcommand.
+        words = words[1:]
+    rest = SYNTAX.read(words).rest
+    if not rest or not rest[0].chars.endswith(".py"):
         return Program(ProgramKind.UNKNOWN, words)
-    return worker_program(call.world, call.shell, words[script:])
+    # It drops the first `--`, wherever that stands.
+    end_of_flags = next((word for word in words if word.chars == "--"), None)
+    return worker_program(call.world, call.shell, [w for w in rest if w is not end_of_flags])
 
 
 LAUNCHER = Declaration(

@@ -12,7 +12,8 @@ from sbatchlint.launch.program import Program, ProgramKind
 from sbatchlint.launch.world import JobWorld, assignments, start
 from sbatchlint.shell.walking.interpreter import Shell
 
-# cmd/internal/cli/action_flags.go and apptainer.go in apptainer/apptainer.
+# cmd/internal/cli/action_flags.go and apptainer.go in apptainer/apptainer. The last line of each
+# list is what sylabs/singularity has besides, in releases 3 and 4.
 CONTAINER_FLAGS = Syntax(
     switches="""
         h help allow-setuid boot c contain C containall compat compat32 disable-cache docker-login e
@@ -20,6 +21,7 @@ CONTAINER_FLAGS = Syntax(
         keep-privs n net no-eval no-home no-https nohttps no-init no-nv no-pid no-privs no-rocm
         no-umask nv nvccli oom-kill-disable p pid passphrase rocm sharens u userns underlay unsquash
         uts w writable writable-tmpfs
+        keep-layers no-compat no-oci no-setgroups no-tmp-sandbox oci sif-fuse tmp-sandbox vm vm-err
         """,
     valued="""
         add-caps app apply-cgroups authfile B bind blkio-weight blkio-weight-device cdi-dirs
@@ -28,6 +30,7 @@ CONTAINER_FLAGS = Syntax(
         hostname memory memory-reservation memory-swap mount netns-path network network-args no-env
         no-mount o overlay pem-path pids-limit pwd runscript-timeout S scratch s shell security
         tmpdir W workdir
+        data proot vm-cpu vm-ip vm-ram
         """,
     joined_letters=True,
 )
@@ -38,7 +41,9 @@ _PREFIXES = ("APPTAINER", "SINGULARITY")
 def apptainer(world: JobWorld, shell: Shell, argv: list[Arg]) -> Text:
     words = read_flags(argv[1:], valued=("c", "config")).rest
     if not words or words[0].chars not in ("exec", "run"):
-        return world.record(shell, argv, Program(ProgramKind.TOOL, argv))
+        may_run_anything = words and (words[0].chars == "shell" or HOLE in words[0].chars)
+        kind = ProgramKind.UNKNOWN if may_run_anything else ProgramKind.TOOL
+        return world.record(shell, argv, Program(kind, argv))
     flags = _flags_before_the_image(words[1:])
     image, command = flags.rest[0].chars if flags.rest else "", flags.rest[1:]
     container = Container(

@@ -1,85 +1,54 @@
 """Commands that start another command once, and leave it as it is."""
 
-import re
-from typing import NamedTuple
+from __future__ import annotations
 
-from sbatchlint.core.text import Arg, Text, computed, hole
-from sbatchlint.launch.flags import Flags, FlagValue, Syntax, flag_name, read_flags
+import re
+from typing import TYPE_CHECKING
+
+from sbatchlint.core.text import HOLE, Arg, Text, computed, hole
+from sbatchlint.launch.flags import Flags, FlagValue, read_flags
 from sbatchlint.launch.program import Program, ProgramKind
 from sbatchlint.launch.world import JobWorld, assignments, start
 from sbatchlint.shell.walking.interpreter import Shell
 
+if TYPE_CHECKING:
+    from sbatchlint.launch.wrappers.plain_flags import Wrapper
 
-class Wrapper(NamedTuple):
-    valued: str = ""  # the flags that take a value
-    subcommand: str = ""  # the word that makes it a wrapper
-    operands: int = 0  # words between its flags and the command
-
-
-_CONDA = Wrapper("n name p prefix cwd r root-prefix", "run")
-WRAPPERS = {
-    "time": Wrapper("f format o output"),
-    "timeout": Wrapper("k kill-after s signal", operands=1),
-    "nohup": Wrapper(),
-    "setsid": Wrapper(),
-    "nice": Wrapper("n adjustment"),
-    "stdbuf": Wrapper("i o e"),
-    "unbuffer": Wrapper(),
-    "taskset": Wrapper(operands=1),
-    "xvfb-run": Wrapper("s server-args n server-num f e"),
-    "numactl": Wrapper("N cpunodebind m membind C physcpubind i interleave p preferred"),
-    "uv": Wrapper(
-        "with with-requirements with-editable python p project directory extra group package "
-        "env-file index only-group no-group cache-dir",
-        "run",
-    ),
-    "poetry": Wrapper("C directory P project", "run"),
-    "pdm": Wrapper("p project", "run"),
-    "pipenv": Wrapper("", "run"),
-    "pixi": Wrapper("e environment manifest-path", "run"),
-    "conda": _CONDA,
-    "mamba": _CONDA,
-    "micromamba": _CONDA,
-    "apptainer_wrapper": Wrapper("", "exec"),
-    "singularity_wrapper": Wrapper("", "exec"),
-}
-_FOLDER_FLAGS = ("directory", "cwd", "chdir")
+# Each has a row in plain_flags.py, which is loaded only for a script that uses one.
+WRAPPERS = (
+    "time", "timeout", "nohup", "setsid", "nice", "stdbuf", "unbuffer", "taskset", "xvfb-run",
+    "numactl", "uv", "poetry", "pdm", "pipenv", "pixi", "conda", "mamba", "micromamba",
+    "apptainer_wrapper", "singularity_wrapper", "nsys", "ncu", "valgrind",
+)  # fmt: skip
 
 
 def wrapper(world: JobWorld, shell: Shell, argv: list[Arg]) -> Text:
+    from sbatchlint.launch.wrappers.plain_flags import BY_NAME
+
     name = argv[0].chars.rpartition("/")[2]
-    known = WRAPPERS[name]
-    valued = known.valued.split()
-    flags = read_flags(argv[1:], valued=valued)
-    changes_folder = _changes_folder(name, flags)
-    if known.subcommand:
-        if not flags.rest or flags.rest[0].chars != known.subcommand:
-            return world.record(shell, argv, Program(ProgramKind.TOOL, argv))
-        flags = read_flags(flags.rest[1:], valued=valued)
+    known = BY_NAME[name]
+    flags, title = known.syntax.read(argv[1:]), name
+    if known.subcommands:
+        subcommand = flags.rest[0].chars if flags.rest else ""
+        if subcommand not in known.subcommands:
+            may_run_anything = HOLE in subcommand or (name, subcommand) == ("nsys", "nvprof")
+            kind = ProgramKind.UNKNOWN if may_run_anything else ProgramKind.TOOL
+            return world.record(shell, argv, Program(kind, argv))
+        later = known.syntax.read(flags.rest[1:])
+        flags, title = Flags(flags.every + later.every, later.rest), f"{name} {subcommand}"
+    has_lost_the_command = known.operands and flags.unlisted
+    if has_lost_the_command or (name == "nsys" and any(map(_lacks_its_value, flags.every))):
+        return world.record(shell, argv, Program(ProgramKind.UNKNOWN, argv))
     command = flags.rest[known.operands :]
-    if name == "uv" and command and (flags.get("m", "module") or command[0].chars.endswith(".py")):
-        words = ["python", "-m"] if flags.get("m", "module") else ["python"]
-        command = [*(Arg(computed(w, argv[0].written), argv[0].written) for w in words), *command]
-    variables = {"PWD": hole()} if changes_folder or _changes_folder(name, flags) else {}
-    process = world.within(argv[0], f"{name} {known.subcommand}".strip()).process(shell, variables)
-    if "env-file" in flags:
+    if name == "uv":
+        command = [*_interpreter_of_uv(argv[0], flags), *command]
+    process = world.within(argv[0], title).process(shell, _variables(known, flags))
+    if flags.get(*known.unread_flags):
         process.mark_unread()
     return start(process, command)
 
 
-def _changes_folder(name: str, flags: Flags) -> bool:
-    return bool(flags.get(*_FOLDER_FLAGS)) or (name == "poetry" and "C" in flags)
-
-
-def nsys(world: JobWorld, shell: Shell, argv: list[Arg]) -> Text:
-    """Every option of `nsys profile` takes a value, so none needs listing."""
-    if not argv[1:] or argv[1].chars not in ("profile", "launch"):
-        return world.record(shell, argv, Program(ProgramKind.TOOL, argv))
-    names = (flag_name(word) for word in argv[2:] if re.match(r"--?\w", word.chars))
-    flags = Syntax(valued=" ".join(names), any_separator=True).read(argv[2:])
-    if any(map(_lacks_its_value, flags.every)):
-        return world.record(shell, argv, Program(ProgramKind.UNKNOWN, argv))
-    return start(world.within(argv[0], f"nsys {argv[1].chars}").process(shell), flags.rest)
+nsys = wrapper
 
 
 def _lacks_its_value(option: FlagValue) -> bool:
@@ -87,8 +56,37 @@ def _lacks_its_value(option: FlagValue) -> bool:
     return len(option.words) > 1 and bool(re.fullmatch(r"--.*|python[0-9.]*", option.value.chars))
 
 
+def _interpreter_of_uv(word: Arg, flags: Flags) -> list[Arg]:
+    """The words that `uv run` puts before a module or a script."""
+    if not flags.rest:
+        return []
+    if flags.get("m", "module"):
+        added = ["python", "-m"]
+    elif flags.get("s", "script") or flags.rest[0].chars.endswith(".py"):
+        added = ["python"]
+    else:
+        added = []
+    return [Arg(computed(chars, word.written), word.written) for chars in added]
+
+
+def _variables(known: Wrapper, flags: Flags) -> dict[str, Text]:
+    given = [flag.value for flag in flags.every if flag.flag in known.variable_flags]
+    variables = assignments([entry for value in given for entry in _entries(value)])
+    return variables | ({"PWD": hole()} if flags.get(*known.folder_flags) else {})
+
+
+def _entries(value: Text) -> list[Text]:
+    """Commas divide the entries. One that may lie inside a value leaves all values unknown."""
+    entries = value.split(",")
+    if all("=" in entry.chars for entry in entries):
+        return entries
+    return [computed(entry.chars.partition("=")[0] + "=") + hole() for entry in entries]
+
+
 def env(world: JobWorld, shell: Shell, argv: list[Arg]) -> Text:
     flags = read_flags(argv[1:], valued=("u", "unset", "C", "chdir"))
+    if any(flag.flag[:1] == "S" or flag.flag == "split-string" for flag in flags.every):
+        return world.record(shell, argv, Program(ProgramKind.UNKNOWN, argv))
     first = next((i for i, word in enumerate(flags.rest) if "=" not in word.chars), len(flags.rest))
     if first == len(flags.rest):
         return hole()
