@@ -14,6 +14,7 @@ from sbatchlint.core.errors import SbatchlintError
 from sbatchlint.core.text import Span, Text
 
 _STRAY_BYTE = "[\udc80-\udcff]"  # what `decode` makes of a byte that is not UTF-8
+_GAP = 16  # offsets between two files, so that no span runs from one into the next
 
 
 def read_bytes(path: str, most: int = limits.FILE_BYTES) -> bytes:
@@ -120,6 +121,8 @@ class Sources:
     """The files that linting one file has read. Each has a range of offsets of its own.
 
     `edited` has texts that stand in for those of some files, by path, so that a fix can be tried.
+    The first file then ends at the offset at which its original ends, even if it must start below
+    zero. So all that follows the last edit keeps its offsets, and need not be parsed again.
     """
 
     def __init__(self, edited: Mapping[str, str] | None = None) -> None:
@@ -128,11 +131,14 @@ class Sources:
 
     def add(self, path: str, chars: str, encoding: str = "utf-8") -> Source:
         """An included file keeps its offsets when a second reading of the script adds it again."""
-        chars = self._edited.get(path, chars)
+        length, chars = len(chars), self._edited.get(path, chars)
         for source in self.files[1:]:
             if source.path == path and source.chars == chars:
                 return source
-        base = self.files[-1].base + len(self.files[-1].chars) + 16 if self.files else 0
+        if self.files:
+            base = self.files[-1].base + len(self.files[-1].chars) + _GAP
+        else:
+            base = length - len(chars)
         self.files.append(Source(path, chars, encoding, base))
         return self.files[-1]
 

@@ -84,7 +84,9 @@ class Text:
         return self if chars and chars is self.chars else Text(chars, self.origins[part])
 
     def __add__(self, other: Text) -> Text:
-        return join((self, other))
+        if not other.chars or not self.chars:
+            return join((self, other))
+        return Text(self.chars + other.chars, [*self.origins, *other.origins])
 
     def __repr__(self) -> str:
         return f"Text({self.shown!r})"
@@ -103,6 +105,17 @@ class Text:
     def symbol(self) -> Note | None:
         """The note, if the text is one hole and nothing else."""
         return self.note(0) if self.chars == HOLE else None
+
+    def offset_at(self, position: int) -> int | None:
+        """Where one character was typed, if it was."""
+        origin = self.origins[position]
+        return origin if isinstance(origin, int) else None
+
+    def holds(self, part: Text, position: int) -> bool:
+        """Whether the same characters, with the same origins, stand at this position."""
+        if not self.chars.startswith(part.chars, position):
+            return False
+        return self.origins[position : position + len(part.chars)] == part.origins
 
     def note(self, position: int) -> Note:
         origin = self.origins[position]
@@ -145,7 +158,7 @@ class Text:
             origin if isinstance(origin, int) or origin.source else origin._replace(source=source)
             for origin in self.origins
         )
-        return Text(self.chars, tuple(origins))
+        return Text(self.chars, list(origins))
 
     def as_default_of(self, name: str) -> Text:
         """The same text, in which each hole may be the default of this variable."""
@@ -153,7 +166,7 @@ class Text:
         for position, character in enumerate(self.chars):
             if character == HOLE:
                 origins[position] = self.note(position)._replace(default_of=name)
-        return Text(self.chars, tuple(origins))
+        return Text(self.chars, origins)
 
     def split(self, separator: str) -> list[Text]:
         pieces, start = [], 0
@@ -164,6 +177,10 @@ class Text:
 
     def words(self) -> list[Text]:
         return [self[m.start() : m.end()] for m in re.finditer(r"[^ \t\n]+", self.chars)]
+
+    def after_last(self, separator: str) -> Text:
+        """All of it if there is no separator. For `/`, this is the name of a file."""
+        return self[len(self.chars) - len(self.chars.rpartition(separator)[2]) :]
 
     def first_word(self) -> Text:
         """Empty if there is none. Unlike `words`, this does not read the rest."""
@@ -183,22 +200,22 @@ class Text:
         """Where the first stretch of this text was written."""
         if isinstance(self.origins, range):
             return Span(self.origins.start, max(self.origins.start, self.origins.stop))
-        found: Span | None = None
-        previous: int | Note | None = None
+        start: int | None = None
+        end, previous = 0, None
         for origin in self.origins:
-            if origin is previous:
-                continue
-            previous = origin
             if isinstance(origin, int):
-                here: Span | None = Span(origin, origin + 1)
+                here, after = origin, origin + 1
+            elif origin is not previous and origin.source and (written := origin.source.span):
+                previous, (here, after) = origin, written
             else:
-                here = origin.source.span if origin.source else None
-            if here is None:
                 continue
-            if found and not found.start <= here.start <= found.end + _WIDEST_GAP:
+            if start is None:
+                start, end = here, after
+            elif not start <= here <= end + _WIDEST_GAP:
                 break
-            found = Span(found.start, max(found.end, here.end)) if found else here
-        return found
+            elif after > end:
+                end = after
+        return None if start is None else Span(start, end)
 
     @property
     def has_span(self) -> bool:
@@ -218,6 +235,8 @@ class Text:
     @property
     def shown(self) -> str:
         """For people: each hole is named in angle brackets, or as the variable that it is."""
+        if HOLE not in self.chars:
+            return self.chars
         pieces = self.chars.split(HOLE)
         names = [*map(_name_of, self.holes()), ""]
         return "".join(piece + name for piece, name in zip(pieces, names, strict=True))
@@ -245,6 +264,7 @@ class Arg(NamedTuple):
 
 
 EMPTY = Text("", ())
+_ANYTHING = Text(HOLE, (Note(Kind.UNKNOWN),))
 _NAMES = {
     Kind.THIS_HOST: "<this node>",
     Kind.NODE_LIST: "<node list>",
@@ -271,8 +291,10 @@ def join(texts: Iterable[Text], separator: str = "") -> Text:
     parts = [text for text in texts if text.chars]
     if len(parts) < 2:
         return parts[0] if parts else EMPTY
-    chars = "".join([part.chars for part in parts])
-    return Text(chars, tuple(chain.from_iterable([part.origins for part in parts])))
+    origins: list[int | Note] = []
+    for part in parts:
+        origins += part.origins
+    return Text("".join([part.chars for part in parts]), origins)
 
 
 def computed(chars: str, source: Text | None = None, name: str = "") -> Text:
@@ -282,6 +304,8 @@ def computed(chars: str, source: Text | None = None, name: str = "") -> Text:
 def hole(
     kind: Kind = Kind.UNKNOWN, source: Text | None = None, name: str = "", number: int = 0
 ) -> Text:
+    if kind is Kind.UNKNOWN and source is None and not name:
+        return _ANYTHING
     return Text(HOLE, (Note(kind, source, name, number),))
 
 

@@ -12,6 +12,7 @@ from sbatchlint.engine.findings import RuleHit, findings_of
 from sbatchlint.engine.settings import Settings
 from sbatchlint.job.documents import JobSettings, scripts_in
 from sbatchlint.job.model import Job
+from sbatchlint.shell.reading.sharing import SharedStatements
 
 STDIN = "<stdin>"
 
@@ -22,6 +23,7 @@ class Examination(NamedTuple):
     scripts: list[Job]  # the jobs, and the scripts outside Slurm that may submit them
     findings: list[RuleHit]
     errors: list[str]  # of rules that failed
+    statements: SharedStatements
 
     @property
     def main(self) -> Source:
@@ -33,33 +35,44 @@ class Examination(NamedTuple):
 
     def again(self, edited: Mapping[str, str]) -> Examination:
         """As it would be if some files, named by their paths, had other texts."""
-        return examine(self.main.path, self.main.chars, self.settings, self.main.encoding, edited)
+        sources = Sources(edited)
+        sources.add(self.main.path, self.main.chars, self.main.encoding)
+        return _examine(sources, self.settings, self.statements)
 
 
-def examine(
-    path: str,
-    chars: str,
-    settings: Settings,
-    encoding: str = "utf-8",
-    edited: Mapping[str, str] | None = None,
-) -> Examination:
+def examine(path: str, chars: str, settings: Settings, encoding: str = "utf-8") -> Examination:
+    sources = Sources()
+    sources.add(path, chars, encoding)
+    return _examine(sources, settings, SharedStatements())
+
+
+def _examine(sources: Sources, settings: Settings, statements: SharedStatements) -> Examination:
+    main = sources.files[0]
     errors: list[str] = []
 
     def failed(rule: Rule, error: Exception) -> None:
-        errors.append(internal_error(path, f"checking {rule.name}", error))
+        errors.append(internal_error(main.path, f"checking {rule.name}", error))
 
-    sources = Sources(edited)
-    read_with = partial(read_scripts, sources.add(path, chars, encoding), sources, settings)
+    read_with = partial(read_scripts, main, sources, settings, statements=statements)
     scripts = read_with(frozenset())
     findings = findings_of(scripts, settings, failed, read_with)
-    return Examination(settings, sources, scripts, findings, errors)
+    return Examination(settings, sources, scripts, findings, errors, statements)
 
 
 def read_scripts(
-    main: Source, sources: Sources, settings: Settings, followed: frozenset[str] = frozenset()
+    main: Source,
+    sources: Sources,
+    settings: Settings,
+    followed: frozenset[str] = frozenset(),
+    statements: SharedStatements | None = None,
 ) -> list[Job]:
     job_settings = JobSettings(
-        settings.dialect, settings.profile, settings.sbatch_args, followed, node=settings.node
+        dialect=settings.dialect,
+        profile=settings.profile,
+        sbatch_args=settings.sbatch_args,
+        statements=statements or SharedStatements(),
+        followed=followed,
+        node=settings.node,
     )
     return scripts_in(main, sources, job_settings, is_stdin=main.path == STDIN)
 

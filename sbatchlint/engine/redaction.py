@@ -24,6 +24,11 @@ _FURTHER = (
     r"(?i)https?://([^\s/:@$]+):?@",  # a token as the user of an address
     r"\b((?:github_pat_|gh[ousr]_|xox[abp]-|wandb_v1_|AKIA)[\w-]{16,})",
 )
+# Whatever one of these patterns matches has this in it, in lower case.
+_HINT = (
+    r"token|secret|pass|pwd|credential|key|auth|pat(?!h)|bearer|login|://.*@"
+    r"|hf_|gh[pousr]_|sk-|xox|wandb_v1|akia"
+)
 _SHORTEST = 6
 _WORDS = r"(?:[A-Za-z][a-z]*|[A-Z]+s?)(?:[ _-](?:[a-z]+|[A-Z]+s?))*"
 _QUOTATION = r"`[^`]*`|(?<!\w)'[^']*'|\"[^\"]*\"|[=:@]\S+"
@@ -31,7 +36,7 @@ _QUOTATION = r"`[^`]*`|(?<!\w)'[^']*'|\"[^\"]*\"|[=:@]\S+"
 
 class Redactor:
     def __init__(self, jobs: Iterable[Job], texts: Iterable[str]) -> None:
-        texts = list(texts)
+        texts = [_lines_with_a_hint(text) for text in texts]
         in_digests = _matches(_IN_DIGESTS, texts)
         for assigned in (event for job in jobs for event in job.events(Assigned)):
             if re.search(rf"(?i)(?:^|_){_NAME}(?:_|$)", assigned.name) and assigned.name != "PWD":
@@ -54,6 +59,12 @@ class Redactor:
 
     def for_digest(self, line: str) -> str:
         return _starred(line, self._in_digests)
+
+
+def _lines_with_a_hint(text: str) -> str:
+    """The patterns are slow, and none of them reaches over a line end."""
+    lines = text.split("\n")
+    return "\n".join(line for line in lines if re.search(_HINT, line.casefold()))
 
 
 def _matches(pattern: str, texts: list[str]) -> set[str]:

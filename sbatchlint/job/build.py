@@ -35,7 +35,7 @@ def build_job(
 
     `modules` are those that were loaded at submission, which at some sites choose the cluster.
     """
-    body, comment_starts = _parse(script.text)
+    body, comment_starts = _parse(script.text, context)
     comments = [_rest_of_line(script.text, start) for start in comment_starts]
     wrapped = submission is not None and (submission.script is None or submission.wraps_a_command)
     header = Header([Request()], [], 0, [])
@@ -92,13 +92,13 @@ def _request(
     return header.overridden(command_line.given, may_have_more or command_line.open)
 
 
-def _parse(text: Text) -> tuple[tree.Block, list[int]]:
+def _parse(text: Text, context: Context) -> tuple[tree.Block, list[int]]:
     """The tree, and where each comment starts. A script in another language has neither."""
     shebang = re.match(r"\s*(#!.*)", text.chars)
     if shebang and not re.match(SHELL_SHEBANG, shebang[1]):
         return tree.NOTHING, []
     comment_starts: list[int] = []
-    return parse(text, comments=comment_starts), comment_starts
+    return parse(text, context.statements, comment_starts), comment_starts
 
 
 def _rest_of_line(text: Text, start: int) -> Text:

@@ -19,6 +19,7 @@ from sbatchlint.job.submitted import with_submitted
 from sbatchlint.launch.events import Submission, Submitter
 from sbatchlint.launch.wrappers.shells import SHELL_SHEBANG
 from sbatchlint.project.files import Files
+from sbatchlint.shell.reading.sharing import SharedStatements
 from sbatchlint.shell.walking.variables import UNKNOWN_ITEMS
 from sbatchlint.slurm.getopt import Dialect, Origin, parse_options
 
@@ -41,6 +42,7 @@ class JobSettings(NamedTuple):
     dialect: Dialect
     profile: Profile | None
     sbatch_args: tuple[str, ...]
+    statements: SharedStatements
     followed: frozenset[str] = frozenset()  # see `Context`
     node: LoginNode | None = None
 
@@ -72,7 +74,9 @@ def scripts_in(
     path, name = source.path, source.path.lower()
     beside = not is_stdin and not embedded.is_manual(name)  # a manual's files are examples
     files = Files(sources, path if beside else None)
-    context = Context(files, settings.dialect, settings.profile, [], settings.followed)
+    context = Context(
+        files, settings.dialect, settings.profile, [], settings.statements, settings.followed
+    )
     jobs: list[Job] = []
     if settings.node and settings.node.submitted:
         jobs.append(_script(source, _on_the_node(context, settings.node, path), settings))

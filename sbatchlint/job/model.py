@@ -1,10 +1,11 @@
 """A job: its header, its allocation, and what its script does with that. build.py makes one."""
 
 import os.path
+from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from sbatchlint.cluster.fit import Eligible
 from sbatchlint.cluster.profile import Profile
@@ -15,6 +16,7 @@ from sbatchlint.job.elsewhere import Elsewhere
 from sbatchlint.launch.events import Launch, Software, SoftwareAction, Submission
 from sbatchlint.launch.software import activation
 from sbatchlint.project.files import Files
+from sbatchlint.shell.reading.sharing import SharedStatements
 from sbatchlint.shell.reading.tree import Block, Unparsed
 from sbatchlint.shell.walking.trace import Event, Sourced, Trace
 from sbatchlint.slurm.allocation import Allocation
@@ -44,6 +46,7 @@ class Context(NamedTuple):
     dialect: Dialect
     profile: Profile | None
     limits_reached: list[LimitReached]
+    statements: SharedStatements
     followed: frozenset[str] = frozenset()  # variables that are taken to keep their defaults
     node: "LoginNode | None" = None  # Only `--here`, `--submit` and `--job` know it.
 
@@ -94,7 +97,15 @@ class Job:
         return self.script.text[self.header.end :].first_line()
 
     def events(self, kind: type[E]) -> list[E]:
-        return [event for event in self.trace.events if isinstance(event, kind)]
+        """Those of one kind, in order. All who ask get the same list, so never change it."""
+        return self._events_by_kind.get(kind, [])
+
+    @cached_property
+    def _events_by_kind(self) -> dict[type, list[Any]]:
+        by_kind: dict[type, list[Event]] = defaultdict(list)
+        for event in self.trace.events:
+            by_kind[type(event)].append(event)
+        return by_kind
 
     def word_naming(self, source: Source) -> Span | None:
         """The place where the script names another file."""

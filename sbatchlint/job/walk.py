@@ -27,7 +27,8 @@ def walked(job: Job, variables: Mapping[str, Text]) -> Job:
     request = job.request if len(job.components) == 1 else Request(open=True)
     files, dialect = job.context.files, job.context.dialect
     world = JobWorld(dispatch, files, dialect, request if job.is_job else None, job.allocation)
-    trace = Trace(len(job.script.text), job.context.followed - job.elsewhere.variables)
+    followed = job.context.followed - job.elsewhere.variables
+    trace = Trace(len(job.script.text), followed, job.context.statements)
     trace.tested |= job.elsewhere.variables
     shell = _first_shell(job, world, trace)
     for name, value in {**_environment(job, request), **variables}.items():

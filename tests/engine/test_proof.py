@@ -168,7 +168,12 @@ def test_no_fix_brings_a_finding_that_select_hides(monkeypatch):
 def readings(monkeypatch):
     """How often a file is worked out."""
     calls, real = [], examination.read_scripts
-    monkeypatch.setattr(examination, "read_scripts", lambda *a: calls.append(1) or real(*a))
+
+    def counted(*arguments, **named):
+        calls.append(1)
+        return real(*arguments, **named)
+
+    monkeypatch.setattr(examination, "read_scripts", counted)
     return calls
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from sbatchlint.core.source import Sources
 from sbatchlint.shell.reading.parser import parse
+from sbatchlint.shell.reading.sharing import SharedStatements
 from sbatchlint.shell.reading.tree import Unparsed
 from tests.support import examples
 
@@ -115,5 +116,7 @@ def test_a_limit_of_ours_is_no_syntax_error():
 
 def test_a_file_is_parsed_once_and_keeps_its_comments():
     text, first, second = Sources().add("", "a # b\n# c\nd\n").text, [], []
-    assert parse(text, comments=first) is parse(text[:], comments=second)
+    shared = SharedStatements()
+    once, again = parse(text, shared, first), parse(text[:], shared, second)
+    assert [id(node) for node in once.statements] == [id(node) for node in again.statements]
     assert first == second == [2, 6]

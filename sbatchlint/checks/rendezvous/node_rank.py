@@ -88,7 +88,7 @@ def _why_it_is_the_same(launcher: Launcher) -> str:
 def _a_rank_for_each(job: Job, launch: Launch, meeting: Meeting) -> Remedy:
     rank = meeting.launcher.rank
     early = _expanded_too_early(rank)
-    task_parses_it = launch.code and any(origin is early for origin in launch.code.origins)
+    task_parses_it = launch.code and early in launch.code.origins
     if early and early.source and task_parses_it and (dollar := early.source.typed):
         change = edits.insert_at(dollar.start, "\\")
         return Remedy("escape the $, so that each task expands it", [change])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 from sbatchlint.core import limits
@@ -13,7 +14,7 @@ from sbatchlint.engine.examination import Examination
 from sbatchlint.engine.findings import RuleHit
 from sbatchlint.engine.proof.flows import Flows
 from sbatchlint.engine.proof.proposals import Proposal
-from sbatchlint.engine.proof.rewriting import Replacement, in_order
+from sbatchlint.engine.proof.rewriting import Regions, Replacement, in_order
 from sbatchlint.engine.proof.variables import Binding, Reader, Variables
 
 
@@ -24,22 +25,43 @@ class _Readers(NamedTuple):
 
 class Confiner:
     def __init__(self, examination: Examination, proposals: list[Proposal]) -> None:
-        self._variables = Variables(examination.scripts, examination.sources)
-        self._flows = Flows(examination.scripts)
+        self._examination = examination
         # The readers that some finding is about, by its rule and the variable's name.
         self._meant: dict[tuple[str, str], set[Reader]] = defaultdict(set)
         self._sorted_readers: dict[tuple[object, ...], _Readers] = {}
-        for proposal in proposals:
+        for proposal in (one for one in proposals if not self._only_edits_the_header(one)):
             for binding in self._bindings(proposal):
                 for hit in proposal.findings:
                     if use := self._use(binding, hit):
                         self._meant[hit.rule.name, binding.name].add(use)
+
+    @cached_property
+    def _variables(self) -> Variables:
+        return Variables(self._examination.scripts, self._examination.sources)
+
+    @cached_property
+    def _flows(self) -> Flows:
+        return Flows(self._examination.scripts)
+
+    @cached_property
+    def _header(self) -> Regions:
+        """The directives of the file's own jobs. To the shell, these are comments."""
+        own = (job for job in self._examination.scripts if job.submission is None)
+        return Regions.merged(
+            span for job in own for line in job.header.lines if (span := line.typed)
+        )
+
+    def _only_edits_the_header(self, proposal: Proposal) -> bool:
+        return all(self._header.hold(span) for span, _ in proposal.changes)
 
     def confined(self, proposal: Proposal) -> Iterator[Proposal]:
         """The proposal itself, or else one for each of its findings that edits only the use.
 
         The latter cuts a command loose from its variable, so it is never safe.
         """
+        if self._only_edits_the_header(proposal):
+            yield proposal
+            return
         shared = [b for b in self._bindings(proposal) if self._is_shared(b, proposal)]
         if any(self._spreads(span, proposal, shared) for span, _ in proposal.changes):
             return

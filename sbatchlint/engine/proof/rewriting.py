@@ -38,6 +38,11 @@ class Regions:
         index = bisect_right(self._ends, span.start)
         return index < len(self.spans) and self.spans[index].start < span.end
 
+    def hold(self, span: Span) -> bool:
+        """Whether all of the span lies in one of them."""
+        index = self.index_at(span.end)
+        return index < len(self.spans) and self.spans[index].start <= span.start
+
     def touch(self, span: Span) -> bool:
         """Whether one overlaps the span, or lies right beside it."""
         return self.overlap(Span(span.start - 1, span.end + 1))

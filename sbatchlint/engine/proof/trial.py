@@ -131,7 +131,7 @@ class Trial:
     ) -> tuple[Examination, list[int | None]]:
         """The file with all of these, and the original offset of each thing that went wrong."""
         rewrite = Rewrite(self._original.sources, _changes(passed + batch))
-        after = before.again(rewrite.texts)
+        after = self._start.again(rewrite.texts)
         faults = [*_not_mended(batch, before, after), *_brought_in(batch, before, after, rewrite)]
         objections = [rewrite.original(after.sources, hit.start) for hit in faults]
         if _is_harder_to_read(before, after):

@@ -61,7 +61,7 @@ def started_directly(world: JobWorld, shell: Shell, command: Arg) -> Text | None
 
 
 def run_file(world: JobWorld, shell: Shell, code: Text, argv: list[Arg]) -> Text:
-    inside = replace(world.within(argv[0], argv[0].value.split("/")[-1].shown), code=code)
+    inside = replace(world.within(argv[0], argv[0].value.after_last("/").shown), code=code)
     if not world.step and not world.container:
         inside = replace(inside, start=None)  # srun belongs on the line in that file
     return run_shell(inside, shell, code, argv[:1], argv[1:])

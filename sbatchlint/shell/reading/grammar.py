@@ -15,6 +15,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from sbatchlint.shell.reading import tree
+from sbatchlint.shell.reading.lexer import Lexer
 from sbatchlint.shell.reading.tree import NOTHING, Node, ParseError
 
 Values = list[Any]  # of the symbols on the right of a production
@@ -73,20 +74,24 @@ def _joined(values: Values) -> Values:
     return items
 
 
+def _simple(elements: Values) -> tree.Simple:
+    simple = tree.Simple([], [], [])
+    for element in elements:
+        if isinstance(element, list):
+            simple.words.extend(element)
+        elif isinstance(element, tree.Redirect):
+            simple.redirects.append(element)
+        elif isinstance(element, tree.Break):
+            simple.breaks.append(element)
+        else:
+            simple.words.append(element)
+    return simple
+
+
 def _command(values: Values) -> Node:
     node = values[0]
     if isinstance(node, list):
-        simple = tree.Simple([], [], [])
-        for element in node:
-            if isinstance(element, tree.Redirect):
-                simple.redirects.append(element)
-            elif isinstance(element, tree.Break):
-                simple.breaks.append(element)
-            elif isinstance(element, list):
-                simple.words.extend(element)
-            else:
-                simple.words.append(element)
-        return simple
+        return _simple(node)
     return tree.Redirected(node, values[1]) if len(values) == 2 else node
 
 
@@ -220,7 +225,13 @@ def _parser() -> Any:
     return parser
 
 
-def parse_statement(lexer: object) -> Node | None:
+def parse_statement(lexer: Lexer) -> Node | None:
     """The commands up to the next line end that is outside any compound; None at the end."""
+    words = []
+    while (token := lexer.token()) and token.type in ("WORD", "ASSIGNMENT_WORD"):
+        words.append(token)
+    if words and token and token.type == "NEWLINE":  # Most lines are such, and need no grammar.
+        return _simple([word.value for word in words])
+    lexer.give_back([*words, token] if token else words)
     result = _parser().parse(lexer=lexer)
     return None if isinstance(result, str) else result

@@ -49,11 +49,12 @@ class Lexer(WordReader):
         self.documents: list[HereDocument] = []  # those that have been read
         self.previous_end = position  # of the token before the one that was read last
         # The last token, and the last one before it that is no line end.
-        self.current = self.previous = Token("NEWLINE", "\n", position)
+        self.current = self.previous = self._start_of_text = Token("NEWLINE", "\n", position)
         self._last = self._before_last = "NEWLINE"  # the types of the last two tokens
         self._enclosed = enclosed
         self._parentheses = 0
         self._queue: list[Token] = []
+        self._given_back: list[Token] = []
         self._unread_documents: list[HereDocument] = []
         self._awaiting_in = ""  # the CASE, FOR or SELECT whose `in` may come next
         self._in_pattern = False
@@ -64,9 +65,16 @@ class Lexer(WordReader):
         """Go to where the next statement starts, and forget what only concerns the last one."""
         self._skip_lines_without_code()
         self.structure, self.documents, self.runaway_quote = [], [], None
+        self.previous = self._start_of_text
         return self.skip_blanks()
 
+    def give_back(self, read: list[Token]) -> None:
+        """Let these be the next tokens once more."""
+        self._given_back = read[::-1]
+
     def token(self) -> Token | None:
+        if self._given_back:
+            return self._given_back.pop()
         self.previous_end = self.position
         if self._last != "NEWLINE":
             self.previous = self.current

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 
 from sbatchlint.core import limits
 from sbatchlint.core.text import Text
 from sbatchlint.shell.reading.grammar import parse_statement
 from sbatchlint.shell.reading.lexer import Lexer
+from sbatchlint.shell.reading.sharing import SharedStatements, Statement
 from sbatchlint.shell.reading.tree import (
     NOTHING,
     Block,
@@ -25,35 +25,24 @@ _CLOSES = _COMMAND_START + r"(?:(?:fi|esac|done)\b|\}(?!\S))"
 # Bash joins continued lines before it reads them, and we do so only between tokens and in words.
 _SPLIT_OPERATOR = r"[$<>&|;()\[\]=]\\\n[<>&|;(){\[\]'=]|\w\\\n[\w=\[]"
 _NO_COMMAND = r"\((?:\s|#.*\n)*\)"
-_LONGEST_SHARED = 100_000  # Characters. The tree of a longer file is not kept, to bound memory.
 
 
-def parse(code: Text, depth: int = 0, comments: list[int] | None = None) -> Block:
-    """Where each comment starts is added to `comments`. Trees are shared, so never change one."""
-    if isinstance(code.origins, range) and not depth and len(code) <= _LONGEST_SHARED:
-        block, found = _parse_written_text(code.chars, code.origins)
-    else:
-        block, found = _parse(code, depth)
-    if comments is not None:
-        comments += found
-    return block
+def parse(
+    code: Text, shared: SharedStatements | None = None, comments: list[int] | None = None
+) -> Block:
+    """Where each comment starts is added to `comments`."""
+    return _parse(code, 0, shared or SharedStatements(), [] if comments is None else comments)
 
 
-@lru_cache(maxsize=8)
-def _parse_written_text(chars: str, offsets: range) -> tuple[Block, list[int]]:
-    """A file that a loop submits or sources is parsed only once."""
-    return _parse(Text(chars, offsets), depth=0)
-
-
-def _parse(code: Text, depth: int) -> tuple[Block, list[int]]:
+def _parse(code: Text, depth: int, shared: SharedStatements, comments: list[int]) -> Block:
     statements: list[Node] = []
     lexer = Lexer(code, 0, depth, _commands)
-    comments = lexer.comments
+    lexer.comments = comments
     errors = 0
     while True:
         start = lexer.start_statement()
         try:
-            statement = parse_statement(lexer)
+            statement = _next_statement(lexer, shared)
         except ParseError as error:
             errors += 1
             end = _statement_end(code.chars, start, max(error.position, lexer.current.start))
@@ -67,8 +56,25 @@ def _parse(code: Text, depth: int) -> tuple[Block, list[int]]:
             lexer.comments = comments
             continue
         if statement is None:
-            return Block(statements), comments
+            return Block(statements)
         statements.append(statement)
+
+
+def _next_statement(lexer: Lexer, shared: SharedStatements) -> Node | None:
+    """None at the end of the text."""
+    start, comments_before = lexer.position, len(lexer.comments)
+    if start == len(lexer.chars):
+        return None
+    if known := shared.find(lexer.code, start):
+        lexer.position += known.length
+        if known.comments:
+            lexer.comments += [start + comment for comment in known.comments]
+        return known.node
+    node = parse_statement(lexer)
+    if node is not None:
+        comments = [comment - start for comment in lexer.comments[comments_before:]]
+        shared.keep(lexer.code, start, Statement(node, lexer.position - start, comments))
+    return node
 
 
 def _is_our_limit(error: ParseError, statement: str) -> bool:
@@ -93,7 +99,7 @@ def _refusal(lexer: Lexer, error: ParseError) -> Refusal:
 
 def _commands(code: Text, position: int, enclosed: bool, depth: int) -> tuple[Node, int]:
     if not enclosed:
-        return parse(code, depth), len(code)
+        return _parse(code, depth, SharedStatements(), []), len(code)
     starts_with_a_command = code.chars[position + 1 : position + 2].isalpha()
     if not starts_with_a_command and (empty := re.compile(_NO_COMMAND).match(code.chars, position)):
         return NOTHING, empty.end()

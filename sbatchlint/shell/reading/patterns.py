@@ -19,6 +19,7 @@ class Patterns:
         self.assignment = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)(\[[^\n=]*\])?(\+?)=")
         self.name_and_bracket = re.compile(r"[A-Za-z_][A-Za-z0-9_]*\[")
         self.parameter_name = re.compile(r"[A-Za-z_][A-Za-z0-9_]*|[0-9@*#?$!-]")
+        self.name_in_braces = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
         # Runs of characters that mean nothing special: bare, within brackets, and in quotes.
         self.plain = re.compile(r"""[^ \t\n;&|()<>\\'"`$]+""")
         self.plain_inside = re.compile(r"""[^\\'"`$(){}\[\]/:;]+""")

@@ -7,7 +7,9 @@ import re
 from enum import Enum, auto
 from typing import NamedTuple, TypeAlias
 
-from sbatchlint.core.text import Text
+from sbatchlint.core.text import HOLE, Text
+
+_SPECIAL = frozenset("*?[{~ \t\n" + HOLE)
 
 
 class ParseError(Exception):
@@ -77,11 +79,18 @@ Part: TypeAlias = Literal | Parameter | Substitution | Arithmetic
 class Word(NamedTuple):
     parts: tuple[Part, ...]
     source: Text
+    # The one argument that it always expands to. This is only a short cut, and may be missing.
+    constant: Text | None = None
 
 
 def quoted_word(text: Text) -> Word:
     """A word that expands to exactly this text."""
-    return Word((Literal(text, quoted=True),), text)
+    return Word((Literal(text, quoted=True),), text, constant=text)
+
+
+def is_inert(chars: str) -> bool:
+    """Whether text stays one word, and as it is, even without quotes."""
+    return _SPECIAL.isdisjoint(chars)
 
 
 class Assignment(NamedTuple):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 
 from sbatchlint.core import limits
-from sbatchlint.core.text import Text, hole, substitute
+from sbatchlint.core.text import Text, hole, join, substitute
 from sbatchlint.shell.reading.escapes import unescape
 from sbatchlint.shell.reading.scanner import ENDS_A_WORD, Scanner
 from sbatchlint.shell.reading.tree import (
@@ -19,6 +19,7 @@ from sbatchlint.shell.reading.tree import (
     Substitution,
     TooComplexError,
     Word,
+    is_inert,
 )
 
 _PREFIX_AND_NAME = r"([#!]?)([A-Za-z_][A-Za-z0-9_]*|[0-9]+|[@*#?$!-])"
@@ -28,6 +29,15 @@ _CLOSERS = {"(": ")", "[": "]"}
 # Parses commands from a position: up to the closing parenthesis if the flag is set, else to the
 # end. Takes the nesting depth, and returns the position after them too.
 ParseCommands = Callable[[Text, int, bool, int], tuple[Node, int]]
+
+
+def _constant(parts: list[Part]) -> Text | None:
+    texts = []
+    for part in parts:
+        if type(part) is not Literal or not (part.quoted or is_inert(part.text.chars)):
+            return None
+        texts.append(part.text)
+    return (texts[0] if len(texts) == 1 else join(texts)) if texts else None
 
 
 class WordReader(Scanner):
@@ -54,8 +64,9 @@ class WordReader(Scanner):
         chars, start = self.chars, self.position
         plain = self.patterns.plain.match(chars, start)
         if plain and chars[plain.end() : plain.end() + 1] in ENDS_A_WORD:  # So it is for most.
-            literal = self._literal(plain.end(), quoted=False)
-            return Word((literal,), literal.text)
+            self.position = plain.end()
+            text = self.code[start : self.position]
+            return Word((Literal(text, False),), text, text if is_inert(text.chars) else None)
         parts: list[Part] = []
         while self.position < len(chars):
             here = self.position
@@ -75,7 +86,7 @@ class WordReader(Scanner):
                 parts.append(Literal(hole(source=self._since(here)), False))
             else:
                 break
-        return Word(tuple(parts), self._since(start))
+        return Word(tuple(parts), self._since(start), _constant(parts))
 
     def until(self, stops: str, quoted: bool, single_quotes: bool = True) -> Word:
         """Up to one of `stops` that is outside quotes and the brackets that it closes."""
@@ -237,6 +248,9 @@ class WordReader(Scanner):
 
     def _braces(self, quoted: bool) -> Part:
         start = self.position
+        if plain := self.patterns.name_in_braces.match(self.chars, start):  # So it is for most.
+            self.position = plain.end()
+            return Parameter(plain[1], self._since(start), quoted)
         head = re.compile(_PREFIX_AND_NAME).match(self.chars, start + 2)
         self.position = head.end() if head else start + 2
         subscript = operand = replacement = None

@@ -43,7 +43,8 @@ def assign(shell: Walker, assignment: tree.Assignment, items: tuple[Arg, ...]) -
         earlier = shell.items(name, source) if assignment.append else []
         shell.store(name, (*earlier, *items), source)
         return
-    index = index_into(shell, Expander(shell), name, assignment.subscript)
+    subscript = assignment.subscript
+    index = index_into(shell, Expander(shell), name, subscript) if subscript else 0
     value = items[0].value
     if assignment.append:
         value = shell.element(name, index, source) + value
@@ -98,7 +99,8 @@ def _written_assignment(shell: Walker, word: tree.Assignment) -> _Declared:
         *earlier, last = expand_braces(word.value)
         for variant in earlier:
             Expander(shell).text(variant)
-        word = word._replace(value=last)
+        if last is not word.value:
+            word = word._replace(value=last)
     return _Declared(word.name, partial(assign, shell, word, assigned_items(shell, word)))
 
 
@@ -139,8 +141,7 @@ def _give_attributes(shell: Walker, command: str, flags: str, name: str) -> None
     opaque = command != "export" and not _CONVERTING_FLAGS.isdisjoint(flags)
     if not opaque and not _exports(command, flags):
         return
-    variable = shell.variables.get(name) or Variable(scalar(shell.value(name, EMPTY)))
-    if _exports(command, flags):
-        takes_back = "n" in flags or "+" in flags
-        variable = variable._replace(exported=not takes_back)
-    shell.variables.put(name, variable._replace(opaque=opaque or variable.opaque))
+    old = shell.variables.get(name) or Variable(scalar(shell.value(name, EMPTY)))
+    takes_back = "n" in flags or "+" in flags
+    exported = not takes_back if _exports(command, flags) else old.exported
+    shell.variables.put(name, Variable(old.items, exported, old.source, opaque or old.opaque))

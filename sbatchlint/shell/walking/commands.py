@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import partial
-from itertools import takewhile
 
 from sbatchlint.core.text import EMPTY, Arg, Kind, computed, hole, join
 from sbatchlint.shell.reading import tree
@@ -17,7 +16,7 @@ from sbatchlint.shell.walking.picking import pick_line
 from sbatchlint.shell.walking.redirections import content_of, redirect
 from sbatchlint.shell.walking.trace import Builtin, Command
 from sbatchlint.shell.walking.utilities import UTILITIES
-from sbatchlint.shell.walking.variables import ARGUMENTS, Variable
+from sbatchlint.shell.walking.variables import ARGUMENTS, Changes, Variable
 from sbatchlint.shell.walking.walker import Walker
 
 _SYSTEM_FOLDERS = frozenset({"/bin", "/usr/bin", "/usr/local/bin"})
@@ -26,30 +25,47 @@ _ALSO_PROGRAMS = frozenset({"cat", "tee", "test", "[", "true", "false", "pwd", "
 
 def simple(shell: Walker, node: tree.Simple) -> None:
     shell.trace.events += node.breaks
-    leading = takewhile(lambda word: isinstance(word, tree.Assignment), node.words)
-    prefix = [word for word in leading if isinstance(word, tree.Assignment)]
+    prefix = _leading_assignments(node)
     words = node.words[len(prefix) :]
     if not words:
         _only_assign(shell, prefix, node.redirects)
         return
-    if words[0].source.chars in assignments.DECLARATIONS:
+    name = words[0].source
+    if name.chars in assignments.DECLARATIONS:
         _note_command(shell, node, [])
         redirect(shell, node.redirects, partial(assignments.declaration, shell, words))
         return
-    if words[0].source.chars == "[":
+    if name.chars == "[":
         _note_lone_operands(shell, words[1:-1])
-    argv = _expanded(shell, node, words)
+    outer, only_prints = shell.only_prints, _only_prints(shell, node, name.chars)
+    shell.only_prints = only_prints
+    argv = Expander(shell).arguments(map(_as_word, words))
+    shell.only_prints = outer
     _note_command(shell, node, argv)
-    # The assignments before a command are exported to it, and last only while it runs.
+    before = _export_for_one_command(shell, prefix) if prefix else {}
+    shell.only_prints = only_prints
+    redirect(shell, node.redirects, partial(execute, shell, argv), name)
+    shell.only_prints = outer
+    shell.variables.put_all(before)
+
+
+def _leading_assignments(node: tree.Simple) -> list[tree.Assignment]:
+    prefix = []
+    for word in node.words:
+        if not isinstance(word, tree.Assignment):
+            break
+        prefix.append(word)
+    return prefix
+
+
+def _export_for_one_command(shell: Walker, prefix: list[tree.Assignment]) -> Changes:
+    """The assignments before a command last only while it runs. Returns what they replace."""
     before = {assignment.name: shell.variables.get(assignment.name) for assignment in prefix}
     for assignment in prefix:
         items = assignments.assigned_items(shell, assignment)
         assignments.export(shell, assignment.name)
         assignments.assign(shell, assignment, items)
-    outer, shell.only_prints = shell.only_prints, _only_prints(shell, node, words[0].source.chars)
-    redirect(shell, node.redirects, partial(execute, shell, argv), words[0].source)
-    shell.only_prints = outer
-    shell.variables.put_all(before)
+    return before
 
 
 def redirected(shell: Walker, node: tree.Redirected) -> None:
@@ -63,9 +79,10 @@ def execute(shell: Walker, argv: list[Arg], functions: bool = True) -> None:
     if not argv:
         shell.status = True
         return
-    if _is_standard_tool_by_path(argv[0].chars):
-        argv, functions = [argv[0]._replace(value=argv[0].value.split("/")[-1]), *argv[1:]], False
     name = argv[0].chars
+    if name.startswith("/") and _is_standard_tool_by_path(name):
+        argv, functions = [argv[0]._replace(value=argv[0].value.after_last("/")), *argv[1:]], False
+        name = argv[0].chars
     if functions and name in shell.functions:
         _call(shell, shell.functions[name], argv)
     elif name in BUILTINS:
@@ -82,15 +99,6 @@ def execute(shell: Walker, argv: list[Arg], functions: bool = True) -> None:
     else:
         shell.status, printed = shell.start_program(argv)
         shell.print(printed)
-
-
-def _expanded(
-    shell: Walker, node: tree.Simple, words: list[tree.Word | tree.Assignment]
-) -> list[Arg]:
-    outer, shell.only_prints = shell.only_prints, _only_prints(shell, node, words[0].source.chars)
-    argv = Expander(shell).arguments(map(_as_word, words))
-    shell.only_prints = outer
-    return argv
 
 
 def _only_prints(shell: Walker, node: tree.Simple, name: str) -> bool:
@@ -135,8 +143,9 @@ def _only_assign(
     shell.status = True
     for assignment in prefix:
         assignments.assign(shell, assignment, assignments.assigned_items(shell, assignment))
-    prints_a_file = any(redirection.operator == "<" for redirection in redirects)  # `$(<file)`
-    redirect(shell, redirects, lambda: shell.print(shell.input if prints_a_file else EMPTY))
+    if redirects:
+        prints_a_file = any(redirection.operator == "<" for redirection in redirects)  # `$(<file)`
+        redirect(shell, redirects, lambda: shell.print(shell.input if prints_a_file else EMPTY))
 
 
 def _call(shell: Walker, function: tree.Function | None, argv: list[Arg]) -> None:

@@ -92,7 +92,9 @@ def _set_by_options(loop: tree.For | tree.While) -> list[str]:
     """The variables that a `case` assigns in a loop over the script's arguments."""
     statements = loop.body.statements if isinstance(loop.body, tree.Block) else [loop.body]
     cases = [node for node in statements if isinstance(node, tree.Case)]
-    nodes = descendants(loop) if cases else ()
+    if not cases:
+        return []
+    nodes = descendants(loop)
     commands = {n.words[0].source.chars for n in nodes if isinstance(n, tree.Simple) and n.words}
     if commands.isdisjoint(("shift", "getopts")) and not _lists_the_arguments(loop):
         return []

@@ -7,16 +7,21 @@ from collections.abc import Iterable, Sequence
 
 from sbatchlint.core import limits
 from sbatchlint.core.text import EMPTY, HOLE, Arg, Kind, Text, computed, hole, join
-from sbatchlint.shell.reading.tree import Arithmetic, Literal, Parameter, Part, Substitution, Word
+from sbatchlint.shell.reading.tree import (
+    Arithmetic,
+    Literal,
+    Parameter,
+    Part,
+    Substitution,
+    Word,
+    is_inert,
+)
 from sbatchlint.shell.walking import patterns
 from sbatchlint.shell.walking.arithmetic import calculate
 from sbatchlint.shell.walking.braces import expand_braces
 from sbatchlint.shell.walking.fields import BLANKS, Fields
 from sbatchlint.shell.walking.parameters import look_up
 from sbatchlint.shell.walking.walker import Walker
-
-# Unless it is quoted, text with one of these may become something else, or several words.
-_SPECIAL = frozenset("*?[{~" + BLANKS + HOLE)
 
 
 class Expander:
@@ -28,7 +33,9 @@ class Expander:
     def arguments(self, words: Iterable[Word]) -> list[Arg]:
         arguments = []
         for word in words:
-            plain = self._plain_argument(word)
+            plain = word.constant
+            if plain is None:
+                plain = self._plain_argument(word)
             if plain is not None:
                 arguments.append(Arg(plain, word.source))
                 continue
@@ -43,6 +50,8 @@ class Expander:
         """A word as one string, as in an assignment."""
         if word is None:
             return EMPTY
+        if word.constant is not None and len(word.constant.chars) <= limits.VALUE_CHARACTERS:
+            return word.constant if word.constant.chars else EMPTY
         pieces: list[Text] = []
         joins_a_list = self._collect(word, pieces)
         if joins_a_list and self.shell.separators() != BLANKS:
@@ -93,7 +102,7 @@ class Expander:
         pieces = []
         for part in word.parts:
             text = part.text if type(part) is Literal else self._plain_value(part)
-            if text is None or not (part.quoted or _SPECIAL.isdisjoint(text.chars)):
+            if text is None or not (part.quoted or is_inert(text.chars)):
                 return None
             if type(part) is not Literal and not part.quoted and self.shell.variables.get("IFS"):
                 return None

@@ -6,6 +6,7 @@ import re
 from functools import lru_cache
 
 from sbatchlint.core.text import HOLE, Arg, Kind, Text, hole, join
+from sbatchlint.shell.reading.tree import is_inert
 
 BLANKS = " \t\n"
 _GLOB_CHARACTERS = frozenset("*?[")
@@ -42,13 +43,21 @@ class Fields:
         elif self._separators is None:
             self._bare(hole(source=text) if text else text)
         else:
-            position = 0
-            for match in _separator_pattern(self._separators).finditer(text.chars):
-                self._bare(text[position : match.start()])
+            self._split(text, self._separators)
+
+    def _split(self, text: Text, separators: str) -> None:
+        position = 0
+        for match in _separator_pattern(separators).finditer(text.chars):
+            piece = text[position : match.start()]
+            is_a_whole_field = position > 0 and piece.chars
+            if is_a_whole_field and is_inert(piece.chars):  # So it is for most of a long command.
+                self._done.append((piece, False))
+            else:
+                self._bare(piece)
                 self._started |= bool(match[1])
                 self.end()
-                position = match.end()
-            self._bare(text[position:])
+            position = match.end()
+        self._bare(text[position:])
 
     def _bare(self, text: Text) -> None:
         """Add text that is not quoted and holds no separator."""

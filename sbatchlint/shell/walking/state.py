@@ -20,6 +20,7 @@ from sbatchlint.shell.walking.switches import Switch, is_on
 from sbatchlint.shell.walking.trace import Assigned, Guard, Trace, UnsetRead
 from sbatchlint.shell.walking.variables import (
     ARGUMENTS,
+    NEVER_SET,
     UNKNOWN_ITEMS,
     UNREAD,
     Changes,
@@ -71,7 +72,8 @@ class State(ABC):
             return [Arg(self._never_set(name, source), source, may_split=True)]
         if variable.source or name == ARGUMENTS:
             return list(variable.items or ())
-        return [i._replace(value=_read_at(i.value, name, source)) for i in variable.items or ()]
+        items = variable.items or ()
+        return [Arg(_read_at(i.value, name, source), i.written, i.may_split) for i in items]
 
     def element(self, name: str, index: int | None, source: Text) -> Text:
         if name in _NUMBERS:
@@ -80,14 +82,14 @@ class State(ABC):
             return self._argument_count(source)
         if name.isdigit() and int(name[:9]):
             return self.element(ARGUMENTS, int(name[:9]) - 1, source)
-        items = self.items(name, source)
-        if index == 0 and items and not self.variables.get(name):
-            return items[0].value
+        if index == 0 and not self.variables.get(name):
+            return self._never_set(name, source)
         if index is None:
             return hole(source=source)
-        counted = items if index < 0 else items[: index + 1]
-        if any(item.may_split for item in counted):
-            return hole(source=source)
+        items = self.items(name, source)
+        for counted in items if index < 0 else items[: index + 1]:
+            if counted.may_split:
+                return hole(source=source)
         return items[index].value if -len(items) <= index < len(items) else EMPTY
 
     def _argument_count(self, source: Text) -> Text:
@@ -127,8 +129,9 @@ class State(ABC):
 
     def note_tested(self, value: Text) -> None:
         """Record that a condition or a default looks at this value."""
-        self.trace.tested.update(note.name for note in value.holes())
-        self.knows_its_rank |= value.has(*VARIES_BY_TASK)
+        for note in value.holes():
+            self.trace.tested.add(note.name)
+            self.knows_its_rank |= note.kind in VARIES_BY_TASK
 
     def note_compared(self, value: Text) -> None:
         """Record that a branch is chosen by comparing this value with another."""
@@ -142,7 +145,7 @@ class State(ABC):
             return
         stopped_by = None
         if is_on(self.variables, Switch.UNSET_IS_AN_ERROR) and not has_fallback:
-            switch = self.variables.get(Switch.UNSET_IS_AN_ERROR.value)
+            switch = self.variables.get(Switch.UNSET_IS_AN_ERROR)
             stopped_by = switch.source if switch else None
         read = UnsetRead(
             name=name,
@@ -157,11 +160,11 @@ class State(ABC):
         self.trace.unset_reads.append(read)
 
     def store(self, name: str, items: tuple[Arg, ...], source: Text) -> None:
-        old = self.variables.get(name) or Variable(None)
-        too_long = len(items) == 1 and len(items[0].value) > limits.VALUE_CHARACTERS
+        old = self.variables.get(name) or NEVER_SET
+        too_long = len(items) == 1 and len(items[0].value.chars) > limits.VALUE_CHARACTERS
         if old.opaque or too_long or len(items) > limits.WORDS:
             items = UNKNOWN_ITEMS
-        exported = True if self.variables.get(Switch.ALL_EXPORT.value) else old.exported
+        exported = True if self.variables.get(Switch.ALL_EXPORT) else old.exported
         self.variables.put(name, Variable(items, exported, source or computed(name), old.opaque))
         self.note_assignment(name)
 
@@ -178,7 +181,7 @@ class State(ABC):
 
     def forget(self, name: str) -> None:
         """Give a variable an unknown value."""
-        old = self.variables.get(name) or Variable(None)
+        old = self.variables.get(name) or NEVER_SET
         self.variables.put(name, old._replace(items=UNKNOWN_ITEMS, source=computed(name)))
 
     def make_local(self, name: str) -> None:

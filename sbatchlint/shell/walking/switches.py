@@ -8,7 +8,7 @@ from sbatchlint.core.text import Arg
 from sbatchlint.shell.walking.variables import Variable, Variables
 
 
-class Switch(Enum):
+class Switch(str, Enum):
     """Each is kept as a variable with a name that bash cannot use, so that it branches like one."""
 
     ALL_EXPORT = "?allexport"
@@ -21,7 +21,7 @@ _BY_LETTER = {"a": Switch.ALL_EXPORT, "e": Switch.EXIT_ON_FAILURE, "u": Switch.U
 
 def is_on(variables: Variables, switch: Switch) -> bool:
     """Whether the switch is on whichever path led here."""
-    variable = variables.get(switch.value)
+    variable = variables.get(switch)
     return variable is not None and variable.items == ()
 
 
@@ -30,9 +30,9 @@ def apply_switches(variables: Variables, words: list[Arg]) -> list[Arg]:
     while words and _is_a_run_of_flags(flags := words[0].chars):
         long_name = words[1].chars if flags.endswith("o") and len(words) > 1 else ""
         for letter, switch in _BY_LETTER.items():
-            if letter in flags or switch.value == f"?{long_name}":
+            if letter in flags or switch == f"?{long_name}":
                 on = Variable((), source=words[0].written)
-                variables.put(switch.value, on if flags.startswith("-") else None)
+                variables.put(switch, on if flags.startswith("-") else None)
         words = words[2:] if long_name else words[1:]
     return words
 

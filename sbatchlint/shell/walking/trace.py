@@ -5,6 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 from sbatchlint.core import limits
 from sbatchlint.core.text import Arg, Kind, Text
+from sbatchlint.shell.reading.sharing import SharedStatements
 from sbatchlint.shell.reading.tree import Break, For, HereDocument, Node, Simple, Unparsed, Word
 
 
@@ -184,7 +185,13 @@ class LimitError(Exception):
 class Trace:
     """Shared by all the shells of one job."""
 
-    def __init__(self, script_length: int, followed: Collection[str] = ()) -> None:
+    def __init__(
+        self,
+        script_length: int,
+        followed: Collection[str] = (),
+        statements: SharedStatements | None = None,
+    ) -> None:
+        self.statements = statements or SharedStatements()  # of the code that the script runs
         self.followed = followed  # the variables that are taken to keep their defaults
         self.defaults: dict[str, Default] = {}  # those that were met and not followed
         self.kept_defaults: set[str] = set()  # those that were met and followed

@@ -169,7 +169,7 @@ def _dirname(arguments: list[Arg], _: Text) -> Text | None:
 
 def _basename(arguments: list[Arg], _: Text) -> Text | None:
     path = _path(arguments)
-    name = path.split("/")[-1] if path else None
+    name = path.after_last("/") if path else None
     return name + NEWLINE if name and name.known else None
 
 

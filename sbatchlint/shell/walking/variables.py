@@ -23,6 +23,7 @@ class Variable(NamedTuple):
 
 
 Changes = dict[str, Variable | None]
+NEVER_SET = Variable(items=None)
 UNKNOWN_ITEMS = (Arg(hole(), EMPTY, may_split=True),)
 
 

@@ -60,7 +60,7 @@ class Walker(State):
         with self.deeper() as allowed:
             if allowed:
                 self.trace.expanded(_PARSING_COST * len(code))
-                self.run(parse(code))
+                self.run(parse(code, self.trace.statements))
 
     def include(self, code: Text, path: Text, arguments: list[Arg]) -> None:
         """Walk a file in this shell, as `source` does."""
