@@ -7,11 +7,12 @@ import pytest
 from sbatchlint import Options, lint_text
 from sbatchlint.checks.kit import registry
 from sbatchlint.checks.kit.finding import Finding, Remedy
-from sbatchlint.checks.kit.rule import Rule
+from sbatchlint.checks.kit.rule import RULES, Rule
 from sbatchlint.core.text import Span
-from sbatchlint.engine import examination
+from sbatchlint.engine import examination, findings
 from sbatchlint.engine.fixing import apply_edits, fix_text
 from sbatchlint.engine.linter import lint
+from sbatchlint.engine.selection import Candidate
 from sbatchlint.engine.settings import Settings
 from tests.support import sbatchlint
 
@@ -42,7 +43,9 @@ def careless(monkeypatch):
                 yield Finding(message="bad", at=Span(at, at + 3), remedy=remedy)
 
         rule = Rule("memory/missing-unit", lambda job: [job], check, (), (), True)
-        monkeypatch.setattr(registry, "rules_in", lambda name: [rule] * (name == "memory"))
+        monkeypatch.setitem(RULES, registry.rule_named(rule.name).name, rule)
+        only = [Candidate(rule.name, lambda job: True, is_asked_for=True)]
+        monkeypatch.setattr(findings, "candidates", lambda *arguments: only)
 
     return offer
 
@@ -153,13 +156,8 @@ def test_no_fix_brings_a_finding_that_select_hides(monkeypatch):
             remedy = Remedy("spoil it", [(option.value.typed, "soon")])
             yield Finding(message="bad", at=option.span, remedy=remedy)
 
-    rule, real = (
-        Rule("memory/missing-unit", lambda job: [job], check, (), (), True),
-        registry.rules_in,
-    )
-    monkeypatch.setattr(
-        registry, "rules_in", lambda name: [rule] if name == "memory" else real(name)
-    )
+    real = registry.rule_named("memory/missing-unit")
+    monkeypatch.setitem(RULES, real.name, Rule(real.name, lambda job: [job], check, (), (), True))
     (found,) = lint_text("#!/bin/bash\n#SBATCH -t 60\n", options=Options(select=("memory",)))
     assert found.fix is None
 
