@@ -9,11 +9,15 @@ import sys
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-import click
+# Loading makes many objects and no garbage, and so does most of a run. This comes before the
+# imports, since they would set off the collector again and again.
+gc.set_threshold(100_000)
 
-from sbatchlint.core.errors import SbatchlintError
-from sbatchlint.core.version import __version__
-from sbatchlint.report.terminal import printable
+import click  # noqa: E402
+
+from sbatchlint.core.errors import SbatchlintError  # noqa: E402
+from sbatchlint.core.version import __version__  # noqa: E402
+from sbatchlint.report.terminal import printable  # noqa: E402
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -95,7 +99,6 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    gc.set_threshold(100_000)  # a run makes many small objects, and few cycles
     if (position := _position_of_submit(sys.argv[1:])) is not None:
         from sbatchlint.cli.submit import submit
 

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _PATIENCE = 1.0  # seconds before a progress bar shows
 _SHOW_FIXES = ("text", "json", "sarif")
+_SHOW_DIGESTS = ("gitlab", "sarif")
 
 
 def _listed(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
@@ -130,7 +131,8 @@ def check(
 
     targets = inputs.targets or find_targets(paths, resolver, discover, stdin_filename)
     jobs = 1 if inputs.is_on_a_node else jobs  # One process keeps what the node has answered.
-    fixing = Fixing(fix and not diff, diff, unsafe_fixes, shown=output in _SHOW_FIXES)
+    digests = bool(baseline) or output in _SHOW_DIGESTS
+    fixing = Fixing(fix and not diff, diff, unsafe_fixes, output in _SHOW_FIXES, digests)
     results = run(targets, resolver, fixing, jobs)
     reports = _without_repeats([r for r in _with_progress(results, len(targets)) if r])
     accepted = _apply_baseline(reports, baseline, update_baseline) if baseline else 0

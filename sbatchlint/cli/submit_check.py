@@ -28,10 +28,11 @@ def check_submission(flags: list[str], line: CommandLine, piped: bytes | None) -
     options = Options(**{**_options_in(flags), "sbatch_args": shlex.join(line.options)})
     resolver = NodeResolver(options, node)
     target = _target(line, piped, node)
-    report = check_target(target, resolver, Fixing(shown=False))
+    baseline = resolver.config(os.path.dirname(target.path)).baseline
+    report = check_target(target, resolver, Fixing(shown=False, digests=bool(baseline)))
     if report is None or not report.was_read:
         raise SbatchlintError("; ".join(report.errors) if report else "it holds no job")
-    if baseline := resolver.config(os.path.dirname(target.path)).baseline:
+    if baseline:
         from sbatchlint.engine.baseline import drop_known
 
         drop_known([report], baseline)

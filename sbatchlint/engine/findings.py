@@ -141,7 +141,7 @@ def _of_comments(
     scripts: list[Job], settings: Settings, suppressions: Suppressions
 ) -> list[RuleHit]:
     jobs = [script for script in scripts if script.is_job]
-    if not jobs:
+    if not (jobs and suppressions.has_comments):
         return []
 
     @cache

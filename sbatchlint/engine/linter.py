@@ -69,9 +69,17 @@ def read_jobs(
 
 
 def lint(
-    path: str, chars: str, settings: Settings, encoding: str = "utf-8", with_fixes: bool = True
+    path: str,
+    chars: str,
+    settings: Settings,
+    encoding: str = "utf-8",
+    with_fixes: bool = True,
+    with_digests: bool = False,
 ) -> FileReport:
-    """Proving fixes takes further readings of the file, so a caller that shows none can say so."""
+    """Proving fixes takes further readings of the file, so a caller that shows none can say so.
+
+    Digests are for baselines, and for the formats of code scanning.
+    """
     report = FileReport(path)
     try:
         examination = examine(path, chars, settings, encoding)
@@ -79,7 +87,7 @@ def lint(
         report.errors += examination.errors
         report.unparsed_lines = _unparsed_lines(examination)
         if examination.findings:
-            _add_diagnostics(examination, report, with_fixes)
+            _add_diagnostics(examination, report, with_fixes, with_digests)
     except SbatchlintError:
         raise
     except Exception as error:  # A fault of ours must not hide the other files' findings.
@@ -87,7 +95,9 @@ def lint(
     return report
 
 
-def _add_diagnostics(examination: Examination, report: FileReport, with_fixes: bool) -> None:
+def _add_diagnostics(
+    examination: Examination, report: FileReport, with_fixes: bool, with_digests: bool
+) -> None:
     from sbatchlint.engine import diagnosing  # A clean run never loads these.
     from sbatchlint.engine.redaction import Redactor
 
@@ -105,14 +115,20 @@ def _add_diagnostics(examination: Examination, report: FileReport, with_fixes: b
         report.all_edits = diagnosing.edits_of(proof.all_changes, sources)
     report.diagnostics = list(diagnostics.values())
     _add_lines(report, sources, redact)
+    if with_digests:
+        _add_digests(report, sources, redact)
 
 
 def _add_lines(report: FileReport, sources: Sources, redact: Redactor) -> None:
-    from sbatchlint.engine.digests import github_line_hashes, line_digest
-
     by_path = {source.path: source for source in sources.files}
     for path, number in {key for found in report.diagnostics for key in _lines_to_show(found)}:
         report.lines[path, number] = redact(by_path[path].line(number))
+
+
+def _add_digests(report: FileReport, sources: Sources, redact: Redactor) -> None:
+    from sbatchlint.engine.digests import github_line_hashes, line_digest
+
+    by_path = {source.path: source for source in sources.files}
     for path in {found.path for found in report.diagnostics}:
         source = by_path[path]
         numbers = {found.line for found in report.diagnostics if found.path == path}

@@ -33,6 +33,7 @@ class Fixing(NamedTuple):
     diff: bool = False
     unsafe: bool = False
     shown: bool = True  # The output shows fixes, so they must be proven even if none is made.
+    digests: bool = False  # A baseline or the output knows a finding by a digest of its line.
 
 
 def find_targets(
@@ -83,7 +84,10 @@ def check_target(target: Target, resolver: Resolver, fixing: Fixing) -> FileRepo
         return FileReport(path, was_read=False, errors=[f"{path}: {error}"]) if expected else None
     if not (is_wanted or holds_jobs(path, chars)):
         return None
-    lint_text = partial(lint, path, settings=resolver.settings(path, chars), encoding=encoding)
+    settings = resolver.settings(path, chars)
+    lint_text = partial(
+        lint, path, settings=settings, encoding=encoding, with_digests=fixing.digests
+    )
     if fixing.write or fixing.diff:
         report = _fixed(target, data, lint_text, fixing)
     else:

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from sbatchlint.checks.kit import rulebook
 from sbatchlint.checks.kit.finding import Finding
-from sbatchlint.checks.suppression import CommentUse
 from sbatchlint.job.model import Job
 
 if TYPE_CHECKING:
+    from sbatchlint.checks.suppression import CommentUse
     from sbatchlint.engine.comments import Comment
 
 Key = tuple[str, int | None]  # a selector, and the start of a line that it covers; None is anywhere
@@ -30,6 +30,10 @@ class Suppressions:
         self._covered = {key for comment in self._comments for key in _keys(comment)}
         self._used: set[Key] = set()
 
+    @property
+    def has_comments(self) -> bool:
+        return bool(self._comments)
+
     def silence(self, rule: str, finding: Finding) -> bool:
         """Whether a comment stands at any place that takes part. Those that do count as used."""
         if not self._comments:
@@ -42,6 +46,8 @@ class Suppressions:
 
     def uses(self, was_checked: Callable[[str], bool]) -> Iterator[CommentUse]:
         """What came of each comment in the linted file."""
+        from sbatchlint.checks.suppression import CommentUse
+
         for comment in (comment for comment in self._comments if comment.is_checked):
             used = {selector for selector, _ in self._used.intersection(_keys(comment))}
             yield CommentUse(

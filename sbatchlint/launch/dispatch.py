@@ -28,7 +28,6 @@ HANDLERS: dict[str, Handler] = {
     "env": plain.env,
     "getent": hosts.getent,
     "hostname": hosts.hostname,
-    "nsys": plain.nsys,
     "ray": ray,
     "salloc": submit.allocate,
     "sbatch": submit.sbatch,

@@ -5,6 +5,7 @@ import importlib
 import pytest
 
 from sbatchlint.checks.kit import registry, rulebook
+from sbatchlint.checks.kit.concerns import CONCERNS
 from sbatchlint.checks.kit.scripts import applies_to
 from sbatchlint.core.source import Sources, decode, read_bytes
 from sbatchlint.engine.examination import read_scripts
@@ -48,6 +49,10 @@ def test_a_sign_that_asks_too_much_would_be_noticed(monkeypatch):
     signs = importlib.import_module("sbatchlint.checks.step").SIGNS
     monkeypatch.setitem(signs, "missing-wait", lambda job: len(job.launches) > 1)
     assert hidden_rules(job) == ["step/missing-wait"]
+
+
+def test_every_concern_belongs_to_a_group():
+    assert set(CONCERNS) <= set(rulebook.groups())
 
 
 @pytest.mark.parametrize("group", rulebook.groups())

@@ -1,16 +1,11 @@
 """array/: the tasks of a job array, against the lists, files and outputs that they use."""
 
+from sbatchlint.analysis.arrays import shortfalls
 from sbatchlint.checks.kit.signs import Sign
 from sbatchlint.job.model import Job
 
 
-def concerns(job: Job) -> bool:
-    return job.request.array is not None
-
-
 def _falls_short(job: Job) -> bool:
-    from sbatchlint.analysis.arrays import shortfalls
-
     return not job.script.has_logic and bool(shortfalls(job))
 
 

@@ -3,13 +3,6 @@
 from sbatchlint.analysis.requests import gpus_not_per_node
 from sbatchlint.checks.kit.signs import Sign, some_request
 from sbatchlint.job.model import Job
-from sbatchlint.slurm.request import GPU_OPTIONS
-
-
-def concerns(job: Job) -> bool:
-    """An account such as `project@a100` pays for GPUs, whether or not the job asks for any."""
-    asks_for_gpus = any(request.among(*GPU_OPTIONS) for request in job.components)
-    return asks_for_gpus or bool(job.request.among("account", "constraint") or job.profile)
 
 
 def _may_need_a_better_model(job: Job) -> bool:

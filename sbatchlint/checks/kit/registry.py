@@ -1,11 +1,11 @@
 """Finds the rules by their names, and imports each only when a job needs it."""
 
-from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from types import ModuleType
 
 from sbatchlint.checks.kit import rulebook
+from sbatchlint.checks.kit.concerns import CONCERNS
 from sbatchlint.checks.kit.rule import RULES, Rule
 from sbatchlint.checks.kit.signs import Sign
 from sbatchlint.job.model import Job
@@ -20,9 +20,8 @@ def _any_job(job: Job) -> bool:
     return True
 
 
-def concerns(group: str) -> Callable[[Job], bool]:
-    """A group may define `concerns(job)`, which is like one sign for all its rules."""
-    return getattr(_group(group), "concerns", _any_job)
+def concerns(group: str) -> Sign:
+    return CONCERNS.get(group, _any_job)
 
 
 def sign_of(name: str) -> Sign:

@@ -1,24 +1,15 @@
 """rendezvous/: how the nodes of a launch find each other."""
 
+from sbatchlint.analysis.rendezvous import address_fault
 from sbatchlint.checks.kit.signs import Sign, some_launch, some_launcher
 from sbatchlint.core.text import Kind
-from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
 from sbatchlint.launch.launcher import Backend, Launcher
-
-
-def concerns(job: Job) -> bool:
-    return any(
-        launch.launcher or launch.program.joins or launch.program.facts.needs
-        for launch in job.launches
-    )
 
 
 def _may_have_a_wrong_address(launch: Launch) -> bool:
     if launch.program.facts.needs or launch.program.joins:
         return True
-    from sbatchlint.analysis.rendezvous import address_fault
-
     return bool(launch.step and launch.launcher and address_fault(launch.launcher.address))
 
 

@@ -1,23 +1,32 @@
 """resource/: the CPUs, memory, nodes and GPUs that a job asks for, against its programs."""
 
+from collections.abc import Callable
+
+from sbatchlint.analysis.cpu_use import demand_of, demanding_launches
+from sbatchlint.checks.kit.signs import Sign, some_launch
 from sbatchlint.job.model import Job
-from sbatchlint.launch.events import Launch
+from sbatchlint.launch.demands import Demand
+from sbatchlint.launch.known_programs import Spreads
 
 
-def concerns(job: Job) -> bool:
-    """Python on GPUs is left to the launch/ and python/ rules, unless its CPUs are in question."""
-    if not job.request.all:
-        return False
-    allocation = job.allocation
-    cpus, gpus = allocation.cpus_per_task, allocation.gpus_per_node
-    may_lack_cpus = cpus is not None and (gpus is None or cpus < gpus)
-    if not job.request.gpu_options or may_lack_cpus:
+def _some_demand(test: Callable[[Demand], object]) -> Sign:
+    return lambda job: any(test(demand_of(job, launch)) for launch in demanding_launches(job))
+
+
+def _may_want_a_gpu(job: Job) -> bool:
+    if "gpu" in (job.request.text("partition") or "").lower():
         return True
-    return any(map(_may_have_demands, job.events(Launch)))
+    return any(demand_of(job, launch).gpu for launch in job.launches)
 
 
-def _may_have_demands(launch: Launch) -> bool:
-    if not launch.works:
-        return launch.name == "make"
-    is_python = launch.launcher is not None or launch.program.is_python
-    return not is_python or any("threads" in word.chars for word in launch.argv)
+SIGNS: dict[str, Sign] = {
+    "copied-program": some_launch(lambda launch: launch.step and (launch.step.tasks or 1) > 1),
+    "flag-of-other-build": _some_demand(lambda demand: demand.refused),
+    "idle-nodes": lambda job: (job.allocation.nodes or job.request.node_range.fewest) > 1,
+    "no-gpu": _may_want_a_gpu,
+    "one-rank": _some_demand(lambda demand: demand.spreads is Spreads.MPI),
+    "tasks-for-threads": lambda job: (job.allocation.tasks or 1) > 1 and "ntasks" in job.request,
+    "too-few-cpus": some_launch(lambda launch: launch.launcher),
+    "too-many-threads": _some_demand(lambda demand: demand.threads),
+    "too-much-memory": _some_demand(lambda demand: demand.memory),
+}
