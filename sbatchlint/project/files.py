@@ -13,7 +13,7 @@ from sbatchlint.core import limits
 from sbatchlint.core.source import Source, Sources
 from sbatchlint.core.text import Text, computed, hole
 from sbatchlint.project import names
-from sbatchlint.project.checkout import checkout_around
+from sbatchlint.project.checkout import checkout_around, real_folder
 from sbatchlint.project.paths import ProjectPath, Reader
 from sbatchlint.project.routes import (
     SUBMIT_FOLDER,
@@ -46,7 +46,7 @@ class Files:
     def whereabouts(self) -> Whereabouts | None:
         if self._script is None:
             return None
-        folder = os.path.realpath(os.path.dirname(self._script))
+        folder = real_folder(os.path.dirname(self._script))
         root = ProjectPath(checkout_around(folder), "", self._reader)
         return Whereabouts(root / folder / os.path.basename(self._script))
 

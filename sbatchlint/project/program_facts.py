@@ -18,7 +18,12 @@ from sbatchlint.project.trainers import read_trainers
 _GROUP_VARIABLES = {"rank": "RANK", "world_size": "WORLD_SIZE"}
 _ENGINE_SIZES = ("tensor_parallel_size", "pipeline_parallel_size", "data_parallel_size")
 _SPAWN = ("torch.multiprocessing.spawn", "torch.multiprocessing.spawn.spawn")
-_SELECT_A_DEVICE = ("torch.cuda.set_device", "torch.cuda.device", ".cuda", ".to")
+_NAME_A_DEVICE = ("torch.cuda.set_device", "torch.cuda.device", "torch.device", ".cuda", ".to")
+_PROCESS_GROUP = "torch.distributed.init_process_group"
+_JAX = "jax.distributed.initialize"
+_ENGINE = "vllm.LLM"
+_IGNITE = "ignite.distributed.Parallel"
+_TELLING_CALLS = frozenset({_PROCESS_GROUP, _JAX, _ENGINE, _IGNITE, *_SPAWN, *_NAME_A_DEVICE})
 _OTHER_USERS = ("cuda:", "device_map")  # With these, a program may use further GPUs.
 _READ_A_VARIABLE = ("os.getenv", "os.environ.get")
 
@@ -40,23 +45,24 @@ def read_facts(run: Invocation) -> ProgramFacts:
         handles_signals=habits.handles_signals,
         copies_are_alike=habits.copies_are_alike,
     )
-    for call in run.sure_calls:
-        facts = _with_call(facts, run, habits, call)
+    for call in run.reading.calls:
+        if call.name in _TELLING_CALLS and run.is_sure(call):
+            facts = _with_call(facts, run, habits, call)
     return facts._replace(assumes=run.assumes)
 
 
 def _with_call(facts: ProgramFacts, run: Invocation, habits: Habits, call: Call) -> ProgramFacts:
-    if call.name == "torch.distributed.init_process_group":
+    if call.name == _PROCESS_GROUP:
         return _with_process_group(facts, run, habits, call)
-    if call.name == "jax.distributed.initialize":
+    if call.name == _JAX:
         return _with_jax(facts, run, call)
     if call.name in _SPAWN:
         return _with_spawn(facts, run, call)
-    if call.name == "vllm.LLM" and facts.engine is None:
+    if call.name == _ENGINE and facts.engine is None:
         return facts._replace(engine=_engine(run, habits, call))
-    if call.name == "ignite.distributed.Parallel" and _joins_the_tasks(run, call):
+    if call.name == _IGNITE and _joins_the_tasks(run, call):
         return facts._replace(waits_for_tasks=run.span(call.place))
-    if call.name in (*_SELECT_A_DEVICE, "torch.device") and not habits.may_choose_gpus:
+    if call.name in _NAME_A_DEVICE and not habits.may_choose_gpus:
         return _with_device(facts, run, call)
     return facts
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import cached_property
 
 from sbatchlint.core.text import Arg, Span, Text, hole
 from sbatchlint.project.complaints import Complaint, Place
@@ -65,10 +64,9 @@ class Invocation:
     def reads_its_words(self) -> bool:
         return not self.reading.changes_command_line
 
-    @cached_property
-    def sure_calls(self) -> list[Call]:
-        """The calls of libraries that every run with these words makes."""
-        return [call for call in self.reading.calls if self.resolver.holds(call.guards)]
+    def is_sure(self, call: Call) -> bool:
+        """Whether every run with these words makes the call."""
+        return bool(self.resolver.holds(call.guards))
 
     def complaints(self) -> list[Complaint]:
         """Those of the first parser that has any, since the program ends there."""

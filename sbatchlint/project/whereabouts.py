@@ -84,6 +84,7 @@ class Whereabouts:
         own = Anchor(extended(("/",), root.path.split("/")), (root,), Basis.PATH)
         submitted = Anchor((SUBMIT_FOLDER,), self.above_script, Basis.SUBMISSION)
         self._anchors = {own.route: own, submitted.route: submitted}
+        self._missed: set[Route] = set()  # These name no file while the anchors stay as they are.
 
     def copy(self) -> Whereabouts:
         other = copy.copy(self)
@@ -92,15 +93,22 @@ class Whereabouts:
 
     def find(self, route: Route, witness: Text) -> Finds | None:
         """The files that a route may name. What they show about its anchor is kept."""
+        if route in self._missed:
+            return None
         for anchor in self._possible_anchors(route):
             if not is_known(anchor.rest(route)):
                 continue
             pairs = zip(anchor.folders, anchor.places(route), strict=True)
             found = {folder: file for folder, file in pairs if file.is_file}
             if found:
-                self._anchors[anchor.route] = anchor.narrowed(tuple(found), witness)
-                return Finds(list(found.values()), self._anchors[anchor.route])
+                return Finds(list(found.values()), self._narrow(anchor, tuple(found), witness))
+        self._missed.add(route)
         return None
+
+    def _narrow(self, anchor: Anchor, folders: tuple[ProjectPath, ...], witness: Text) -> Anchor:
+        self._anchors[anchor.route] = anchor.narrowed(folders, witness)
+        self._missed = set()  # A copy keeps the old set, along with its old anchors.
+        return self._anchors[anchor.route]
 
     def anchor_of(self, route: Route) -> Anchor | None:
         """The anchor that says most about a route, whether or not that names a file."""
@@ -128,11 +136,12 @@ class Whereabouts:
 
     def _named_anchors(self, route: Route) -> Iterator[Anchor]:
         """Each folder on the way that has the project's name, the last one first."""
-        root = self.script.root
-        own_names = names.own_names(root)
         for length in range(min(len(route), limits.PATH_PARTS), 1, -1):
-            if names.plain(route[length - 1]) in own_names and route[:length] not in self._anchors:
-                yield Anchor(route[:length], (root,), Basis.NAME)
+            if (
+                names.plain(route[length - 1]) in self._own_names
+                and route[:length] not in self._anchors
+            ):
+                yield Anchor(route[:length], (self.script.root,), Basis.NAME)
 
     def _anchors_by_tail(self, route: Route) -> Iterator[Anchor]:
         """Each folder on the way, in case the rest is a path in the checkout."""
@@ -146,6 +155,10 @@ class Whereabouts:
             start, tail = route[:length], route[length:]
             if length >= shortest and ".." not in tail and _is_telling(start, tail):
                 yield Anchor(start, self.above_script, Basis.FILES)
+
+    @cached_property
+    def _own_names(self) -> set[str]:
+        return names.own_names(self.script.root)
 
     @cached_property
     def _listings(self) -> list[frozenset[str]]:
