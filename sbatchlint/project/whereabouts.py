@@ -137,10 +137,8 @@ class Whereabouts:
     def _named_anchors(self, route: Route) -> Iterator[Anchor]:
         """Each folder on the way that has the project's name, the last one first."""
         for length in range(min(len(route), limits.PATH_PARTS), 1, -1):
-            if (
-                names.plain(route[length - 1]) in self._own_names
-                and route[:length] not in self._anchors
-            ):
+            has_the_name = names.plain(route[length - 1]) in self._own_names
+            if has_the_name and route[:length] not in self._anchors:
                 yield Anchor(route[:length], (self.script.root,), Basis.NAME)
 
     def _anchors_by_tail(self, route: Route) -> Iterator[Anchor]:

@@ -13,7 +13,7 @@ from sbatchlint.project.python.walk import Handler, Model, Walk
 _OTHER_CONFIGS = ("ConfigStore", "SearchPathPlugin", "hydra_zen", "hydra_plugins")
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class HydraParse(Parse):
     file: str  # `config_path` starts at the folder of this file.
     config_path: str | None
@@ -32,7 +32,7 @@ class HydraParse(Parse):
         return HydraLaunch(self, line).suggestions()
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class _Main(Model):
     """The decorator, and with a `function` the result of applying it."""
 

@@ -50,7 +50,7 @@ _KINDS = {
 }  # fmt: skip
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class AbslParse(DeclaredParse):
     def judge(self, line: CommandLine) -> Verdict:
         if any(_long_form(word) in _CHANGE_THE_WORDS for word in line.words):

@@ -31,8 +31,10 @@ from sbatchlint.project.python.resolving import Resolved
 _MOST_WORDS = 1_000  # argparse takes quadratic time in the number of flags.
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class ArgparseParse(DeclaredParse):
+    """A call of `parse_args` or one of its like."""
+
     takes_the_rest: bool = False  # as `parse_known_args` does
 
     def judge(self, line: CommandLine) -> Verdict:

@@ -172,7 +172,7 @@ def _levels(declaration: Declaration) -> Iterator[Declaration]:
         yield from _levels(command)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class _Action(Model):
     """What `add_argument` returns, through which the argument can still be changed."""
 
@@ -186,7 +186,7 @@ class _Action(Model):
             self.parser.assign(name, value)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class _Group(Model):
     parser: Parser
     alternatives: Alternatives | None = None

@@ -23,6 +23,13 @@ class Sorting(NamedTuple):
     names_a_flag: bool = False  # It stopped as the next flag has the wrong number of values.
 
 
+class _Formatter(argparse.HelpFormatter):
+    """argparse makes one for each argument, and would ask the terminal for its width each time."""
+
+    def __init__(self, prog: str) -> None:
+        super().__init__(prog, width=80)
+
+
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise argparse.ArgumentError(None, message)
@@ -47,7 +54,13 @@ def sort_words(tokens: list[Token], arguments: list[Argument], abbreviates: bool
 
 @lru_cache(maxsize=8)
 def _rebuilt(arguments: tuple[Argument, ...], abbreviates: bool) -> argparse.ArgumentParser:
-    parser = _Parser("", add_help=False, allow_abbrev=abbreviates, exit_on_error=False)
+    parser = _Parser(
+        "",
+        formatter_class=_Formatter,
+        add_help=False,
+        allow_abbrev=abbreviates,
+        exit_on_error=False,
+    )
     owners = {flag: argument for argument in arguments for flag in argument.flags}
     for number, argument in enumerate(arguments):
         count: Any = "*" if argument.effect is Effect.UNKNOWN else argument.count

@@ -28,7 +28,7 @@ from sbatchlint.project.parsers.model import (
 from sbatchlint.project.python.resolving import Resolved
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class ClickParse(DeclaredParse):
     def judge(self, line: CommandLine) -> Verdict:
         judgement = Judgement(line)

@@ -35,14 +35,14 @@ _HARMLESS_OPTIONS = (
 _HARMLESS_SETTINGS = ("help_option_names", "show_default", "max_content_width", "terminal_width")
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class _Parameters(Symbol):
     """The parameters that decorators have left on a function. None stands for an unknown one."""
 
     declared: list[Argument | None] = field(default_factory=list)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Decorator(Model):
     apply: Callable[[Value], Value]
 

@@ -48,8 +48,10 @@ class Effect(Enum):
     UNKNOWN = auto()  # It may do anything, and take any number of values.
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Argument:
+    """One flag or positional argument, as it is declared."""
+
     flags: tuple[str, ...]  # A positional argument has none.
     setting: str  # the name under which the program gets its value
     place: Place | None = None
@@ -68,7 +70,7 @@ class Argument:
         return next(long_flags, self.flags[0] if self.flags else self.setting)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Alternatives:
     """Arguments of which at most one may be given."""
 
@@ -76,7 +78,7 @@ class Alternatives:
     members: list[Argument] = field(default_factory=list)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Declaration:
     """A parser, or the parser of one subcommand."""
 
@@ -111,7 +113,7 @@ class Suggestion(NamedTuple):
     place: Place | None
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Parse(Input, ABC):
     """One place at which the program parses its command line."""
 
@@ -133,8 +135,10 @@ class Parse(Input, ABC):
     def suggestions(self, line: CommandLine) -> list[Suggestion]: ...
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class DeclaredParse(Parse):
+    """A parse by a parser whose arguments the program declares one by one."""
+
     declaration: Declaration
 
     def suggestions(self, line: CommandLine) -> list[Suggestion]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from sbatchlint.project.python.values import Guards, Symbol, Value
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Scope:
     """The names of a module, if it has no parent, or of one call of a function."""
 
@@ -51,8 +51,10 @@ class Member(Symbol):
     name: str
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Function(Symbol):
+    """A function of the project, with the scope in which it was defined."""
+
     node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
     scope: Scope
     owner: Class | None = None
@@ -73,14 +75,18 @@ class Function(Symbol):
         return [holder.names[name] for name, holder in holders if holder]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Class(Symbol):
+    """A class of the project, with the scope in which it was defined."""
+
     node: ast.ClassDef
     scope: Scope
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Instance(Symbol):
+    """An object of one of the project's classes."""
+
     of: Class
     attributes: dict[str, Value] = field(default_factory=dict)
 
@@ -88,7 +94,7 @@ class Instance(Symbol):
         return self.attributes.values()
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Super(Symbol):
     """The result of `super()` in a method of the class `after`."""
 
@@ -99,7 +105,7 @@ class Super(Symbol):
         return (self.receiver,)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Bound(Symbol):
     """A function of the project with its `self` or `cls`."""
 
@@ -110,7 +116,7 @@ class Bound(Symbol):
         return self.function, self.receiver
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Method(Symbol):
     """An attribute of anything that is not the project's own object."""
 

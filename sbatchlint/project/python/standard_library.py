@@ -19,7 +19,7 @@ from sbatchlint.project.python.values import (
 from sbatchlint.project.python.walk import Handler, Leaves, Model, Walk
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class _Partial(Model):
     """A function with some of its arguments, as in `add = partial(parser.add_argument, ...)`."""
 

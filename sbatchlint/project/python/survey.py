@@ -28,7 +28,7 @@ _CHANGED = (
 _TARGETS = r"[ \t]*\(?((?:[\w.]+, ?)+)[\w.]+\)? = "  # all but the last, in `a.b, c.d = ...`
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Survey:
     """It is not `complete` if a module was too large, too deep, or one too many."""
 

@@ -39,7 +39,7 @@ class Guard(NamedTuple):
 Guards: TypeAlias = tuple[Guard, ...]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Attempt(Symbol):
     """The test of the guard around a `try` whose handlers carry on: that nothing is raised."""
 
@@ -53,7 +53,7 @@ class External(Symbol):
     name: str
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Container(Symbol):
     """`guards` held when it was made. It is not `known` once it may have changed unseen."""
 
@@ -61,7 +61,7 @@ class Container(Symbol):
     known: bool = field(default=True, kw_only=True)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Items(Container):
     """A list or a set."""
 
@@ -71,7 +71,7 @@ class Items(Container):
         return self.values
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Table(Container):
     """A dictionary."""
 
@@ -93,7 +93,7 @@ COMMAND_LINE = Formula()  # sys.argv
 ARGUMENTS = Formula()  # sys.argv[1:]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Operation(Formula):
     """`function` is one of our own, without side effects; it never comes from the program."""
 
@@ -101,7 +101,7 @@ class Operation(Formula):
     operands: tuple[Value, ...]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Lookup(Formula):
     """An attribute or key of parsed settings."""
 
@@ -110,7 +110,7 @@ class Lookup(Formula):
     default: Value = UNKNOWN
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Choice(Formula):
     """`chosen` if all the guards hold, and else `other`."""
 
@@ -122,7 +122,7 @@ class Choice(Formula):
         return self.chosen, self.other
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Call(Formula):
     """A call with its arguments. As a value, it is the result of a call that was not followed."""
 
