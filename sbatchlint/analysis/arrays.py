@@ -69,6 +69,7 @@ def shortfalls(job: Job) -> list[Shortfall]:
     return list(found.values())
 
 
+@fact
 def _subscripts(job: Job) -> set[tuple[str, str]]:
     """Each list that is read at a computed position, with that position as it is written."""
     reads = re.findall(r"\$\{(\w+)\[([^\]\n]{1,200})\]", job.script.text.chars)
@@ -97,7 +98,7 @@ def _indices_that_may_miss(job: Job) -> list[int]:
     code, indices = job.script.text.chars[job.header.end :], sampled_indices(job)
     if "SLURM_ARRAY_TASK_ID" not in code or not (_has_subscript(code) or _picks_a_line(job)):
         return []
-    if any(map(_may_take_a_remainder, code.splitlines())):
+    if "%" in code and any(map(_may_take_a_remainder, code.splitlines())):
         return indices
     return list(dict.fromkeys([*indices[:1], *indices[-1:]]))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Concatenate, ParamSpec, TypeVar, cast
+from typing import Concatenate, ParamSpec, TypeVar
 
 from sbatchlint.job.model import Job
 
@@ -18,9 +18,10 @@ def fact(work_out: Callable[Concatenate[Job, P], T]) -> Callable[Concatenate[Job
 
     @wraps(work_out)
     def remembered(job: Job, /, *parts: P.args, **named: P.kwargs) -> T:
-        key = (work_out, *parts, *named.items())
+        key = (work_out, *parts, *named.items()) if parts or named else work_out
         if key not in job.facts:
             job.facts[key] = work_out(job, *parts, **named)
-        return cast(T, job.facts[key])
+        result: T = job.facts[key]
+        return result
 
     return remembered

@@ -11,7 +11,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
-from itertools import chain
 from typing import NamedTuple
 
 HOLE = "\ufffc"
@@ -154,11 +153,11 @@ class Text:
 
     def attributed_to(self, source: Text) -> Text:
         """The same text, in which the characters that point nowhere point at `source`."""
-        origins = (
+        origins = [
             origin if isinstance(origin, int) or origin.source else origin._replace(source=source)
             for origin in self.origins
-        )
-        return Text(self.chars, list(origins))
+        ]
+        return Text(self.chars, origins)
 
     def as_default_of(self, name: str) -> Text:
         """The same text, in which each hole may be the default of this variable."""
@@ -287,7 +286,7 @@ def _name_of(note: Note) -> str:
 def join(texts: Iterable[Text], separator: str = "") -> Text:
     if separator:
         glue = computed(separator)
-        texts = list(chain.from_iterable((glue, text) for text in texts))[1:]
+        texts = [piece for text in texts for piece in (glue, text)][1:]
     parts = [text for text in texts if text.chars]
     if len(parts) < 2:
         return parts[0] if parts else EMPTY

@@ -63,8 +63,8 @@ class Redactor:
 
 def _lines_with_a_hint(text: str) -> str:
     """The patterns are slow, and none of them reaches over a line end."""
-    lines = text.split("\n")
-    return "\n".join(line for line in lines if re.search(_HINT, line.casefold()))
+    has_a_hint = re.compile(_HINT).search
+    return "\n".join(line for line in text.split("\n") if has_a_hint(line.casefold()))
 
 
 def _matches(pattern: str, texts: list[str]) -> set[str]:

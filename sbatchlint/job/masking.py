@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 MASK = "q"  # Any letter would do: a masked stretch must read as one plain word.
-DIRECTIVE = r"(?m)^#(?:SBATCH|PBS).*"
+DIRECTIVE = r"(?m)#(?<=^#)(?:SBATCH|PBS).*"  # A search is quick if it starts with a character.
 # What the shell does not read as code: quoted text, here-documents and comments.
 _INERT = (
     r"""\\.|'[^']*'|"(?:[^"\\]|\\.)*"|(?<![^\s;])#[^\n]*"""

@@ -73,7 +73,7 @@ class Job:
     allocation: Allocation
     trace: Trace
     # What analysis/ has concluded so far.
-    facts: dict[Hashable, object] = field(default_factory=dict, init=False)
+    facts: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     @property
     def request(self) -> Request:

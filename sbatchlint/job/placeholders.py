@@ -34,7 +34,7 @@ def placeholders(chars: str) -> Iterator[Replacement]:
     """Each is replaced by a value that is not known."""
     for offset, line in directives(chars):
         yield from ((offset + start, offset + end, HOLE) for start, end in _in_a_directive(line))
-    if "<" in chars and re.search(r"<[A-Za-z]", chars):
+    if "<" in chars and re.search(r"<(?<!<<)[A-Za-z]", chars):
         yield from ((*m.span(), HOLE) for m in re.finditer(_UNLIKE_A_REDIRECTION, code_of(chars)))
         yield from ((*m.span(1), HOLE) for m in re.finditer(_IN_AN_ASSIGNED_PATH, chars))
     if "/{" in chars:

@@ -33,7 +33,7 @@ def fill_template(text: Text, path: str) -> tuple[Text, bool, bool]:
     if (
         has_logic
         or re.search(_TEMPLATE_HOLE, header)
-        or re.search(r"(?<!\$)\{\{ ?\w+ ?\}\}", chars)
+        or re.search(r"\{\{(?<!\$\{\{) ?\w+ ?\}\}", chars)
     ):
         patterns += [_TEMPLATE_HOLE, _TEMPLATE_LOGIC]
     if "{" in header and re.search(_FIELD, header):

@@ -17,6 +17,7 @@ _OPTIONS = {
     "account": "account", "constraint": "constraint",
 }  # fmt: skip
 _ADDITIONAL = "additional_parameters."  # These go to sbatch as they are, over the other settings.
+_ON_SLURM = r"\+*hydra/launcher=.*slurm.*"
 _SBATCH_NAMES = frozenset({*_OPTIONS.values(), "ntasks", "gpus"})
 
 
@@ -52,7 +53,10 @@ def _option_value(key: str, value: Text) -> Text:
 
 
 def from_overrides(argv: list[Arg]) -> Submission | None:
-    chosen = next((a for a in argv if re.fullmatch(r"\+*hydra/launcher=.*slurm.*", a.chars)), None)
+    choices = (word for word in argv if "hydra/launcher=" in word.value.chars)
+    chosen = next(
+        (a for a in choices if re.fullmatch(r"\+*hydra/launcher=.*slurm.*", a.chars)), None
+    )
     if chosen is None:
         return None
     return submission(chosen, (setting for word in argv for setting in _overrides(word)))

@@ -161,8 +161,8 @@ class JobWorld:
 
 def from_environment(shell: Shell, name: str) -> FlagValue | None:
     """An exported variable, with the assignment as its place if the script made one."""
-    value, variable = shell.exported(name), shell.variables.get(name)
-    if value is None or variable is None:
+    variable = shell.variables.get(name)
+    if variable is None or (value := shell.exported(name)) is None:
         return None
     return FlagValue(name, value, (Arg(value, variable.source),) if variable.source else ())
 

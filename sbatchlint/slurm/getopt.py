@@ -1,6 +1,5 @@
 """A list of arguments to options, as getopt_long reads it for Slurm's commands."""
 
-import re
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -122,18 +121,20 @@ class _Reader:
         doubtful: Parsed | None = None  # the reading in which an unknown word is the program
         while self.words:
             word = self.words[-1]
-            flag = word.chars.partition("=")[0] if word.chars.startswith("--") else word.chars[:2]
+            chars = word.chars
+            flag = chars.partition("=")[0] if chars.startswith("--") else chars[:2]
             if word.vanishes or (HOLE in flag and self._may_be_options(word)):
                 if not (word.vanishes or self._harmless(word.value)):
                     self.open = True
                     if self.origin is not Origin.HEADER and not doubtful and word.value.symbol:
                         doubtful = Parsed([*self.given], [*self.mistakes], self.words[::-1], True)
                 self.words.pop()
-            elif word.chars == "--" or not re.match(r"-.", word.chars, re.S):
-                if word.chars == "--":
-                    self.words.pop()
+            elif chars == "--":
+                self.words.pop()
                 break
-            elif word.chars.startswith("--"):
+            elif chars == "-" or not chars.startswith("-"):
+                break
+            elif chars.startswith("--"):
                 self._long(self.words.pop())
             else:
                 self._short(self.words.pop())

@@ -17,6 +17,7 @@ from sbatchlint.slurm.pbs import translate_pbs
 from sbatchlint.slurm.request import Request
 
 _WORD = re.compile(r"""(?:[^\s\\"'#]|\\.?|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')+""", re.A)
+_QUOTING = frozenset("\"'\\")
 _PBS_LINES = 100  # sbatch looks for #PBS until it has passed this many commands
 
 
@@ -65,7 +66,7 @@ def scan_words(line: Text, mistakes: list[Mistake]) -> list[Arg]:
     words: list[Arg] = []
     position = 0
     while True:
-        position = len(line) - len(line.chars[position:].lstrip(" \t\r\f\v"))
+        position = len(line.chars) - len(line.chars[position:].lstrip(" \t\r\f\v"))
         match = _WORD.match(line.chars, position)
         position = match.end() if match else position
         if line.chars[position : position + 1] in ("'", '"'):
@@ -83,7 +84,7 @@ def scan_words(line: Text, mistakes: list[Mistake]) -> list[Arg]:
 
 
 def _unquoted(word: Text) -> Text:
-    if not re.search(r"""["'\\]""", word.chars):
+    if _QUOTING.isdisjoint(word.chars):
         return word
     kept, quote, escaped = [], "", False
     for position, character in enumerate(word.chars):

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import cached_property
 from typing import TypeVar
 
-from sbatchlint.core.text import HOLE
 from sbatchlint.slurm.constraint import Constraint
 from sbatchlint.slurm.getopt import OptionUse
 from sbatchlint.slurm.values import ANY_NODES, GRAMMARS, Gres, NodeRange
@@ -31,14 +31,13 @@ class Request:
 
     def _parse(self, option: OptionUse) -> object:
         grammar = GRAMMARS.get(option.name)
-        if option.value is None or HOLE in option.chars:
-            return None
-        if grammar is None:
-            return option.chars
-        if option.name in ("nodelist", "exclude") and "/" in option.chars:  # a file of names
+        chars = None if option.value is None else option.value.known
+        if chars is None or grammar is None:
+            return chars
+        if option.name in ("nodelist", "exclude") and "/" in chars:  # a file of names
             return None
         try:
-            return grammar(option.chars) if len(option.chars) < 10_000 else None
+            return grammar(chars) if len(chars) < 10_000 else None
         except ValueError as error:
             self.errors[option] = error
             return None
@@ -51,7 +50,10 @@ class Request:
 
     def first(self, *names: str) -> OptionUse | None:
         """The option in force for the first of these names that is given."""
-        return next(iter(self.among(*names)), None)
+        for name in names:
+            if name in self.given:
+                return self.given[name]
+        return None
 
     def _typed(self, name: str, kind: type[T]) -> T | None:
         value = self._values.get(name)
@@ -104,6 +106,8 @@ class Request:
 
     def gpus(self, name: str) -> int | None:
         """The count in one GPU option. Of two entries for one model, Slurm keeps the last."""
+        if name not in self.given:
+            return None
         entries = {g.model: g.amount for g in self.resources(name) if g.name == "gpu"}
         total = sum(entries.values())
         return total if 0 < total < 1_000_000 and not self.gpu_size(name) else None
@@ -114,7 +118,7 @@ class Request:
         sized = r"(?i)(?:^|,)gpu:(?:[^,]*:)?[0-9]+[GM]i?B?(?:,|$)"
         return bool(re.search(sized, text if name == "gres" else f"gpu:{text}"))
 
-    @property
+    @cached_property
     def gpu_options(self) -> list[OptionUse]:
         """Those that ask for GPUs, or may, as their value is not known."""
         return [
@@ -124,7 +128,7 @@ class Request:
             or any(g.name == "gpu" and g.amount for g in self.resources(option.name))
         ]
 
-    @property
+    @cached_property
     def gpu_models(self) -> list[tuple[str, OptionUse]]:
         return [
             (entry.model, option)
@@ -135,5 +139,7 @@ class Request:
 
     def overridden(self, given: list[OptionUse], open: bool) -> Request:
         """With the options of sbatch's command line, which win."""
+        if not given and not open:
+            return self
         names = {option.name for option in given}
         return Request([*(o for o in self.all if o.name not in names), *given], self.open or open)

@@ -9,6 +9,7 @@ import pytest
 from sbatchlint.core.source import Sources
 from sbatchlint.shell.reading.parser import parse
 from sbatchlint.shell.reading.sharing import SharedStatements
+from sbatchlint.shell.reading.traversal import descendants
 from sbatchlint.shell.reading.tree import Unparsed
 from tests.support import examples
 
@@ -120,3 +121,34 @@ def test_a_file_is_parsed_once_and_keeps_its_comments():
     once, again = parse(text, shared, first), parse(text[:], shared, second)
     assert [id(node) for node in once.statements] == [id(node) for node in again.statements]
     assert first == second == [2, 6]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("run a\n", "run a\n  --flag\n"),  # The next line now continues the command.
+        ("run a\nnext\n", "run a\n--flag\n"),
+        ("run a", "run a b"),
+        ("cat <<END\ntext\n", "cat <<END\ntext\nEND\nnext\n"),
+        ("run a # remark\nnext\n", "run a\n\n# remark\nnext\n"),
+        ("if a; then b; fi\nc\n", "if a; then b; fi\nc\n"),
+    ],
+)
+def test_a_shared_statement_is_what_a_new_parse_would_give(first, second):
+    def parsed(script, shared):
+        comments = []
+        return repr_of(parse(Sources().add("", script).text, shared, comments)), comments
+
+    def repr_of(block):
+        return [type(node).__name__ for node in descendants(block)], len(block.statements)
+
+    shared = SharedStatements()
+    parsed(first, shared)
+    assert parsed(second, shared) == parsed(second, SharedStatements())
+
+
+def test_statements_after_an_edit_are_shared_with_the_original():
+    script, shared = "#SBATCH --mem=2\nrun a\n", SharedStatements()
+    original = parse(Sources().add("job", script).text, shared)
+    edited = Sources({"job": script.replace("=2", "=2G")}).add("job", script)
+    assert parse(edited.text, shared).statements[0] is original.statements[0]

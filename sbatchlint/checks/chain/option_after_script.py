@@ -23,7 +23,9 @@ sbatch_rule = for_each(sbatch_lines)
 @sbatch_rule("chain/option-after-script")
 def option_after_script(job: Job, line: Submission) -> Findings:
     """sbatch's own options end at the script's name, so later ones have no effect on the job."""
-    if may_submit_more(line) or not line.options.rest or line.options.rest[0].may_split:
+    if not line.argv or not line.options.rest or line.options.rest[0].may_split:
+        return
+    if may_submit_more(line):
         return
     if line.options.rest[0].chars == ":":
         return  # The options of the next part of a heterogeneous job follow.

@@ -6,8 +6,8 @@ from functools import cache
 
 class Patterns:
     def __init__(self) -> None:
-        self.blanks = re.compile(r"(?:[ \t]|\\\n|\\\Z)*")
-        self.line_without_code = re.compile(r"[ \t]*(?=[#\n])")
+        self.blanks = re.compile(r"(?:[ \t]+|\\\n|\\\Z)*")
+        self.line_without_code = re.compile(r"[ \t\n]*(?=[#\n])")
         self.operator = re.compile(r"&>>?|&&|\|[|&]?|;;?&?|<<[<-]?|<[&>]|>[>&|]|[<>](?!\()|[&()]")
         self.descriptor = re.compile(r"(?:[0-9]+|\{\w+\})(?=[<>](?!\())")
         # Blanks, and after them no operator, comment, descriptor or backslash.

@@ -32,7 +32,7 @@ def assigned_items(shell: Walker, assignment: tree.Assignment) -> tuple[Arg, ...
     if not isinstance(assignment.value, list):
         return scalar(Expander(shell).assigned_text(assignment.value))
     items = tuple(Expander(shell).arguments(assignment.value))
-    written = (word.source.chars for word in assignment.value)
+    written = [word.source.chars for word in assignment.value if word.constant is None]
     has_keys = any(item.startswith("[") and ("]=" in item or "]+=" in item) for item in written)
     return UNKNOWN_ITEMS if has_keys else items
 

@@ -102,13 +102,17 @@ class Expander:
         pieces = []
         for part in word.parts:
             text = part.text if type(part) is Literal else self._plain_value(part)
-            if text is None or not (part.quoted or is_inert(text.chars)):
-                return None
-            if type(part) is not Literal and not part.quoted and self.shell.variables.get("IFS"):
+            if text is None or not (part.quoted or self._stays_whole(part, text)):
                 return None
             pieces.append(text)
         value = pieces[0] if len(pieces) == 1 else join(pieces)
         return value if value.chars or any(part.quoted for part in word.parts) else None
+
+    def _stays_whole(self, part: Part, text: Text) -> bool:
+        """Whether text without quotes is neither split nor matched against files."""
+        return is_inert(text.chars) and (
+            type(part) is Literal or not self.shell.variables.get("IFS")
+        )
 
     def _plain_value(self, part: Part) -> Text | None:
         """The value of `$name`, if the script has assigned one."""
@@ -134,7 +138,8 @@ class Expander:
             elif isinstance(found := self._expand(part), Word):
                 joins_a_list |= self._collect(found, pieces)
             else:
-                pieces.append(join([item.value for item in found], " " if found[1:] else ""))
+                values = [item.value for item in found]
+                pieces.append(values[0] if len(values) == 1 else join(values, " "))
                 self.shell.trace.expanded(len(pieces[-1].chars) + 1)
                 joins_a_list |= len(found) > 1
         return joins_a_list

@@ -90,7 +90,8 @@ class Fields:
                     self._pieces[self._glob :] = [hole(source=rest)]
                     self.may_split = True
             value = join(self._pieces)
-            may_vanish = HOLE in value.chars and not value.without(Kind.UNSET, Kind.ABSENT)
+            is_only_holes = HOLE in value.chars and not value.chars.strip(HOLE)
+            may_vanish = is_only_holes and not value.without(Kind.UNSET, Kind.ABSENT)
             self._done.append((value, self.may_split or (may_vanish and not self._quoted)))
         self._pieces, self._glob = [], None
         self._started = self._quoted = self.may_split = False

@@ -28,19 +28,20 @@ class Operands(Protocol):
 
 
 def is_empty(text: Text) -> bool | None:
-    rest = text.without(Kind.UNSET)
-    if not rest:
+    if text.chars.strip(HOLE):
+        return False
+    kinds = [note.kind for note in text.holes() if note.kind is not Kind.UNSET]
+    if not kinds:
         return True
-    return False if rest.without(Kind.UNKNOWN, Kind.ABSENT) else None
+    return None if all(kind in (Kind.UNKNOWN, Kind.ABSENT) for kind in kinds) else False
 
 
 def look_up(shell: State, expander: Operands, parameter: Parameter) -> list[Arg] | Word:
     """The fields before splitting, or the default word that stands in for the parameter."""
     source = parameter.source
-    unknown = [Arg(hole(source=source), source, may_split=parameter.selector == "@")]
     items = _items(shell, expander, parameter)
     if items is None:
-        return unknown
+        return _unknown(parameter)
     if parameter.prefix == "#":
         return [Arg(_length(parameter, items), source)]
 
@@ -51,16 +52,21 @@ def look_up(shell: State, expander: Operands, parameter: Parameter) -> list[Arg]
     elif parameter.operator == ":" and parameter.selector:
         items = _slice(expander, parameter, items)
         if items is None:
-            return unknown
+            return _unknown(parameter)
     elif parameter.operator:
         items = [_changed(expander, parameter, item) for item in items]
 
     if parameter.selector == "*" and parameter.quoted:
         separators = shell.separators()
         if separators is None or not _countable(items):
-            return unknown
+            return _unknown(parameter)
         return [Arg(join([item.value for item in items], separators[:1]), source)]
     return items
+
+
+def _unknown(parameter: Parameter) -> list[Arg]:
+    source = parameter.source
+    return [Arg(hole(source=source), source, may_split=parameter.selector == "@")]
 
 
 def _items(shell: State, expander: Operands, parameter: Parameter) -> list[Arg] | None:

@@ -99,6 +99,11 @@ class State(ABC):
         return computed(str(len(arguments)), source)
 
     def value(self, name: str, source: Text = EMPTY) -> Text:
+        variable = self.variables.get(name)
+        if variable and variable.items and name.isidentifier() and name not in _NUMBERS:
+            first = variable.items[0]  # This is a short cut for most variables.
+            if not first.may_split:
+                return first.value if variable.source else _read_at(first.value, name, source)
         return self.element(name, 0, source)
 
     def exported(self, name: str) -> Text | None:

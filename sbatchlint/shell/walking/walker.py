@@ -95,7 +95,7 @@ class Walker(State):
         printed, self.output = join(self.output), outer
         if len(printed) > limits.VALUE_CHARACTERS:
             return hole(source=source)
-        return printed.attributed_to(source)
+        return printed.attributed_to(source) if source.chars else printed
 
     def subshell(self, node: Node) -> None:
         """Walk a node, and then undo all that it did to this shell."""
