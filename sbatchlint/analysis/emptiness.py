@@ -9,7 +9,7 @@ from sbatchlint.launch.events import Launch, SrunCall, Submission
 from sbatchlint.shell.walking.trace import Builtin, Entered, Operand, Redirection, Sourced
 
 # A variable with such a name holds what a caller may add, so it is often meant to be empty.
-_OPTIONAL = "arg opt flag extra param override suffix prefix postfix debug verbose resume".split()
+_OPTIONAL = "arg opt flag extra param override suffix postfix debug verbose resume mail".split()
 
 
 def is_missed(job: Job, name: str) -> bool:

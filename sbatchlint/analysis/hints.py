@@ -6,7 +6,8 @@ import re
 from sbatchlint.core.text import Text
 from sbatchlint.job.model import Job
 
-_EXAMPLE_PATH = r"(?i)example|templ|tutorial|(?:^|/)(?:docs?|samples?|demos?)/"
+_EXAMPLE_PATH = r"(?i)example|templ|tutorial|exercise|skeleton|(?:^|/)(?:docs?|samples?|demos?)/"
+_NAME_OF_A_PIECE = r"(?i)(?<![a-z])(?:headers?|common|preamble|prefix|snippet|inc)(?![a-z])"
 _TEACHES = r"(?i)(?:^|[-_])(?:examples|guides?|tutorials?|workshops?|docs?)(?:$|[-_])"
 
 
@@ -42,3 +43,9 @@ def is_a_trial(job: Job) -> bool:
     """Whether its name, its partition or its QoS marks the job as one for trying things out."""
     names = job.request.among("partition", "qos", "job-name")
     return any(re.search(r"dev|debug|test", option.chars) for option in names)
+
+
+def is_a_shared_piece(job: Job) -> bool:
+    """Whether its name says that other scripts put this file into their jobs."""
+    name = posixpath.basename(job.sources.files[0].path)
+    return job.submission is None and bool(re.search(_NAME_OF_A_PIECE, name))

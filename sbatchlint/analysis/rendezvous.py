@@ -87,6 +87,9 @@ def meeting_of(job: Job, launch: Launch) -> Meeting | None:
         return None  # One node is what the job gets by default.
     spans_nodes = not step.request.open if step.nodes is None else step.nodes != 1
     assumes = "" if knows_the_node_count else "that the job has more than one node"
+    is_left_to_its_file = not launcher.node_range.most and not launcher.nodes.words
+    if step.nodes and is_left_to_its_file and launcher.name == "accelerate":
+        assumes = "that its saved configuration does not see to that"
     return Meeting(launcher, spans_nodes, assumes)
 
 
@@ -115,7 +118,16 @@ def _nodes_started(job: Job, launch: Launch, launcher: Launcher) -> int | None:
         # With several copies on a node, each takes itself for a node.
         return launch.step.nodes if layout_of(job, launch).copies == 1 else launch.step.tasks
     may_join_other_jobs = launcher.rank.value.known != "0" and launcher.backend is not Backend.C10D
-    return None if may_join_other_jobs else job.allocation.nodes
+    if may_join_other_jobs or meets_other_jobs(job, launcher):
+        return None
+    return job.allocation.nodes
+
+
+def meets_other_jobs(job: Job, launcher: Launcher) -> bool:
+    """A job of one node that writes out a host's name is one of several jobs that meet there."""
+    address = launcher.address.value
+    is_a_fixed_host = bool(launcher.address.words and address.known) and not _is_loopback(address)
+    return is_a_fixed_host and job.allocation.nodes in (1, None)
 
 
 def _mismatch(job: Job, launch: Launch, launcher: Launcher, started: int) -> Mismatch | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sbatchlint.analysis.facts import fact
+from sbatchlint.analysis.hints import is_an_example
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import SrunCall, Submitter
 from sbatchlint.slurm.getopt import Mistake, OptionUse, Origin
@@ -83,8 +84,26 @@ def refused_values(job: Job, option_list: OptionList) -> Iterator[tuple[OptionUs
         has_another_fault = swallows_an_option(job, option) or unexpanded_part(option)
         # A manual's usage line, such as `sbatch --nodes=N`, has names in place of values.
         is_usage = job.fragment and option.origin is Origin.COMMAND and option.chars[:1].isalpha()
-        if not has_another_fault and not is_usage and _is_checked(option_list.request, option):
+        if has_another_fault or is_usage or is_left_to_fill_in(job, option):
+            continue
+        if _is_checked(option_list.request, option):
             yield option, error
+
+
+def is_left_to_fill_in(job: Job, option: OptionUse) -> bool:
+    """Whether a directive lacks its value on purpose, as in a template or an exercise.
+
+    A file's name shows that, and so do several such directives.
+    """
+    blanks = [other for other in job.request.all if _has_no_real_value(job, other)]
+    return option in blanks and (len(blanks) > 2 or is_an_example(job))
+
+
+def _has_no_real_value(job: Job, option: OptionUse) -> bool:
+    if option.origin is not Origin.HEADER or job.submission or job.context.node:
+        return False
+    is_refused = option in job.request.errors and not any(map(str.isdigit, option.chars))
+    return is_refused or swallows_an_option(job, option)
 
 
 def _is_checked(request: Request, option: OptionUse) -> bool:

@@ -10,6 +10,7 @@ from sbatchlint.job.model import Job
 from sbatchlint.shell.walking.trace import Assigned
 
 _SECRET_ENDINGS = ("token", "secret", "password", "passwd", "api_key", "apikey", "access_key")
+_OF_A_LANGUAGE_MODEL = tuple(f"{kind}_token" for kind in "bos eos mask pad sep stop unk".split())
 _ISSUED_TOKEN = r"(?:hf_|gh[pousr]_|github_pat_|glpat-|sk-|wandb_v1_)[\w-]{20,}|[0-9a-f]{40}"
 _STAND_IN = r"(?i)your|xxx|here|change|dummy|example|fake|token|secret|passw|key|test|123456|abcd"
 
@@ -48,4 +49,5 @@ def _candidates(job: Job) -> Iterator[tuple[str, Text]]:
 
 
 def _names_a_secret(name: str) -> bool:
-    return name.lower().replace("-", "_").endswith(_SECRET_ENDINGS)
+    plain = name.lower().replace("-", "_")
+    return plain.endswith(_SECRET_ENDINGS) and not plain.endswith(_OF_A_LANGUAGE_MODEL)

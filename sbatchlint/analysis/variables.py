@@ -1,7 +1,7 @@
 """How a script uses its variables, and which of them are empty there."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from sbatchlint.analysis.facts import fact
 from sbatchlint.analysis.script_commands import calls_of
@@ -63,6 +63,13 @@ def empty_variables(job: Job) -> list[Note]:
             if note.kind in (Kind.UNSET, Kind.ABSENT) and note.name not in job.trace.tested:
                 first_uses.setdefault(note.name, note)
     return list(first_uses.values())
+
+
+def only_goes_into(job: Job, name: str, others: Collection[str]) -> bool:
+    """Whether an empty variable is used for nothing but to set these others."""
+    given = [assigned.value for assigned in job.events(Assigned) if assigned.name in others]
+    uses = (v for v in values_that_matter(job) if any(note.name == name for note in v.holes()))
+    return all(use in given for use in uses)
 
 
 @fact

@@ -1,6 +1,6 @@
 """file/: what is wrong with the text itself."""
 
-from sbatchlint.analysis.hints import is_an_example
+from sbatchlint.analysis.hints import is_a_shared_piece, is_an_example
 from sbatchlint.checks.kit import edits, needs
 from sbatchlint.checks.kit.finding import Change, Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
@@ -11,6 +11,7 @@ from sbatchlint.job.damage import Damage, DamageKind
 from sbatchlint.job.first_line import (
     MisplacedShebang,
     MistypedShebang,
+    NoShebang,
     is_header_switched_off,
     shebang_fault,
 )
@@ -49,7 +50,7 @@ def encoding(job: Job) -> Findings:
         )
 
 
-@job_rule("file/line-endings", needs=[needs.OWN_FILE])
+@job_rule("file/line-endings", needs=[needs.OWN_FILE, needs.FOR_SLURM])
 def line_endings(job: Job) -> Findings:
     """sbatch refuses a script with Windows line ends."""
     if found := _damage(job, DamageKind.CARRIAGE_RETURN):
@@ -69,6 +70,8 @@ def shebang(job: Job) -> Findings:
     if not start or not is_for_sbatch or is_header_switched_off(job):
         return
     fault = shebang_fault(job)
+    if isinstance(fault, NoShebang) and is_a_shared_piece(job):
+        return
     if isinstance(fault, MisplacedShebang):
         yield Finding(
             message="sbatch refuses this script: something stands before its #!",

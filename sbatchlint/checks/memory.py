@@ -23,7 +23,7 @@ _LARGEST_LIKELY_GB = 128
 _BY_MODEL = Remedy("choose a GPU model that has enough, with --constraint or --gres=gpu:MODEL:N")
 
 
-@request_rule("memory/missing-unit")
+@request_rule("memory/missing-unit", needs=[needs.FOR_SLURM])
 def missing_unit(job: Job, option_list: OptionList) -> Findings:
     """Slurm reads a bare number as megabytes, and kills the program as soon as it needs more."""
     if only_handles_files(job):

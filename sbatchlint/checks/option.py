@@ -5,6 +5,7 @@ import re
 from sbatchlint.analysis.requests import (
     OptionList,
     asks_for_gpu_memory,
+    is_left_to_fill_in,
     refused_values,
     swallows_an_option,
 )
@@ -70,7 +71,7 @@ def malformed(job: Job, option_list: OptionList) -> Findings:
                 remedy=Remedy(mistake.suggestion or "write --option=value"),
             )
     for option in option_list.request.all:
-        if swallows_an_option(job, option):
+        if swallows_an_option(job, option) and not is_left_to_fill_in(job, option):
             slip, is_refused = lacks_value(option), option in option_list.request.errors
             yield Finding(
                 message=f"{option_list.command} refuses this: {slip.reason}"

@@ -5,24 +5,62 @@ import re
 from sbatchlint.job.model import Job
 
 _FEWEST_LINES_ABOVE = 2  # One command above the #! is more likely a slip in a real job.
+_MOST_SYNTAX_ERRORS = 2  # Nobody who runs a script leaves more than these in it.
+_NEED_A_TERMINAL = frozenset({"nano", "vi", "vim", "emacs", "less", "htop", "tmux"})
 
 
 def is_notes(job: Job) -> bool:
-    """Whether a file with no `#!` and no header only shows a job, or is not bash throughout.
+    """Whether a file with no header only shows a job, or is not written to run from top to end.
 
     Such a file is copied from, and never run or submitted as a whole.
     """
-    chars = job.script.text.chars
-    if chars.startswith("#!") or job.submission or job.header.lines:
+    if job.submission or job.header.lines:
         return False
-    if job.unparsed and not job.is_job:
+    has_a_shebang = job.script.text.chars.startswith("#!")
+    if len(job.unparsed) > _MOST_SYNTAX_ERRORS or _is_typed_by_hand(job):
         return True
-    shown_job = re.search(r"(?m)^#! ?/.*\n(?:[ \t]*(?:#.*)?\n){0,20}#SBATCH", chars)
-    # In a here-document, the same lines are a job that this script submits.
-    comments = {comment.chars for comment in job.comments}
-    if shown_job is None or shown_job[0].partition("\n")[0] not in comments:
+    if job.unparsed and not job.is_job and not has_a_shebang:
+        return True
+    return _shows_a_job(job)
+
+
+def is_of_another_language(job: Job) -> bool:
+    """A README, a log or a configuration is often named after Slurm too, as `site.slurm`."""
+    if job.script.text.chars.startswith("#!") or job.submission or job.header.lines or job.ignored:
         return False
-    lines_above = chars[: shown_job.start()].split("\n")
+    commands = [command.node.words for command in job.trace.commands.values()]
+    starts_as_settings = any(words[1:] and words[1].source.chars == "=" for words in commands[:2])
+    return bool(job.unparsed) or starts_as_settings
+
+
+def may_be_pasted(job: Job) -> bool:
+    """Whether a file that submits jobs has no `#!`, so that its lines may be pasted one by one."""
+    return not job.is_job and not job.script.text.chars.startswith("#!")
+
+
+def shown_job_start(job: Job) -> int | None:
+    """Where a `#!` with directives below it stands further down, as a comment of this script."""
+    # In a here-document, the same lines are a job that this script submits.
+    text = job.script.text
+    comments = {comment[:1].span for comment in job.comments if comment.chars.startswith("#!")}
+    matches = re.finditer(r"\n#! ?/.*\n(?:[ \t]*(?:#.*)?\n){0,20}#SBATCH", text.chars)
+    starts = (match.start() + 1 for match in matches)
+    return next((start for start in starts if text[start : start + 1].span in comments), None)
+
+
+def _is_typed_by_hand(job: Job) -> bool:
+    commands = job.trace.commands.values()
+    return any(
+        command.certain and command.name in _NEED_A_TERMINAL and not command.is_function
+        for command in commands
+    )
+
+
+def _shows_a_job(job: Job) -> bool:
+    start, chars = shown_job_start(job), job.script.text.chars
+    if start is None:
+        return False
+    lines_above = chars[:start].split("\n")
     commands = [line for line in lines_above if line.strip() and not line.lstrip().startswith("#")]
-    starts_with_prose = chars.startswith("#")
+    starts_with_prose = chars.startswith("#") and not chars.startswith("#!")
     return len(commands) >= (1 if starts_with_prose else _FEWEST_LINES_ABOVE)

@@ -8,7 +8,10 @@ from sbatchlint.job.masking import DIRECTIVE, directives
 _TEMPLATE_HOLE = r"\{\{[^\n]{0,200}?\}\}|<%=[^\n]{0,200}?%>"
 _TEMPLATE_LOGIC = r"\{%[^\n]{0,200}?%\}|(?<!\$)\{#[^\n]{0,200}?#\}|<%(?!=)(?s:.{0,2000}?)%>"
 _FIELD = r"(?<![$\{])\{(?:[0-9]+|[A-Za-z_][\w.\[\]'\"()*+ /-]*)?(?:![rs])?(?::[\w.<>]*)?\}"
-_MARKER = r"@\w+@|%\(\w+\)[sd]|__[A-Z][A-Z0-9_]*__|%%\w+%%|%\{\w+\}"
+_MARKER = (
+    r"@\w+@|%\(\w+\)[sd]|__[A-Z][A-Z0-9_]*__|%%\w+%%|%\{\w+\}|%[A-Z]{3}\w*%|\$\$\{?\w+(?:\$\$|\})"
+)
+_PRINTF_FIELD = r"%[0-9.]*[sdif]"
 # To bash, this would be a here-string or a here-document with a redirection to nowhere.
 _IN_SEVERAL_ANGLES = r"<<<[A-Za-z]\w*>>>|<<[A-Za-z]\w*>>(?![ \t]*[\w$/\"'~.])"
 _BEFORE_A_NUMBER = (
@@ -42,6 +45,8 @@ def fill_template(text: Text, path: str) -> tuple[Text, bool, bool]:
         patterns.append(_MARKER)
     if ">>" in chars and re.search(_IN_SEVERAL_ANGLES, chars):
         patterns.append(_IN_SEVERAL_ANGLES)
+    if "%" in header and re.search(rf"{_BEFORE_A_NUMBER}{_PRINTF_FIELD}", header):
+        patterns.append(_PRINTF_FIELD)
     patterns += _own_markers(chars)
     capitals = re.findall(CAPITALS, header)
     if any("_" in word for word in capitals) or sum(":" not in word for word in capitals) > 1:

@@ -17,7 +17,7 @@ from sbatchlint.project import lookalikes, names
 from sbatchlint.project.lookalikes import Lookalike
 from sbatchlint.project.needs import Need, Role
 from sbatchlint.project.paths import ProjectPath
-from sbatchlint.project.routes import Route, holds_many_projects, is_known
+from sbatchlint.project.routes import Route, holds_many_projects, is_known, shown
 from sbatchlint.project.whereabouts import Anchor, Basis, Whereabouts
 
 
@@ -44,9 +44,10 @@ class Absence(NamedTuple):
         if not self.is_elsewhere:
             return lookalikes.is_slip(self.place.relative, self.meant.path.relative)
         written = self.need.written.chars.removeprefix("./")
-        if "/" in written and self.meant.path.relative.endswith(f"/{written}"):
-            # The path is right from another folder, where the program may also need to run.
-            return len(self.anchor.folders) == 1
+        if self.meant.path.relative.endswith(f"/{written}"):
+            # The path is right from another folder, from which a working job may be submitted.
+            is_a_guess = self.anchor.basis is Basis.SUBMISSION and self.anchor.witness is None
+            return len(self.anchor.folders) == 1 and not is_a_guess
         # The way to a file depends on where it starts, of which a bare name gives no hint.
         return len(self.anchor.folders) == 1 or "/" in written
 
@@ -65,6 +66,8 @@ def absence_of(
     if names.is_stand_in(route[-1]):
         return None
     anchor = whereabouts.anchor_of(route)
+    if anchor and anchor.basis is Basis.FILES and "<unknown>" in shown(anchor.route):
+        return None  # A folder that is given as an argument may be another one in each run.
     if anchor is None:
         guesses = _guesses_from_elsewhere(need, route, whereabouts)
         found = _misspelt(guesses)

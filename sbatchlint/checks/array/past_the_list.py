@@ -1,4 +1,5 @@
 from sbatchlint.analysis.arrays import shortfalls
+from sbatchlint.analysis.syntax import shell_named
 from sbatchlint.checks.array.remedies import match_the_indices
 from sbatchlint.checks.kit import labels, needs
 from sbatchlint.checks.kit.finding import Finding
@@ -11,6 +12,9 @@ from sbatchlint.shell.walking.trace import PastTheEnd
 @job_rule("array/past-the-list", needs=[needs.NO_TEMPLATE_LOGIC])
 def past_the_list(job: Job) -> Findings:
     """bash gives an empty word for an item that a list lacks, and the task runs with that."""
+    shell = shell_named(job)
+    if shell and shell.chars == "zsh":
+        return  # Its lists are counted from 1.
     for shortfall in shortfalls(job):
         miss = shortfall.miss
         if isinstance(miss, PastTheEnd):

@@ -19,9 +19,11 @@ def conda_init(job: Job) -> Findings:
             continue
         bare = activation_without_hook(job)
         fails = bare.activation if bare and bare.init else None
-        if not fails and _reads_bashrc(job):
-            continue  # That defines the function, and a second `init` changes nothing.
-        effect = "`activate` still fails" if fails else "each job may rewrite that file"
+        if not fails and (job.request.array is None or _reads_bashrc(job)):
+            continue  # A second `init` changes nothing.
+        effect = (
+            "`activate` still fails" if fails else "the array's tasks may all rewrite it at once"
+        )
         yield Finding(
             message=f"`{command.name} init` only edits ~/.bashrc, so {effect}",
             at=command.argv[1].span,

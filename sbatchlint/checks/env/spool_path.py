@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from sbatchlint.checks.kit import labels, needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
-from sbatchlint.core.text import EMPTY, HOLE, Kind, Text
+from sbatchlint.core.text import EMPTY, HOLE, Arg, Kind, Text
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
 from sbatchlint.shell.walking.trace import Entered, Sourced
@@ -33,5 +33,10 @@ def _paths_in_use(job: Job) -> Iterator[Text]:
         elif isinstance(event, Sourced | Launch):
             yield folder
             if event.certain:
-                yield from (word.value for word in event.argv if "/" in word.chars)
+                yield from (word.value for word in event.argv if _names_another_file(word))
     yield folder
+
+
+def _names_another_file(word: Arg) -> bool:
+    """`$(dirname $0)/$(basename $0)` is the copy itself, which is there."""
+    return "/" in word.chars and "basename" not in word.written.chars

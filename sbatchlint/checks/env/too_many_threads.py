@@ -1,3 +1,4 @@
+from sbatchlint.analysis.cpu_use import demand_of
 from sbatchlint.analysis.layout import layout_of
 from sbatchlint.analysis.resources import CpuShare, cpu_share, node_share
 from sbatchlint.checks.kit import causes, edits, labels
@@ -7,6 +8,9 @@ from sbatchlint.core.spelling import counted
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import THREAD_COUNTS, Launch
 from sbatchlint.launch.flags import FlagValue
+from sbatchlint.launch.known_programs import Spreads
+
+_USE_THE_COUNT = ("Rscript", "cp2k", "gmx", "julia", "octave", "xtb")
 
 
 @job_rule("env/too-many-threads", explained_by=[*causes.WRONG_COPIES, "launch/too-many-workers"])
@@ -19,7 +23,8 @@ def too_many_threads(job: Job) -> Findings:
         workers = layout_of(job, launch).workers or 1
         for variable in filter(None, map(launch.environment.get, THREAD_COUNTS)):
             threads = _thread_count(job, variable)
-            if variable.words and threads > max(1, share.cpus // workers):
+            is_too_many = variable.words and threads > max(1, share.cpus // workers)
+            if is_too_many and _may_read_the_count(job, launch):
                 yield Finding(
                     message=_what_happens(launch, workers, threads, share),
                     at=variable.span,
@@ -29,6 +34,14 @@ def too_many_threads(job: Job) -> Findings:
                     about=launch,
                 )
                 return
+
+
+def _may_read_the_count(job: Job, launch: Launch) -> bool:
+    """The variable is often left over from a site's template, in a job of tools that ignore it."""
+    is_users_own = launch.program.is_python or "/" in launch.argv[0].chars
+    if is_users_own or launch.step or launch.launcher or launch.name.startswith(_USE_THE_COUNT):
+        return True
+    return demand_of(job, launch).spreads in (Spreads.MPI, Spreads.ITSELF)
 
 
 def _thread_count(job: Job, variable: FlagValue) -> int:

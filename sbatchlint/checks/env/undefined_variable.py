@@ -12,6 +12,7 @@ from sbatchlint.checks.kit.scripts import script_rule
 from sbatchlint.checks.kit.variable_edits import use_instead
 from sbatchlint.core.severity import Severity
 from sbatchlint.job.model import Job
+from sbatchlint.job.notes import may_be_pasted
 from sbatchlint.shell.walking.trace import Assigned, UnsetRead
 
 _NOT_EXPORTED = "that the submitting shell does not export it"
@@ -64,7 +65,7 @@ def _never_set(job: Job, read: UnsetRead) -> Findings:
     from sbatchlint.analysis.emptiness import is_missed  # Few scripts get this far.
 
     empties_a_loop = is_a_loops_list(job, read)
-    if not empties_a_loop and not is_missed(job, read.name):
+    if may_be_pasted(job) or not (empties_a_loop or is_missed(job, read.name)):
         return
     effect = "this loop has nothing to go through" if empties_a_loop else "it is empty"
     # A job often gets its settings through `--export`, and a submit script through its arguments.

@@ -1,15 +1,21 @@
 import re
 
 from sbatchlint.analysis.hints import comment_mentions
-from sbatchlint.analysis.variables import empty_variables, is_guarded, values_that_matter
+from sbatchlint.analysis.python_programs import python_starts
+from sbatchlint.analysis.variables import (
+    empty_variables,
+    is_guarded,
+    only_goes_into,
+    values_that_matter,
+)
 from sbatchlint.checks.kit import labels
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.checks.kit.variable_edits import use_instead
 from sbatchlint.core.severity import Severity
-from sbatchlint.core.text import Note, Text
+from sbatchlint.core.text import Note
 from sbatchlint.job.model import Job
-from sbatchlint.shell.walking.trace import Assigned
+from sbatchlint.launch.events import THREAD_COUNTS
 from sbatchlint.slurm.environment import DROPPED, NEEDS_OPTION
 
 _INSTEAD = {"SLURM_GPUS_PER_NODE": "SLURM_GPUS_ON_NODE", "SLURM_GPUS": "SLURM_GPUS_ON_NODE"}
@@ -26,7 +32,7 @@ def unset_slurm_variable(job: Job) -> Findings:
 def _without_their_option(job: Job) -> Findings:
     first_uses: dict[str, Note] = {}  # The lack of one option may empty several variables.
     for note in empty_variables(job):
-        if note.name in NEEDS_OPTION and not note.withheld:
+        if note.name in NEEDS_OPTION and not note.withheld and not _sizes_no_group(job, note):
             first_uses.setdefault(NEEDS_OPTION[note.name], note)
     for option, note in first_uses.items():
         if option not in job.request and not _may_come_at_submission(job, option):
@@ -35,21 +41,28 @@ def _without_their_option(job: Job) -> Findings:
                 at=labels.expansion(note),
                 related=labels.gpus(job) if "gpu" in option else [],
                 remedy=_give_a_value(job, note.name, option),
-                at_most=Severity.ADVICE if _is_a_spare_limit(job, note) else Severity.WARNING,
+                at_most=_severity(job, note, option),
                 assumes=f"that --{option} is not given on the command line",
             )
 
 
-def _is_a_spare_limit(job: Job, note: Note) -> bool:
-    """Whether it only limits the threads of a lone task, whose real work is done on a GPU."""
-    limits = [one.value for one in job.events(Assigned) if one.name.endswith("_THREADS")]
-    uses = (value for value in values_that_matter(job) if note.name in _names_in(value))
+def _severity(job: Job, note: Note, option: str) -> Severity:
+    """Many give --array only at submission. A lone task on a GPU needs no limit on its threads."""
+    if option == "array" and not _has_a_disabled_array(job):
+        return Severity.ADVICE
     is_one_gpu_task = bool(job.request.gpu_options) and (job.allocation.tasks_per_node or 1) == 1
-    return is_one_gpu_task and all(use in limits for use in uses)
+    if is_one_gpu_task and only_goes_into(job, note.name, THREAD_COUNTS):
+        return Severity.ADVICE
+    return Severity.WARNING
 
 
-def _names_in(value: Text) -> set[str]:
-    return {note.name for note in value.holes()}
+def _sizes_no_group(job: Job, note: Note) -> bool:
+    """A line for WORLD_SIZE is often copied into a job whose program makes no process group."""
+    if not only_goes_into(job, note.name, ("WORLD_SIZE",)):
+        return False
+    starts = (start.launch for start in python_starts(job))
+    alone = [launch for launch in starts if not launch.program.facts.uses_mpi_or_groups]
+    return all(launch in alone for launch in job.launches)
 
 
 def _may_come_at_submission(job: Job, option: str) -> bool:

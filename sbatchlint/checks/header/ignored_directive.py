@@ -1,8 +1,10 @@
+from sbatchlint.analysis.hints import comment_mentions
 from sbatchlint.checks.kit import edits, needs
 from sbatchlint.checks.kit.finding import Change, Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.job.first_line import is_header_switched_off
 from sbatchlint.job.model import Job
+from sbatchlint.job.notes import shown_job_start
 from sbatchlint.slurm.ignored import Ignored, WhyIgnored
 
 _REASONS = {
@@ -16,10 +18,10 @@ _REASONS = {
 @job_rule("header/ignored-directive", needs=[needs.WHOLE_SCRIPT, needs.NO_TEMPLATE_LOGIC])
 def ignored_directive(job: Job) -> Findings:
     """sbatch takes the line for a comment, so the job gets the site's default instead."""
-    if is_header_switched_off(job):
+    if is_header_switched_off(job) or _is_switched_off_on_purpose(job):
         return
     for cause, reason in _REASONS.items():
-        lines = [line for line in job.ignored if line.cause is cause]
+        lines = [line for line in _of_this_job(job) if line.cause is cause]
         if not lines:
             continue
         first, *others = lines
@@ -37,6 +39,23 @@ def ignored_directive(job: Job) -> Findings:
             related=related,
             remedy=remedy,
         )
+
+
+def _is_switched_off_on_purpose(job: Job) -> bool:
+    """A second `#` is the usual way to do that, and another scheduler's header a good reason."""
+    if job.submission or any(line.cause is not WhyIgnored.DISABLED for line in job.ignored):
+        return False
+    is_doubled = all(line.marker.chars.count("#") > 1 for line in job.ignored)
+    return is_doubled or comment_mentions(job, r"^#(?:\$|BSUB|OAR|COBALT|PJM) +-") is not None
+
+
+def _of_this_job(job: Job) -> list[Ignored]:
+    """Those below a second `#!` are another job's, which is kept in the same file."""
+    start = shown_job_start(job) if job.header.lines else None
+    other = job.script.text[start:].span if start else None
+    if other is None:
+        return job.ignored
+    return [line for line in job.ignored if line.line.span and line.line.span < other]
 
 
 def _move_up(job: Job, lines: list[Ignored]) -> list[Change]:

@@ -19,7 +19,9 @@ def short_time(job: Job) -> Findings:
     if minutes not in _LIKE_HOURS or is_a_trial(job):
         return
     is_large = request.gpu_options or (job.allocation.nodes or 1) > 1
-    if is_large or minutes >= 23:
+    # A compiled program is often a first test of MPI or CUDA, which does take only minutes.
+    runs_python = any(launch.program.is_python or launch.launcher for launch in job.launches)
+    if (is_large and runs_python) or minutes >= 23:
         option = request.given["time"]
         change = edits.replace(option.value, f"{option.chars}:00")
         yield Finding(

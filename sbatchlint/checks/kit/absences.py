@@ -39,6 +39,8 @@ def _wanted(absence: Absence) -> str:
     """What the command looks for, in the script's own words."""
     need = absence.need
     name = f"the module {need.written.shown}" if need.role is Role.MODULE else need.written.shown
+    if "/../" in name and need.written.known is None and not absence.unknown_parts:
+        name = absence.place.relative  # The way from the script's own folder is hard to read.
     if need.role is Role.COMMAND:
         return f"the job starts {name}"
     return f"{need.reader} needs {name}"

@@ -1,4 +1,4 @@
-from sbatchlint.analysis.rendezvous import address_fault
+from sbatchlint.analysis.rendezvous import address_fault, meets_other_jobs
 from sbatchlint.analysis.survey import (
     has_unknown_programs,
     may_reach_other_nodes,
@@ -32,7 +32,8 @@ def first_node_only(job: Job, launch: Launch) -> Findings:
     if launcher and launcher.may_start_remote_workers:
         return
     if launcher and _waits_for_other_nodes(launcher):
-        if nodes is None and (has_unknown_programs(job) or not job.request.all):
+        has_company = has_unknown_programs(job) or meets_other_jobs(job, launcher)
+        if nodes is None and (has_company or not job.request.all):
             return  # Something else may start the other copies.
         is_sure = nodes is not None and not has_unknown_programs(job)
         waits = (launcher.nodes.span, f"waits for {launcher.node_range.fewest} nodes")

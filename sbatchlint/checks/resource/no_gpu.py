@@ -10,7 +10,7 @@ from sbatchlint.launch.events import Launch, SrunCall
 from sbatchlint.slurm.request import GPU_OPTIONS, MEMORY_OPTIONS
 
 
-@job_rule("resource/no-gpu", needs=[needs.WHOLE_SCRIPT, needs.NO_TEMPLATE])
+@job_rule("resource/no-gpu", needs=[needs.WHOLE_SCRIPT, needs.NO_TEMPLATE, needs.FOR_SLURM])
 def no_gpu(job: Job) -> Findings:
     """A job sees only the GPUs that it asks for, even in a partition that is full of them."""
     if _may_have_gpus(job) or _may_get_whole_nodes(job):

@@ -8,7 +8,7 @@ from sbatchlint.job.model import Job
 _FEW_TASKS = 4  # So few are mostly asked for out of habit, and mostly land on one node.
 
 
-@job_rule("resource/tasks-for-threads", needs=[needs.WHOLE_SCRIPT])
+@job_rule("resource/tasks-for-threads", needs=[needs.WHOLE_SCRIPT, needs.FOR_SLURM])
 def tasks_for_threads(job: Job) -> Findings:
     """Slurm may put tasks on any number of nodes, and a lone program uses only the first."""
     tasks, option = job.allocation.tasks or 1, job.request.given.get("ntasks")

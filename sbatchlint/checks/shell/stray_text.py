@@ -7,6 +7,7 @@ from sbatchlint.checks.kit.rule import Findings
 from sbatchlint.checks.kit.scripts import script_rule
 from sbatchlint.core.text import Arg
 from sbatchlint.job.model import Job
+from sbatchlint.job.notes import may_be_pasted
 from sbatchlint.shell.walking.trace import Command
 
 _SMALL_WORDS = frozenset("and are for from if is of on that the this to will with your".split())
@@ -21,7 +22,7 @@ _OTHER_COMMENT_MARKS = ("//", "%", "/*", "REM")
 def stray_text(job: Job) -> Findings:
     """Bash runs the text as a command. That fails, and under `set -e` it ends the job."""
     for command in calls(job):
-        if what := _what_it_is(command):
+        if not may_be_pasted(job) and (what := _what_it_is(command)):
             effect = "fails, and `set -e` ends the script" if command.stops_on_failure else "fails"
             yield Finding(
                 message=f"bash runs {what} as a command, which {effect}",

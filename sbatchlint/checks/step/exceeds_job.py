@@ -26,7 +26,8 @@ class _Demand(NamedTuple):
 @step_rule("step/exceeds-job")
 def exceeds_job(job: Job, call: SrunCall) -> Findings:
     """srun refuses to start a step that needs more than the job has."""
-    if not call.certain or _joins_another_job(call.step):
+    is_heterogeneous = len(job.components) > 1
+    if not call.certain or is_heterogeneous or _joins_another_job(call.step):
         return
     for demand in _demands(job, call.step):
         asked, available = demand.asked, demand.available

@@ -1,0 +1,63 @@
+"""The words that a project's own scripts replace in a job script, which makes that a template.
+
+A word such as `NCORES` looks like any other, so only the script that fills it in shows what it is.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from sbatchlint.project import names
+from sbatchlint.project.checkout import upwards
+from sbatchlint.project.paths import ProjectPath
+
+_MOST_FILES = 100  # of one folder that are searched
+_LARGEST_FILE = 200_000  # characters
+_FILLER_SUFFIXES = (".sh", ".bash", ".py", ".pl", ".r", ".jl", "")
+_REPLACES = r"\b(?:sed|perl|envsubst|g?sub|replace|substitute|safe_substitute)\b"
+_EXPANDS_VARIABLES = r"\benvsubst\b|\.(?:safe_)?substitute\("
+# The start of what `s/OLD/NEW/` looks for, up to the first character with a meaning of its own.
+_SED_PATTERN = r"""(?<![^\s'";])s([/|#,:@!+~=%?])\^?((?:\\\W|(?!\1)[^\\\n.*\[(])+).*?\1"""
+_FIRST_ARGUMENT = r"""(?:replace|g?sub)\(\s*r?["']([^"'\n]+)["']"""
+_STRING_IN_CAPITALS = r"""["'](\W*[A-Z_][A-Z0-9_]+\W*?)["']"""
+
+
+def replaced_words(script: ProjectPath) -> set[str]:
+    """A `$` among them stands for every variable."""
+    found: set[str] = set()
+    for folder in _folders_near(script):
+        for name, code in _fillers_in(folder).items():
+            if script.name in code and folder / name != script:
+                found.update(_words_replaced_by(code))
+    return found
+
+
+def _folders_near(script: ProjectPath) -> Iterator[ProjectPath]:
+    """The script's own, those above it, and the folders for code in each of them."""
+    for name in upwards(posixpath.dirname(script.relative)):
+        folder = script.root / name
+        yield folder
+        yield from (folder / below for below in folder.names() if names.is_own_folder(below))
+
+
+def _fillers_in(folder: ProjectPath) -> dict[str, str]:
+    """The code of each file that replaces text."""
+
+    def read() -> dict[str, str]:
+        files = [name for name in folder.names() if names.suffix(name) in _FILLER_SUFFIXES]
+        codes = ((name, (folder / name).peek() or "") for name in files[:_MOST_FILES])
+        return {
+            name: code
+            for name, code in codes
+            if len(code) <= _LARGEST_FILE and re.search(_REPLACES, code)
+        }
+
+    return folder.remember("fillers", read)
+
+
+def _words_replaced_by(code: str) -> Iterator[str]:
+    if re.search(_EXPANDS_VARIABLES, code):
+        yield "$"
+    words = [match[2].replace("\\", "") for match in re.finditer(_SED_PATTERN, code)]
+    words += re.findall(_FIRST_ARGUMENT, code) + re.findall(_STRING_IN_CAPITALS, code)
+    yield from (word.strip() for word in words if any(map(str.isalpha, word)))
