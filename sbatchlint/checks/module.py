@@ -20,10 +20,6 @@ _TOOLCHAINS = r"(?i)gcc(?:core)?|foss|gompi|intel\S*|iccifort|\w*mpi|StdEnv"
 _ACTIVATIONS = (SoftwareAction.CONDA, SoftwareAction.VIRTUALENV)
 
 
-def concerns(job: Job) -> bool:
-    return bool(job.modules)
-
-
 def _family(module: Software) -> str:
     """A module's name without its version."""
     family, slash, version = module.name.chars.rpartition("/")

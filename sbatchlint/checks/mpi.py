@@ -22,10 +22,6 @@ _OTHER_MPI_MODULE = r"(?i)intel|impi|oneapi|mpich|mvapich|\bmpt\b"
 _OPEN_MPI_FLAGS = ("mca", "gmca", "prtemca", "x", "npernode", "report-bindings", "tag-output")
 
 
-def concerns(job: Job) -> bool:
-    return any(launch.by_mpi for launch in job.launches)
-
-
 def _call_with_slots(job: Job, launch: Launch) -> MpiCall | None:
     """The mpirun line of a launch, if its slots are known to be the job's tasks."""
     call = next((call for call in job.events(MpiCall) if call.step is launch.step), None)

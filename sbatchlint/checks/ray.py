@@ -10,10 +10,6 @@ from sbatchlint.launch.events import Launch
 from sbatchlint.launch.flags import FlagValue
 
 
-def concerns(job: Job) -> bool:
-    return any(ray_trainer(job, launch) for launch in job.launches)
-
-
 @launch_rule("ray/trainer-size")
 def trainer_size(job: Job, launch: Launch) -> Findings:
     """The trainer reserves GPUs by its own settings: it stops if they lack, and idles the rest."""

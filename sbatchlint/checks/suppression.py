@@ -30,10 +30,6 @@ def _handed_over_by_the_engine(job: Job) -> list[CommentUse]:
 comment_rule = for_each(_handed_over_by_the_engine)
 
 
-def concerns(job: Job) -> bool:
-    return False
-
-
 def _fault(comment: CommentUse) -> str | None:
     if comment.verb not in ("ignore", "ignore-file"):
         return "write `# sbatchlint: ignore[rule]` or `ignore-file[rule]`"
