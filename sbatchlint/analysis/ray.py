@@ -9,6 +9,7 @@ from sbatchlint.analysis.facts import fact
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
 from sbatchlint.launch.flags import FlagValue, default
+from sbatchlint.shell.walking.trace import Assigned
 from sbatchlint.slurm.allocation import product
 
 _NODES, _GPUS = "trainer.nnodes", "trainer.n_gpus_per_node"
@@ -29,11 +30,23 @@ class RayTrainer(NamedTuple):
 
 
 @fact
+def uses_a_cluster_elsewhere(job: Job) -> bool:
+    """Whether the job names a Ray cluster whose head it is not seen to start."""
+    rays = (launch for launch in job.launches if launch.program.name == "ray")
+    flags = {word.chars.partition("=")[0] for launch in rays for word in launch.argv}
+    by_variable = any(assigned.name == "RAY_ADDRESS" for assigned in job.events(Assigned))
+    return "--head" not in flags and (by_variable or "--address" in flags)
+
+
+@fact
 def ray_trainer(job: Job, launch: Launch) -> RayTrainer | None:
     """It is started directly, or handed to `ray job submit`."""
     words = launch.argv
     is_verl = any(word.chars == _VERL for word in words)
-    if launch.launcher or not (is_verl or any(word.chars.startswith(_GPUS) for word in words)):
+    sets_its_gpus = any(word.chars.lstrip("+").startswith(_GPUS) for word in words)
+    if launch.launcher or not (is_verl or sets_its_gpus):
+        return None
+    if uses_a_cluster_elsewhere(job):
         return None
     given = {}
     for word in words:

@@ -1,4 +1,5 @@
 from sbatchlint.analysis.layout import layout_of
+from sbatchlint.analysis.ray import uses_a_cluster_elsewhere
 from sbatchlint.analysis.survey import runs_things_at_once
 from sbatchlint.checks.kit import causes, labels
 from sbatchlint.checks.kit.finding import Finding, Remedy
@@ -51,6 +52,8 @@ def _fit_the_size(job: Job, launch: Launch, size: FlagValue, gpus: int) -> Remed
 
 def _gpus_within_reach(job: Job, launch: Launch) -> int | None:
     program = launch.program
+    if program.spans_nodes and uses_a_cluster_elsewhere(job):
+        return None
     may_join_a_cluster = runs_things_at_once(job) and program.kind is not ProgramKind.RELAY
     if (program.spans_nodes or may_join_a_cluster) and job.allocation.nodes != 1:
         return None if job.whole_nodes else job.allocation.gpus
