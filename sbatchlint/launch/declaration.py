@@ -49,7 +49,7 @@ class Call(NamedTuple):
 
 class Declaration(NamedTuple):
     name: str
-    commands: tuple[str, ...]  # each a program, or a program and its subcommand
+    commands: tuple[str, ...]  # each a program, with any subcommands; the first that fits counts
     syntax: Syntax
     read: Callable[[Call], tuple[Launcher, Program]]
     modules: tuple[str, ...] = ()  # what `python -m` starts it by
@@ -73,7 +73,7 @@ class Declaration(NamedTuple):
 
     def name_words(self, argv: list[Arg]) -> int:
         """How many words at the start of a command line name this launcher; 0 if none do."""
-        words = [argv[0].chars.rpartition("/")[2], *(word.chars for word in argv[1:2])]
+        words = [argv[0].chars.rpartition("/")[2], *(word.chars for word in argv[1:3])]
         commands = (command.split() for command in self.commands)
         return next((len(command) for command in commands if words[: len(command)] == command), 0)
 

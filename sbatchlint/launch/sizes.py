@@ -36,7 +36,8 @@ _SPREADING_SETTINGS = (
 
 def with_sizes(program: Program, read_file: Callable[[Text], Text | None]) -> Program:
     argv = program.argv
-    if "vllm" not in argv[0].chars and "sglang" not in argv[0].chars:
+    is_trls_server = program.name == "trl" and any(word.chars == "vllm-serve" for word in argv[1:2])
+    if "vllm" not in argv[0].chars and "sglang" not in argv[0].chars and not is_trls_server:
         return program._replace(ranks_multiple=_product(argv, _MEGATRON_SIZES))
     words = [argv[0].chars.rpartition("/")[2], *(word.chars for word in argv[1:])]
     for command in map(str.split, _SERVER_COMMANDS):

@@ -135,7 +135,7 @@ def _refusal(flags: Flags, hostfile: FlagValue | None) -> Refusal | None:
 
 LAUNCHER = Declaration(
     name="deepspeed",
-    commands=("deepspeed",),
+    commands=("deepspeed", "deepspeed.pt"),
     modules=("deepspeed.launcher.runner",),
     syntax=SYNTAX,
     read=read,

@@ -60,8 +60,6 @@ def _program(call: Call) -> Program:
     own = [option_values(_before_the_end_of_flags(call), name) for name in SYNTAX.valued.split()]
     taken = {id(word) for flag in own if flag for word in flag.words}
     words = [word for word in call.arguments if id(word) not in taken]
-    if words and words[0].chars == "model":  # Some releases have this further subcommand.
-        words = words[1:]
     rest = SYNTAX.read(words).rest
     if not rest or not rest[0].chars.endswith(".py"):
         return Program(ProgramKind.UNKNOWN, words)
@@ -72,7 +70,8 @@ def _program(call: Call) -> Program:
 
 LAUNCHER = Declaration(
     name="fabric run",
-    commands=("fabric run",),
+    # Earlier releases had the two longer names.
+    commands=("fabric run model", "lightning run model", "fabric run"),
     syntax=SYNTAX,
     read=read,
     other_subcommands=ProgramKind.BINARY,

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from sbatchlint.core.text import HOLE, Arg, Text, hole
 from sbatchlint.launch.events import VISIBLE_DEVICES, Container
-from sbatchlint.launch.flags import Flags, Syntax, read_flags
+from sbatchlint.launch.flags import Flags, Syntax
 from sbatchlint.launch.program import Program, ProgramKind
 from sbatchlint.launch.world import JobWorld, assignments, start
 from sbatchlint.shell.walking.interpreter import Shell
@@ -34,12 +34,24 @@ CONTAINER_FLAGS = Syntax(
         """,
     joined_letters=True,
 )
+_FLAGS_BEFORE_THE_ACTION = Syntax(
+    switches="h help version build-config d debug nocolor q quiet s silent v verbose",
+    valued="c config",
+    joined_letters=True,
+)
+# src/shifter.c in NERSC/shifter. --workdir and --entrypoint take a value only after an equals sign.
+_SHIFTER_FLAGS = Syntax(
+    switches="h help v verbose E clearenv entry entrypoint w workdir",
+    valued="V volume i image m module e env env-file",
+    abbreviations=True,
+    joined_letters=True,
+)
 GPU_FLAGS = ("nv", "rocm", "nvccli")
 _PREFIXES = ("APPTAINER", "SINGULARITY")
 
 
 def apptainer(world: JobWorld, shell: Shell, argv: list[Arg]) -> Text:
-    words = read_flags(argv[1:], valued=("c", "config")).rest
+    words = _FLAGS_BEFORE_THE_ACTION.read(argv[1:]).rest
     if not words or words[0].chars not in ("exec", "run"):
         may_run_anything = words and (words[0].chars == "shell" or HOLE in words[0].chars)
         kind = ProgramKind.UNKNOWN if may_run_anything else ProgramKind.TOOL
@@ -106,11 +118,16 @@ def _precedes_command(word: Arg) -> bool:
 
 
 def shifter(world: JobWorld, shell: Shell, argv: list[Arg]) -> Text:
-    flags = read_flags(
-        argv[1:], valued=("i", "image", "V", "volume", "m", "module", "e", "env", "w", "workdir")
-    )
+    flags = _SHIFTER_FLAGS.read(argv[1:])
     variables = assignments([s.value for s in flags.every if s.flag in ("e", "env")])
+    if flags.get("w", "workdir"):
+        variables["PWD"] = hole()
     inside = replace(
         world.within(argv[0], "shifter"), container=Container("shifter", argv[0], True)
     )
-    return start(inside.process(shell, variables), flags.rest)
+    process = inside.process(shell, variables)
+    if flags.get("env-file", "E", "clearenv"):
+        process.mark_unread()
+    if flags.get("entry", "entrypoint"):  # The words are arguments of the image's own program.
+        return inside.record(process, argv, Program(ProgramKind.UNKNOWN, argv))
+    return start(process, flags.rest)

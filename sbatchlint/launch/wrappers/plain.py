@@ -6,7 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from sbatchlint.core.text import HOLE, Arg, Text, computed, hole
-from sbatchlint.launch.flags import Flags, FlagValue, read_flags
+from sbatchlint.launch.flags import Flags, FlagValue
 from sbatchlint.launch.program import Program, ProgramKind
 from sbatchlint.launch.world import JobWorld, assignments, start
 from sbatchlint.shell.walking.interpreter import Shell
@@ -84,8 +84,10 @@ def _entries(value: Text) -> list[Text]:
 
 
 def env(world: JobWorld, shell: Shell, argv: list[Arg]) -> Text:
-    flags = read_flags(argv[1:], valued=("u", "unset", "C", "chdir"))
-    if any(flag.flag[:1] == "S" or flag.flag == "split-string" for flag in flags.every):
+    from sbatchlint.launch.wrappers.plain_flags import ENV
+
+    flags = ENV.read(argv[1:])
+    if flags.unlisted or flags.get("S", "split-string"):
         return world.record(shell, argv, Program(ProgramKind.UNKNOWN, argv))
     first = next((i for i, word in enumerate(flags.rest) if "=" not in word.chars), len(flags.rest))
     if first == len(flags.rest):

@@ -123,6 +123,10 @@ _CONDA = Wrapper(
     unread_flags=("clean-env",),
 )
 _CSC_CONTAINER = Wrapper(Syntax(), subcommands=("exec",))
+ENV = _getopt(
+    switches="i ignore-environment 0 null v debug block-signal default-signal ignore-signal",
+    valued="u unset C chdir S split-string",
+)
 
 BY_NAME = {
     "time": Wrapper(_getopt("a append p portability q quiet v verbose", "f format o output")),
