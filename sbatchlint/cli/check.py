@@ -15,9 +15,10 @@ from sbatchlint.cli import complain
 from sbatchlint.cli.shared import complete_rules, inputs_from, job_options, node_options
 from sbatchlint.core.severity import Severity
 from sbatchlint.core.source import encode
+from sbatchlint.engine.configuration import FAIL_LEVELS
 from sbatchlint.engine.linter import FileReport
 from sbatchlint.engine.runner import Fixing, find_targets, run
-from sbatchlint.engine.settings import FAIL_LEVELS, Resolver
+from sbatchlint.engine.settings import Resolver
 from sbatchlint.report import FORMATS, terminal, text
 
 if TYPE_CHECKING:

@@ -1,6 +1,5 @@
 """A cluster's profile. None stands for what the profile leaves out, which is not known."""
 
-import re
 from enum import Enum
 from typing import NamedTuple
 
@@ -142,15 +141,3 @@ class Profile(NamedTuple):
         if kind is NameKind.MODULE and any(known.startswith(f"{name}/") for known in self.modules):
             return True
         return name in self.names(kind)
-
-
-def profile_named_in(script: str) -> str | None:
-    """The NAME of `# sbatchlint: profile=NAME`, which counts only above the first command."""
-    if "sbatchlint:" not in script:
-        return None
-    for line in map(str.strip, script.lstrip("\ufeff").splitlines()):
-        if line and not line.startswith("#"):
-            break
-        if named := re.match(r"#+\s*sbatchlint:\s*profile\s*[=\[]\s*([^\s\]]+)", line):
-            return named[1].strip("\"'")
-    return None

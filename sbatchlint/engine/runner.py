@@ -9,7 +9,6 @@ from typing import NamedTuple
 from sbatchlint.core import limits
 from sbatchlint.core.errors import SbatchlintError
 from sbatchlint.core.source import decode, encode, read_bytes
-from sbatchlint.engine.discovery import walk, worth_reading
 from sbatchlint.engine.linter import STDIN, FileReport, lint
 from sbatchlint.engine.settings import Resolver
 from sbatchlint.job.documents import holds_jobs
@@ -45,6 +44,8 @@ def find_targets(
         if path == "-":
             targets[path] = Target(stdin_name or STDIN, stdin=True)
         elif os.path.isdir(path):
+            from sbatchlint.engine.discovery import walk
+
             for found in walk(path, resolver.excludes):
                 target = (
                     Target(found, named=False)
@@ -74,8 +75,11 @@ def check_target(target: Target, resolver: Resolver, fixing: Fixing) -> FileRepo
     if target.error:
         return FileReport(path, was_read=False, errors=[target.error])
     is_wanted = target.named or resolver.reads_manual(path)
-    if not (is_wanted or worth_reading(path)):
-        return None
+    if not is_wanted:
+        from sbatchlint.engine.discovery import worth_reading
+
+        if not worth_reading(path):
+            return None
     try:
         data = read_target(target)
         chars, encoding = decode(data)

@@ -1,17 +1,16 @@
 """What decides how one file is linted: the configuration file, under the caller's own options."""
 
 import os
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from sbatchlint.checks.kit import rulebook
 from sbatchlint.checks.kit.rule import Rule
-from sbatchlint.cluster.profile import Profile, profile_named_in
 from sbatchlint.core.errors import SbatchlintError
 from sbatchlint.core.severity import Severity
-from sbatchlint.core.source import read_text
-from sbatchlint.core.tables import Table, one_of, parse_toml
+from sbatchlint.engine.configuration import Config, read_config
 from sbatchlint.engine.path_patterns import from_the_working_folder, matches
 from sbatchlint.engine.selection import Selection
 from sbatchlint.job.embedded import is_manual
@@ -19,18 +18,13 @@ from sbatchlint.slurm.getopt import Dialect
 from sbatchlint.slurm.versions import versions_for
 
 if TYPE_CHECKING:
+    from sbatchlint.cluster.profile import Profile
     from sbatchlint.engine.findings import RuleHit
     from sbatchlint.host.node import LoginNode
     from sbatchlint.job.model import Job
 
 PROFILE_VARIABLE = "SBATCHLINT_PROFILE"
-FAIL_LEVELS = ("error", "warning", "advice", "never")
 _FILE_NAMES = ("sbatchlint.toml", ".sbatchlint.toml", "pyproject.toml")
-_KEYS = (
-    "select", "extend-select", "ignore", "severities", "per-path-ignores", "per-file-ignores",
-    "profile", "per-path-profiles", "exclude", "fail-on", "slurm-version", "baseline",
-    "manuals",
-)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -49,28 +43,12 @@ class Options:
     manuals: bool = False
 
 
-class Config(NamedTuple):
-    folder: str = ""  # its paths start here
-    select: tuple[str, ...] = ()
-    extend_select: tuple[str, ...] = ()
-    ignore: tuple[str, ...] = ()
-    severities: Mapping[str, Severity] = {}
-    path_ignores: Mapping[str, tuple[str, ...]] = {}
-    profile: str | None = None
-    path_profiles: Mapping[str, str] = {}
-    exclude: tuple[str, ...] = ()
-    fail_on: str | None = None
-    slurm_version: str | None = None
-    baseline: str | None = None
-    manuals: bool = False
-
-
 class Settings(NamedTuple):
     select: tuple[str, ...] = ()
     extend_select: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     severities: Mapping[str, Severity] = {}
-    profile: Profile | None = None
+    profile: "Profile | None" = None
     dialect: Dialect = Dialect()
     sbatch_args: tuple[str, ...] = ()
     # On a login node, on_node.py sets these. The second drops the findings that the node disproves.
@@ -92,45 +70,16 @@ class Settings(NamedTuple):
         return next(filter(None, map(self.severities.get, selectors)), None)
 
 
-def read_config(path: str) -> Config | None:
-    """None for a pyproject.toml that has no table of ours."""
-    chars = read_text(path)
-    if os.path.basename(path) == "pyproject.toml":
-        if "tool.sbatchlint" not in chars:
-            return None
-        data = Table(parse_toml(chars, path), path, None).table("tool").get("sbatchlint", dict)
-        if data is None:
-            return None
-    else:
-        data = parse_toml(chars, path)
-    table, folder = Table(data, path, _KEYS), os.path.dirname(os.path.abspath(path))
-    severities, profiles = table.table("severities"), table.table("per-path-profiles")
-    ignores = [table.table(key) for key in ("per-path-ignores", "per-file-ignores")]
-    level = one_of(*(severity.value for severity in Severity))
-    table.parsed("slurm-version", versions_for)
-    baseline = table.get("baseline", str)
-    return Config(
-        folder,
-        select=table.strings("select", rulebook.check_selector),
-        extend_select=table.strings("extend-select", rulebook.check_selector),
-        ignore=table.strings("ignore", rulebook.check_selector),
-        severities={
-            severities.through(key, rulebook.check_selector, key): Severity(
-                severities.parsed(key, level)
-            )
-            for key in severities.data
-        },
-        path_ignores={
-            key: t.strings(key, rulebook.check_selector) for t in ignores for key in t.data
-        },
-        profile=table.get("profile", str),
-        path_profiles={key: profiles.required(key) for key in profiles.data},
-        exclude=table.strings("exclude"),
-        fail_on=table.parsed("fail-on", one_of(*FAIL_LEVELS)),
-        slurm_version=table.get("slurm-version", str),
-        baseline=baseline and os.path.join(folder, baseline),
-        manuals=bool(table.get("manuals", bool)),
-    )
+def _profile_named_in(script: str) -> str | None:
+    """The NAME of `# sbatchlint: profile=NAME`, which counts only above the first command."""
+    if "sbatchlint:" not in script:
+        return None
+    for line in map(str.strip, script.lstrip("\ufeff").splitlines()):
+        if line and not line.startswith("#"):
+            break
+        if named := re.match(r"#+\s*sbatchlint:\s*profile\s*[=\[]\s*([^\s\]]+)", line):
+            return named[1].strip("\"'")
+    return None
 
 
 def _words(sbatch_args: str) -> tuple[str, ...]:
@@ -194,7 +143,7 @@ class Resolver:
         ]
         choices = (
             (options.profile, ""),
-            (profile_named_in(chars), os.path.dirname(path)),
+            (_profile_named_in(chars), os.path.dirname(path)),
             (by_path[-1] if by_path else config.profile, config.folder),
             (os.environ.get(PROFILE_VARIABLE), ""),
         )
@@ -220,7 +169,7 @@ class Resolver:
             self._sbatch_args,
         )
 
-    def _profile(self, name: str, folder: str) -> Profile | None:
+    def _profile(self, name: str, folder: str) -> "Profile | None":
         if name == "none":
             return None
         if (name, folder) not in self._profiles:

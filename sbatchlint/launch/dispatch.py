@@ -46,14 +46,15 @@ def dispatch(world: JobWorld, shell: Shell, argv: list[Arg]) -> Text:
         return world.record(shell, argv, Program(ProgramKind.TOOL, argv))
     if name in RELAYS:
         return world.record(shell, argv, Program(ProgramKind.RELAY, argv))
-    if launcher := by_program().get(name):
+    is_python = re.fullmatch(r"i?python[0-9.]*", name)
+    if not is_python and (launcher := by_program().get(name)):
         if name_words := launcher.name_words(argv):
             return launcher.start(world, shell, argv, name_words)
         return world.record(shell, argv, Program(launcher.other_subcommands, argv))
     if sweep := hydra.from_overrides(argv):
         shell.trace.events.append(sweep)
         return world.record(shell, argv, Program(ProgramKind.RELAY, argv))
-    if re.fullmatch(r"i?python[0-9.]*", name):
+    if is_python:
         return python(world, shell, argv)
     return _other_program(world, shell, argv, name)
 

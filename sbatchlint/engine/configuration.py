@@ -1,0 +1,76 @@
+"""A configuration file: sbatchlint.toml, or our table in pyproject.toml."""
+
+import os
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from sbatchlint.checks.kit import rulebook
+from sbatchlint.core.severity import Severity
+from sbatchlint.core.source import read_text
+from sbatchlint.slurm.versions import versions_for
+
+FAIL_LEVELS = ("error", "warning", "advice", "never")
+_KEYS = (
+    "select", "extend-select", "ignore", "severities", "per-path-ignores", "per-file-ignores",
+    "profile", "per-path-profiles", "exclude", "fail-on", "slurm-version", "baseline",
+    "manuals",
+)  # fmt: skip
+
+
+class Config(NamedTuple):
+    folder: str = ""  # its paths start here
+    select: tuple[str, ...] = ()
+    extend_select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    severities: Mapping[str, Severity] = {}
+    path_ignores: Mapping[str, tuple[str, ...]] = {}
+    profile: str | None = None
+    path_profiles: Mapping[str, str] = {}
+    exclude: tuple[str, ...] = ()
+    fail_on: str | None = None
+    slurm_version: str | None = None
+    baseline: str | None = None
+    manuals: bool = False
+
+
+def read_config(path: str) -> Config | None:
+    """None for a pyproject.toml that has no table of ours."""
+    from sbatchlint.core.tables import Table, one_of, parse_toml
+
+    chars = read_text(path)
+    if os.path.basename(path) == "pyproject.toml":
+        if "tool.sbatchlint" not in chars:
+            return None
+        data = Table(parse_toml(chars, path), path, None).table("tool").get("sbatchlint", dict)
+        if data is None:
+            return None
+    else:
+        data = parse_toml(chars, path)
+    table, folder = Table(data, path, _KEYS), os.path.dirname(os.path.abspath(path))
+    severities, profiles = table.table("severities"), table.table("per-path-profiles")
+    ignores = [table.table(key) for key in ("per-path-ignores", "per-file-ignores")]
+    level = one_of(*(severity.value for severity in Severity))
+    table.parsed("slurm-version", versions_for)
+    baseline = table.get("baseline", str)
+    return Config(
+        folder,
+        select=table.strings("select", rulebook.check_selector),
+        extend_select=table.strings("extend-select", rulebook.check_selector),
+        ignore=table.strings("ignore", rulebook.check_selector),
+        severities={
+            severities.through(key, rulebook.check_selector, key): Severity(
+                severities.parsed(key, level)
+            )
+            for key in severities.data
+        },
+        path_ignores={
+            key: t.strings(key, rulebook.check_selector) for t in ignores for key in t.data
+        },
+        profile=table.get("profile", str),
+        path_profiles={key: profiles.required(key) for key in profiles.data},
+        exclude=table.strings("exclude"),
+        fail_on=table.parsed("fail-on", one_of(*FAIL_LEVELS)),
+        slurm_version=table.get("slurm-version", str),
+        baseline=baseline and os.path.join(folder, baseline),
+        manuals=bool(table.get("manuals", bool)),
+    )
