@@ -77,6 +77,10 @@ def _unsilenced_hits(
     hits = _run(job, settings, suppressions, failed)
     hits = [hit for hit in hits if not suppressions.silence(hit.rule.name, hit.finding)]
     hits = [hit for hit in hits if settings.enables(hit.rule)]
+    if hits:
+        from sbatchlint.analysis.blanks import is_filled_in_later  # A clean job does not need it.
+
+        hits = [hit for hit in hits if not is_filled_in_later(job, hit.finding.spans)]
     return _with_consequences_marked(job, settings.without_disproved(job, hits))
 
 

@@ -14,7 +14,7 @@ from sbatchlint.job import embedded
 from sbatchlint.job.build import build_job
 from sbatchlint.job.damage import Repaired, repair
 from sbatchlint.job.model import Context, Job
-from sbatchlint.job.notes import is_notes
+from sbatchlint.job.notes import is_notes, is_of_another_language
 from sbatchlint.job.submitted import with_submitted
 from sbatchlint.launch.events import Submission, Submitter
 from sbatchlint.launch.wrappers.shells import SHELL_SHEBANG
@@ -94,7 +94,8 @@ def scripts_in(
         if settings.node:
             context = _on_the_node(context, settings.node, path)
         script = _script(source, context, settings)
-        if name.endswith(JOB_SUFFIXES) or not is_notes(script):
+        is_no_script = is_of_another_language if name.endswith(JOB_SUFFIXES) else is_notes
+        if not is_no_script(script):
             jobs.append(script)
     return with_submitted(jobs)
 
