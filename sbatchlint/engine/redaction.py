@@ -39,7 +39,7 @@ class Redactor:
         texts = [_lines_with_a_hint(text) for text in texts]
         in_digests = _matches(_IN_DIGESTS, texts)
         for assigned in (event for job in jobs for event in job.events(Assigned)):
-            if re.search(rf"(?i)(?:^|_){_NAME}(?:_|$)", assigned.name) and assigned.name != "PWD":
+            if _names_a_secret(assigned.name):
                 in_digests.add(assigned.value.chars)
         further = (_matches(pattern, texts) for pattern in _FURTHER)
         self._in_digests = _secrets(in_digests)
@@ -61,6 +61,12 @@ class Redactor:
         return _starred(line, self._in_digests)
 
 
+def _names_a_secret(name: str) -> bool:
+    if name == "PWD" or not re.search(_HINT, name.casefold()):
+        return False
+    return bool(re.search(rf"(?i)(?:^|_){_NAME}(?:_|$)", name))
+
+
 def _lines_with_a_hint(text: str) -> str:
     """The patterns are slow, and none of them reaches over a line end."""
     has_a_hint = re.compile(_HINT).search
@@ -68,7 +74,7 @@ def _lines_with_a_hint(text: str) -> str:
 
 
 def _matches(pattern: str, texts: list[str]) -> set[str]:
-    matches = (match for text in texts for match in re.finditer(pattern, text))
+    matches = (match for text in texts if text for match in re.finditer(pattern, text))
     return {next(filter(None, match.groups())) for match in matches}
 
 

@@ -6,7 +6,6 @@ import os
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
-from sbatchlint.cluster.profile import Profile
 from sbatchlint.core.errors import SbatchlintError
 from sbatchlint.core.source import Source, Sources
 from sbatchlint.core.text import EMPTY, Arg, Text, computed
@@ -24,6 +23,7 @@ from sbatchlint.shell.walking.variables import UNKNOWN_ITEMS
 from sbatchlint.slurm.getopt import Dialect, Origin, parse_options
 
 if TYPE_CHECKING:
+    from sbatchlint.cluster.profile import Profile
     from sbatchlint.host.node import LoginNode
 
 JOB_SUFFIXES = (".sbatch", ".slurm", ".slrm")
@@ -56,13 +56,14 @@ def _is_script_with_jobs(path: str, chars: str) -> bool:
     chars = chars.replace("\r", "\n")  # Wrong line ends must not hide a job.
     name, start = path.lower(), chars.lstrip("\ufeff \t\n")
     if name.endswith(JOB_SUFFIXES):
-        return not re.search(r"(?:^|/)(?:docker|container)file[^/]*$", name)
+        return not name.rpartition("/")[2].startswith(("dockerfile", "containerfile"))
     if name.endswith(YAML_SUFFIXES):
         return "submitit" in chars
     if embedded.is_manual(name) or (name.endswith(_PROSE_SUFFIXES) and not start.startswith("#!")):
         return False
     if name.endswith(SHELL_SUFFIXES) or re.match(SHELL_SHEBANG, start):
-        return bool(re.search(_DIRECTIVE, chars) or re.search(_SUBMITS, chars))
+        has_a_directive = "\n#SBATCH" in chars or re.search(_DIRECTIVE, chars)
+        return bool(has_a_directive or re.search(_SUBMITS, chars))
     header = re.match(r"(?:\s*(?:#|\{[%{#]|<%|!#).*)*", start)
     return bool(header and re.search(r"(?m)^#(?:SBATCH|PBS)", header[0]))
 

@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from sbatchlint.cluster.fit import Eligible
-from sbatchlint.cluster.profile import Profile
+from sbatchlint.cluster.eligible import Eligible
 from sbatchlint.core.source import Source, Sources
 from sbatchlint.core.text import Span, Text
 from sbatchlint.job.damage import Repaired
@@ -27,6 +26,7 @@ from sbatchlint.slurm.request import Request
 from sbatchlint.slurm.versions import Versions
 
 if TYPE_CHECKING:
+    from sbatchlint.cluster.profile import Profile
     from sbatchlint.host.node import LoginNode
 
 E = TypeVar("E", bound=Event)
@@ -44,7 +44,7 @@ class Context(NamedTuple):
 
     files: Files
     dialect: Dialect
-    profile: Profile | None
+    profile: "Profile | None"
     limits_reached: list[LimitReached]
     statements: SharedStatements
     followed: frozenset[str] = frozenset()  # variables that are taken to keep their defaults
@@ -88,7 +88,7 @@ class Job:
         return self.context.dialect.versions
 
     @property
-    def profile(self) -> Profile | None:
+    def profile(self) -> "Profile | None":
         return self.context.profile
 
     @property
