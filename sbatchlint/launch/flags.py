@@ -77,7 +77,7 @@ def flag_name(word: Arg) -> str:
     return word.chars.partition("=")[0].lstrip("-").replace("_", "-")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class Syntax:
     """A command's table of flags. Each list holds names without their dashes, between blanks."""
 
