@@ -19,7 +19,8 @@ def with_needs(program: Program, server: Server, words: list[Arg], read_file: Re
     # An unknown first word is the model, though it may hold flags as well.
     has_unknown_model = bool(words) and words[0].chars == HOLE and not words[0].vanishes
     settings = read_settings(server, words[1:] if has_unknown_model else words, read_file)
-    is_settled = settings.is_complete and Role.UNSETTLING not in settings.given
+    uses_gpus = not _is_other_than(settings, Role.DEVICE, "cuda", "auto")
+    is_settled = settings.is_complete and uses_gpus and Role.UNSETTLING not in settings.given
     is_open = not is_settled or (has_unknown_model and words[0].may_split)
     return program._replace(
         needs_gpus=_gpus(settings, is_settled),

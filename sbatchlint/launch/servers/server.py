@@ -22,6 +22,7 @@ class Role(Enum):
     USES_RAY = auto()
     HAS_PEERS = auto()  # Servers on other nodes take part.
     CONFIG = auto()
+    DEVICE = auto()
     UNSETTLING = auto()  # With it, the sizes may not tell how many GPUs are used.
     NONE = auto()
 

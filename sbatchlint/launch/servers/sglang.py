@@ -15,7 +15,8 @@ SERVER = Server(
         Role.NODES: "nnodes",
         Role.USES_RAY: "use-ray",
         Role.CONFIG: "config",
-        Role.UNSETTLING: "-h help device encoder-only elastic-ep-initial-size max-ep-size",
+        Role.DEVICE: "device",
+        Role.UNSETTLING: "-h help encoder-only elastic-ep-initial-size max-ep-size",
     },
     switches="""
         abort-on-priority-when-disabled allow-auto-truncate allow-local-media-files

@@ -1,7 +1,7 @@
 """The flags of `vllm serve`.
 
 They are those of make_arg_parser in vllm/entrypoints/common/cli_args.py of release 0.35. The part
-of each list after a blank line is what releases 0.6 and 0.10 had besides.
+of each list after a blank line is what releases 0.6 to 0.15 had besides.
 """
 
 from sbatchlint.launch.servers.server import Role, Server
@@ -20,7 +20,8 @@ SERVER = Server(
         Role.USES_RAY: "worker-use-ray",
         Role.HAS_PEERS: "data-parallel-address -dpa",
         Role.CONFIG: "config",
-        Role.UNSETTLING: "-h help device enable-elastic-ep mm-processor-device worker-cls",
+        Role.DEVICE: "device",
+        Role.UNSETTLING: "-h help enable-elastic-ep mm-processor-device worker-cls",
     },
     switches="""
         aggregate-engine-logging allow-credentials allow-deprecated-quantization async-scheduling
@@ -71,7 +72,8 @@ SERVER = Server(
 
         disable-async-output-proc disable-cascade-attn disable-frontend-multiprocessing
         disable-mm-preprocessor-cache enable-lora-bias enable-multimodal-encoder-data-parallel
-        enable-prompt-adapter speculative-disable-mqa-scorer use-v2-block-manager worker-use-ray
+        enable-prompt-adapter enable-reasoning speculative-disable-mqa-scorer use-v2-block-manager
+        worker-use-ray
         """,
     valued="""
         -ac additional-config all2all-backend allowed-headers allowed-local-media-path
@@ -138,7 +140,7 @@ SERVER = Server(
         eplb-log-balancedness eplb-step-interval eplb-window-size guided-decoding-backend
         guided-decoding-disable-additional-properties guided-decoding-disable-any-whitespace
         guided-decoding-disable-fallback log-config-file logits-processor-pattern
-        long-lora-scaling-factors lora-extra-vocab-size max-long-partial-prefills
+        long-lora-scaling-factors lora-extra-vocab-size mamba-cache-mode max-long-partial-prefills
         max-num-partial-prefills max-prompt-adapter-token max-prompt-adapters max-seq-len-to-capture
         multi-step-stream-outputs ngram-prompt-lookup-max ngram-prompt-lookup-min
         num-lookahead-slots num-redundant-experts num-scheduler-steps num-speculative-tokens

@@ -52,7 +52,7 @@ _PIXI = Syntax(
         """,
     joined_letters=True,
 )
-# Nsight Systems 2026.1, for `nsys profile` and `nsys launch`.
+# Nsight Systems 2026.1, for `nsys profile` and `nsys launch`. A build with plugins has --enable.
 _NSYS = _getopt(
     switches="h help",
     valued="""
@@ -69,7 +69,7 @@ _NSYS = _getopt(
         python-functions-trace python-sampling python-sampling-frequency pytorch resolve-symbols
         run-as s sample samples-per-backtrace sampling-period session-new start-frame-index stats t
         trace trace-fork-before-exec vulkan-gpu-workload w show-output wait x stop-on-exit Y
-        start-later y delay session nvtx-domain-include nvtx-domain-exclude
+        start-later y delay session nvtx-domain-include nvtx-domain-exclude enable
         """,
 )
 # Nsight Compute 2026.1.
