@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from itertools import pairwise
-from typing import NamedTuple
 
 from sbatchlint.analysis.facts import fact
+from sbatchlint.core.records import NamedTuple
 from sbatchlint.core.text import Span, Text
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch

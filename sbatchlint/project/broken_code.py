@@ -9,8 +9,8 @@ from __future__ import annotations
 import ast
 import re
 import warnings
-from typing import NamedTuple
 
+from sbatchlint.core.records import NamedTuple
 from sbatchlint.project.paths import ProjectPath
 from sbatchlint.project.python.syntax import tree_of
 

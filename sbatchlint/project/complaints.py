@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from enum import Enum, auto
-from typing import NamedTuple
 
+from sbatchlint.core.records import NamedTuple
 from sbatchlint.core.text import Arg, Span, Text
 
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
+from sbatchlint.core.records import NamedTuple
 from sbatchlint.core.text import Span, Text
 
 if TYPE_CHECKING:  # Only a job with a Python program of its project needs this module.

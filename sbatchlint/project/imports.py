@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from sbatchlint.core.records import NamedTuple
 from sbatchlint.project.paths import ProjectPath
 
 

@@ -8,8 +8,8 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
-from typing import NamedTuple
 
+from sbatchlint.core.records import NamedTuple
 from sbatchlint.project import limits, names
 from sbatchlint.project.checkout import Checkout
 from sbatchlint.project.paths import ProjectPath

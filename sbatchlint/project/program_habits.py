@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
+from sbatchlint.core.records import NamedTuple
 from sbatchlint.project.python.survey import Survey
 
 

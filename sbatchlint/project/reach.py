@@ -12,8 +12,8 @@ import sys
 from collections import deque
 from collections.abc import Iterator
 from itertools import chain, takewhile
-from typing import NamedTuple
 
+from sbatchlint.core.records import NamedTuple
 from sbatchlint.project import installing, limits
 from sbatchlint.project.imports import ImportPath, PythonProgram, relative_import
 from sbatchlint.project.paths import ProjectPath

@@ -11,8 +11,8 @@ import copy
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import cached_property
-from typing import NamedTuple
 
+from sbatchlint.core.records import NamedTuple
 from sbatchlint.core.text import Text
 from sbatchlint.project import limits, names
 from sbatchlint.project.checkout import upwards

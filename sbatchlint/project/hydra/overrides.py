@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import NamedTuple
 
+from sbatchlint.core.records import NamedTuple
 from sbatchlint.core.text import HOLE, Arg, Text
 from sbatchlint.project.parsers.judging import attached_value, flag_of
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from sbatchlint.project.parsers.argparse_arguments import read_argument
 from sbatchlint.project.parsers.argparse_judge import ArgparseParse
@@ -172,11 +172,11 @@ def _levels(declaration: Declaration) -> Iterator[Declaration]:
         yield from _levels(command)
 
 
-@dataclass(eq=False, repr=False)
 class _Action(Model):
     """What `add_argument` returns, through which the argument can still be changed."""
 
-    parser: Parser
+    def __init__(self, parser: Parser) -> None:
+        self.parser = parser
 
     def escape(self) -> None:
         self.parser.declaration.is_unreadable = True
@@ -186,10 +186,10 @@ class _Action(Model):
             self.parser.assign(name, value)
 
 
-@dataclass(eq=False, repr=False)
 class _Group(Model):
-    parser: Parser
-    alternatives: Alternatives | None = None
+    def __init__(self, parser: Parser, alternatives: Alternatives | None = None) -> None:
+        self.parser = parser
+        self.alternatives = alternatives
 
     def parts(self) -> Iterable[Value]:
         return (self.parser,)

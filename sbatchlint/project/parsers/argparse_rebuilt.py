@@ -8,8 +8,9 @@ from __future__ import annotations
 
 import argparse
 from functools import lru_cache
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
 
+from sbatchlint.core.records import NamedTuple
 from sbatchlint.project.parsers.argparse_words import Token
 from sbatchlint.project.parsers.model import Argument, Effect
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import re
 from dataclasses import replace
 
 from sbatchlint.project.python import containers
@@ -40,10 +39,7 @@ from sbatchlint.project.python.walk import Model, Walk
 _READING_METHODS = ("items", "keys", "values", "copy", "index", "count", "pretty")
 _LOGGING_METHODS = ("debug", "info", "warning", "error", "write", "format", "join")
 # These decorators leave a function's arguments and result as they are.
-_TRANSPARENT = (
-    r"functools\.(cache|lru_cache)|torch\.(no_grad|inference_mode)"
-    r"|torch\.distributed\.elastic\..*\.record"
-)
+_TRANSPARENT = ("functools.cache", "functools.lru_cache", "torch.no_grad", "torch.inference_mode")
 
 
 def evaluate_call(walk: Walk, node: ast.Call, scope: Scope) -> Value:
@@ -85,9 +81,14 @@ def call(walk: Walk, callee: Value, made: Call) -> Value:
             return _call_method_of_settings(walk, callee.settings, callee.key, made)
         case Call(name="functools.wraps"):
             return _wrap(made.argument("wrapper", 0), callee.argument("wrapped", 0))
-        case Call(name=name) if re.fullmatch(_TRANSPARENT, name) and made.positional:
+        case Call(name=name) if _is_transparent(name) and made.positional:
             return made.positional[0]
     return walk.unread(made, callee)
+
+
+def _is_transparent(name: str) -> bool:
+    records_errors = name.startswith("torch.distributed.elastic.") and name.endswith(".record")
+    return records_errors or name in _TRANSPARENT
 
 
 def _construct(walk: Walk, cls: Class, made: Call) -> Value:
@@ -116,7 +117,7 @@ def _call_library(walk: Walk, name: str, made: Call) -> Value:
         walk.escape(made.given, may_change=False)
         return operate(FUNCTIONS[name], *made.positional)
     first = made.argument("", 0)
-    if isinstance(first, Function | Model) and re.fullmatch(_TRANSPARENT, name):
+    if isinstance(first, Function | Model) and _is_transparent(name):
         return first
     walk.calls.append(made)
     if handler := walk.libraries.handlers.get(name):

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import ast
 import operator
+from collections.abc import Callable
+from typing import TypeVar
 
 from sbatchlint.core.text import HOLE
 from sbatchlint.project.python import containers
@@ -38,6 +40,8 @@ from sbatchlint.project.python.values import (
     name_of,
 )
 from sbatchlint.project.python.walk import Model, Walk
+
+Side = TypeVar("Side")  # of an `if`: an expression, or a block of statements
 
 _NEVER_NONE = (Model, Container, Instance, Class, Function, Input)
 
@@ -75,7 +79,7 @@ def evaluate(walk: Walk, node: ast.expr, scope: Scope) -> Value:
         case ast.BoolOp():
             return _short_circuit(walk, node.values, isinstance(node.op, ast.And), scope)
         case ast.IfExp():
-            return _conditional(walk, node, scope)
+            return fork(walk, node.test, (node.body, node.orelse), evaluate, scope)
         case ast.Lambda():
             return Function(node, scope)
         case ast.NamedExpr():
@@ -122,17 +126,25 @@ def _short_circuit(walk: Walk, nodes: list[ast.expr], goes_on_if: bool, scope: S
     return choose((guard,), rest, first)
 
 
-def _conditional(walk: Walk, node: ast.IfExp, scope: Scope) -> Value:
-    condition = evaluate(walk, node.test, scope)
+def fork(
+    walk: Walk,
+    test: ast.expr,
+    sides: tuple[Side, Side],
+    follow: Callable[[Walk, Side, Scope], Value],
+    scope: Scope,
+) -> Value:
+    """Follow the side of an `if` that its test takes, or both if that is not known."""
+    condition = evaluate(walk, test, scope)
     known = truth(condition)
+    first, second = sides
     if known is not None:
-        return evaluate(walk, node.body if known else node.orelse, scope)
-    test = as_test(condition)
-    with walk.under(Guard(test, True)):
-        chosen = evaluate(walk, node.body, scope)
-    with walk.under(Guard(test, False)):
-        other = evaluate(walk, node.orelse, scope)
-    return choose((Guard(test, True),), chosen, other)
+        return follow(walk, first if known else second, scope)
+    guard = Guard(as_test(condition), True)
+    with walk.under(guard):
+        chosen = follow(walk, first, scope)
+    with walk.under(Guard(guard.test, False)):
+        other = follow(walk, second, scope)
+    return choose((guard,), chosen, other)
 
 
 def _subscript(walk: Walk, node: ast.Subscript, scope: Scope) -> Value:

@@ -3,62 +3,76 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable
 
 from sbatchlint.project.python.values import Guards, Symbol, Value
 
 
-@dataclass(eq=False, repr=False)
 class Scope:
     """The names of a module, if it has no parent, or of one call of a function."""
 
-    file: str
-    parent: Scope | None = None
-    guards: Guards = ()  # They held when it was entered.
-    names: dict[str, Value] = field(default_factory=dict)
-    outer_names: dict[str, Scope] = field(default_factory=dict)  # by `global` and `nonlocal`
-    starred: list[Value] = field(default_factory=list)  # modules of `from module import *`
-    method_of: tuple[Class, Value] | None = None  # the class and the `self` that `super()` means
-
-    def chain(self) -> Iterator[Scope]:
-        scope: Scope | None = self
-        while scope:
-            yield scope
-            scope = scope.parent
+    def __init__(self, file: str, parent: Scope | None = None, guards: Guards = ()) -> None:
+        self.file = file
+        self.parent = parent
+        self.guards = guards  # They held when it was entered.
+        self.names: dict[str, Value] = {}
+        self.outer_names: dict[str, Scope] = {}  # by `global` and `nonlocal`
+        self.starred: list[Value] = []  # modules of `from module import *`
+        # The class and the `self` that `super()` means.
+        self.method_of: tuple[Class, Value] | None = None
 
     @property
     def module(self) -> Scope:
         return self.parent.module if self.parent else self
 
     def holder(self, name: str) -> Scope | None:
-        return next((scope for scope in self.chain() if name in scope.names), None)
+        """This scope, or the nearest one around it that has the name."""
+        if name in self.names:
+            return self
+        return self.parent.holder(name) if self.parent else None
 
 
-@dataclass(frozen=True)
 class Module(Symbol):
     """A module of the project. It is walked only when one of its names is needed."""
 
-    file: str
-    guards: Guards = field(compare=False)  # They held when it was imported.
+    def __init__(self, file: str, guards: Guards) -> None:
+        self.file = file
+        self.guards = guards  # They held when it was imported.
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Module) and self.file == other.file
+
+    def __hash__(self) -> int:
+        return hash(self.file)
 
 
-@dataclass(frozen=True)
 class Member(Symbol):
     """A name in a module of the project, which has not been looked up yet."""
 
-    module: Module
-    name: str
+    def __init__(self, module: Module, name: str) -> None:
+        self.module = module
+        self.name = name
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Member) and (self.module, self.name) == (other.module, other.name)
+
+    def __hash__(self) -> int:
+        return hash((self.module, self.name))
 
 
-@dataclass(eq=False, repr=False)
 class Function(Symbol):
     """A function of the project, with the scope in which it was defined."""
 
-    node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
-    scope: Scope
-    owner: Class | None = None
-    attributes: dict[str, Value] = field(default_factory=dict)  # Decorators leave them here.
+    def __init__(
+        self,
+        node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda,
+        scope: Scope,
+        owner: Class | None = None,
+    ) -> None:
+        self.node = node
+        self.scope = scope
+        self.owner = owner
+        self.attributes: dict[str, Value] = {}  # Decorators leave them here.
 
     @property
     def name(self) -> str:
@@ -75,53 +89,53 @@ class Function(Symbol):
         return [holder.names[name] for name, holder in holders if holder]
 
 
-@dataclass(eq=False, repr=False)
 class Class(Symbol):
     """A class of the project, with the scope in which it was defined."""
 
-    node: ast.ClassDef
-    scope: Scope
+    def __init__(self, node: ast.ClassDef, scope: Scope) -> None:
+        self.node = node
+        self.scope = scope
 
 
-@dataclass(eq=False, repr=False)
 class Instance(Symbol):
     """An object of one of the project's classes."""
 
-    of: Class
-    attributes: dict[str, Value] = field(default_factory=dict)
+    def __init__(self, of: Class) -> None:
+        self.of = of
+        self.attributes: dict[str, Value] = {}
 
     def parts(self) -> Iterable[Value]:
         return self.attributes.values()
 
 
-@dataclass(eq=False, repr=False)
 class Super(Symbol):
     """The result of `super()` in a method of the class `after`."""
 
-    after: Class
-    receiver: Value
+    def __init__(self, after: Class, receiver: Value) -> None:
+        self.after = after
+        self.receiver = receiver
 
     def parts(self) -> Iterable[Value]:
         return (self.receiver,)
 
 
-@dataclass(eq=False, repr=False)
 class Bound(Symbol):
     """A function of the project with its `self` or `cls`."""
 
-    function: Function
-    receiver: Value
+    def __init__(self, function: Function, receiver: Value) -> None:
+        self.function = function
+        self.receiver = receiver
 
     def parts(self) -> Iterable[Value]:
         return self.function, self.receiver
 
 
-@dataclass(eq=False, repr=False)
 class Method(Symbol):
     """An attribute of anything that is not the project's own object."""
 
-    receiver: Value
-    name: str
+    def __init__(self, receiver: Value, name: str) -> None:
+        self.receiver = receiver
+        self.name = name
 
     def parts(self) -> Iterable[Value]:
         return (self.receiver,)

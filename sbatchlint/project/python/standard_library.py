@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from sbatchlint.project.python import containers
 from sbatchlint.project.python.names import setting
@@ -19,12 +19,12 @@ from sbatchlint.project.python.values import (
 from sbatchlint.project.python.walk import Handler, Leaves, Model, Walk
 
 
-@dataclass(eq=False, repr=False)
 class _Partial(Model):
     """A function with some of its arguments, as in `add = partial(parser.add_argument, ...)`."""
 
-    function: Value
-    earlier: Call
+    def __init__(self, function: Value, earlier: Call) -> None:
+        self.function = function
+        self.earlier = earlier
 
     def parts(self) -> tuple[Value, ...]:
         return self.earlier.given

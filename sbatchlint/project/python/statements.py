@@ -5,11 +5,10 @@ from __future__ import annotations
 import ast
 
 from sbatchlint.project.python.containers import assign
-from sbatchlint.project.python.expressions import binary
+from sbatchlint.project.python.expressions import binary, fork
 from sbatchlint.project.python.importing import run_import, run_import_from
 from sbatchlint.project.python.names import bind, reference
 from sbatchlint.project.python.objects import Class, Function, Scope
-from sbatchlint.project.python.operations import as_test, truth
 from sbatchlint.project.python.values import (
     UNKNOWN,
     Attempt,
@@ -79,7 +78,7 @@ def _run_statement(walk: Walk, node: ast.stmt, scope: Scope) -> bool:
         case ast.ClassDef():
             bind(walk, node.name, Class(node, scope), scope)
         case ast.If():
-            return _branch(walk, node, scope)
+            return fork(walk, node.test, (node.body, node.orelse), run, scope) is True
         case ast.For() | ast.AsyncFor() | ast.While():
             _loop(walk, node, scope)
         case ast.With() | ast.AsyncWith():
@@ -126,19 +125,6 @@ def _decorated(walk: Walk, node: ast.FunctionDef | ast.AsyncFunctionDef, scope: 
         applied = Call(scope.file, decorator, walk.guards, [value])
         value = walk.call(reference(walk, decorator, scope), applied)
     return value
-
-
-def _branch(walk: Walk, node: ast.If, scope: Scope) -> bool:
-    condition = walk.evaluate(node.test, scope)
-    known = truth(condition)
-    if known is not None:
-        return run(walk, node.body if known else node.orelse, scope)
-    test = as_test(condition)
-    with walk.under(Guard(test, True)):
-        first_ends = run(walk, node.body, scope)
-    with walk.under(Guard(test, False)):
-        second_ends = run(walk, node.orelse, scope)
-    return first_ends and second_ends
 
 
 def _loop(walk: Walk, node: ast.For | ast.AsyncFor | ast.While, scope: Scope) -> None:

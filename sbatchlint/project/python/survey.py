@@ -9,7 +9,6 @@ from __future__ import annotations
 import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar, cast
 
@@ -28,17 +27,17 @@ _CHANGED = (
 _TARGETS = r"[ \t]*\(?((?:[\w.]+, ?)+)[\w.]+\)? = "  # all but the last, in `a.b, c.d = ...`
 
 
-@dataclass(eq=False, repr=False)
 class Survey:
     """It is not `complete` if a module was too large, too deep, or one too many."""
 
-    main: str
-    texts: dict[str, str] = field(default_factory=dict)
-    importers: dict[str, set[str]] = field(default_factory=dict)
-    imported: set[str] = field(default_factory=set)  # dotted names from outside the project
-    complete: bool = True
-    _counts: dict[str, int] = field(default_factory=dict)
-    _conclusions: dict[object, object] = field(default_factory=dict)
+    def __init__(self, main: str) -> None:
+        self.main = main
+        self.texts: dict[str, str] = {}
+        self.importers: dict[str, set[str]] = {}
+        self.imported: set[str] = set()  # dotted names from outside the project
+        self.complete = True
+        self._counts: dict[str, int] = {}
+        self._conclusions: dict[object, object] = {}
 
     def remember(self, conclude: Callable[[Survey], T]) -> T:
         """Draw a conclusion from the texts once, for all launches of the program."""

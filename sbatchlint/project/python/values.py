@@ -1,6 +1,7 @@
 """What an expression of the program stands for.
 
-A string, number, None or tuple stands for itself. Anything else is a `Symbol`.
+A string, number, None or tuple stands for itself. Anything else is a `Symbol`. The small
+classes here are written out, since a dataclass is slow to define and every start pays for that.
 """
 
 from __future__ import annotations
@@ -8,8 +9,9 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
+from sbatchlint.core.records import NamedTuple
 from sbatchlint.project.complaints import Place
 from sbatchlint.project.python.syntax import place_of
 
@@ -39,43 +41,51 @@ class Guard(NamedTuple):
 Guards: TypeAlias = tuple[Guard, ...]
 
 
-@dataclass(eq=False, repr=False)
 class Attempt(Symbol):
     """The test of the guard around a `try` whose handlers carry on: that nothing is raised."""
 
-    catches_exit: bool
+    def __init__(self, catches_exit: bool) -> None:
+        self.catches_exit = catches_exit
 
 
-@dataclass(frozen=True)
 class External(Symbol):
     """Something of a library, by its dotted name, such as `torch.cuda` or `builtins.int`."""
 
-    name: str
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, External) and self.name == other.name
+
+    def __hash__(self) -> int:
+        return hash(self.name)
 
 
-@dataclass(eq=False, repr=False)
 class Container(Symbol):
     """`guards` held when it was made. It is not `known` once it may have changed unseen."""
 
-    guards: Guards = field(default=(), kw_only=True)
-    known: bool = field(default=True, kw_only=True)
+    def __init__(self, guards: Guards) -> None:
+        self.guards = guards
+        self.known = True
 
 
-@dataclass(eq=False, repr=False)
 class Items(Container):
     """A list or a set."""
 
-    values: list[Value]
+    def __init__(self, values: list[Value], guards: Guards = ()) -> None:
+        super().__init__(guards)
+        self.values = values
 
     def parts(self) -> Iterable[Value]:
         return self.values
 
 
-@dataclass(eq=False, repr=False)
 class Table(Container):
     """A dictionary."""
 
-    entries: dict[Scalar, Value]
+    def __init__(self, entries: dict[Scalar, Value], guards: Guards = ()) -> None:
+        super().__init__(guards)
+        self.entries = entries
 
     def parts(self) -> Iterable[Value]:
         return self.entries.values()
@@ -93,30 +103,30 @@ COMMAND_LINE = Formula()  # sys.argv
 ARGUMENTS = Formula()  # sys.argv[1:]
 
 
-@dataclass(eq=False, repr=False)
 class Operation(Formula):
     """`function` is one of our own, without side effects; it never comes from the program."""
 
-    function: Callable[..., object]
-    operands: tuple[Value, ...]
+    def __init__(self, function: Callable[..., object], operands: tuple[Value, ...]) -> None:
+        self.function = function
+        self.operands = operands
 
 
-@dataclass(eq=False, repr=False)
 class Lookup(Formula):
     """An attribute or key of parsed settings."""
 
-    settings: Formula
-    key: str
-    default: Value = UNKNOWN
+    def __init__(self, settings: Formula, key: str, default: Value = UNKNOWN) -> None:
+        self.settings = settings
+        self.key = key
+        self.default = default
 
 
-@dataclass(eq=False, repr=False)
 class Choice(Formula):
     """`chosen` if all the guards hold, and else `other`."""
 
-    guards: Guards
-    chosen: Value
-    other: Value
+    def __init__(self, guards: Guards, chosen: Value, other: Value) -> None:
+        self.guards = guards
+        self.chosen = chosen
+        self.other = other
 
     def parts(self) -> Iterable[Value]:
         return self.chosen, self.other
