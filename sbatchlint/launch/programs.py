@@ -76,7 +76,8 @@ def _facts(world: JobWorld, shell: Shell, argv: list[Arg], module: bool) -> Prog
     reading = read_program(source)
     facts = read_facts(Invocation(reading, source, argv[1:], partial(world.locate, shell)))
     # This variable wins over the local rank (jax/_src/distributed.py).
-    return facts._replace(jax=None) if shell.exported("JAX_LOCAL_DEVICE_IDS") else facts
+    may_choose_devices = shell.unread or shell.exported("JAX_LOCAL_DEVICE_IDS")
+    return facts._replace(jax=None) if may_choose_devices else facts
 
 
 def _written_by_job(world: JobWorld, shell: Shell, name: Text, module: bool) -> Text | None:

@@ -4,13 +4,18 @@ from __future__ import annotations
 
 from sbatchlint.core.text import EMPTY, Arg, Text
 from sbatchlint.launch.declaration import by_module, by_program
-from sbatchlint.launch.flags import read_flags
+from sbatchlint.launch.flags import Syntax
 from sbatchlint.launch.program import Program, ProgramKind
 from sbatchlint.launch.programs import worker_program
 from sbatchlint.launch.world import JobWorld
 from sbatchlint.shell.walking.interpreter import Shell
 
-_PASSES_ON = ("mpi4py", "cProfile", "pdb")  # These modules run the script that is named after them.
+# These modules run the script that is named after them, or with -m the module.
+_PASSES_ON = {
+    "mpi4py": Syntax(switches="m", valued="rc"),
+    "cProfile": Syntax(switches="m", valued="o outfile s sort", joined_letters=True),
+    "pdb": Syntax(switches="m", valued="c command", joined_letters=True),
+}
 
 
 def python(world: JobWorld, shell: Shell, argv: list[Arg]) -> Text:
@@ -63,8 +68,12 @@ def _module(world: JobWorld, shell: Shell, argv: list[Arg], position: int) -> Te
     if launcher := by_module().get(name):
         return launcher.start(world, shell, argv, position + 1)
     if name in _PASSES_ON:
-        rest = read_flags(argv[position + 1 :], valued=("o", "s")).rest
-        return world.record(shell, argv, worker_program(world, shell, rest))
+        flags = _PASSES_ON[name].read(argv[position + 1 :])
+        if flags.open:
+            return world.record(shell, argv, Program(ProgramKind.UNKNOWN, argv))
+        if "m" in flags and flags.rest and flags.rest[0].chars not in _PASSES_ON:
+            return _module(world, shell, argv, len(argv) - len(flags.rest))
+        return world.record(shell, argv, worker_program(world, shell, flags.rest))
     program = worker_program(world, shell, argv[position:], module=True)
     is_own_launcher = "launch" in name.rpartition(".")[2] and not program.needs_gpus
     if is_own_launcher:

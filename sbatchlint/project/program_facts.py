@@ -16,7 +16,12 @@ from sbatchlint.project.python.values import Call, Operation, Value, elements
 from sbatchlint.project.trainers import read_trainers
 
 _GROUP_VARIABLES = {"rank": "RANK", "world_size": "WORLD_SIZE"}
-_ENGINE_SIZES = ("tensor_parallel_size", "pipeline_parallel_size", "data_parallel_size")
+_ENGINE_SIZES = (
+    "tensor_parallel_size", "pipeline_parallel_size", "prefill_context_parallel_size",
+    "data_parallel_size",
+)  # fmt: skip
+# These arguments of jax.distributed.initialize leave the choice of devices to it.
+_JAX_TIMEOUTS = {"initialization_timeout", "heartbeat_timeout_seconds", "shutdown_timeout_seconds"}
 _SPAWN = ("torch.multiprocessing.spawn", "torch.multiprocessing.spawn.spawn")
 _NAME_A_DEVICE = ("torch.cuda.set_device", "torch.cuda.device", "torch.device", ".cuda", ".to")
 _PROCESS_GROUP = "torch.distributed.init_process_group"
@@ -87,7 +92,7 @@ def _with_process_group(
 
 
 def _with_jax(facts: ProgramFacts, run: Invocation, call: Call) -> ProgramFacts:
-    if call.is_plain and not call.given:
+    if call.is_plain and not call.positional and call.keywords.keys() <= _JAX_TIMEOUTS:
         is_overruled = run.reading.survey.mentions("JAX_LOCAL_DEVICE_IDS")
         return facts if is_overruled else facts._replace(jax=run.span(call.place))
     given = call.argument("local_device_ids")
@@ -119,6 +124,9 @@ def _engine(run: Invocation, habits: Habits, call: Call) -> Engine | None:
     has_other_users = survey.mentions(*_OTHER_USERS, "from_pretrained", "Process", "Pool", "Thread")
     is_only_engine = survey.count("LLM(", r"\bLLM\(") == 1 and not habits.reaches_other_nodes
     backend = run.resolver.keyword(call, "distributed_executor_backend")
+    # With an external launcher, or on several nodes, one process starts only some of the workers.
+    if run.resolver.keyword(call, "nnodes") or (backend and backend.value not in ("mp", "ray")):
+        return None
     return Engine(
         sizes=sizes,
         may_span_nodes=backend is not None or habits.reaches_other_nodes,
