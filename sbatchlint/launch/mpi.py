@@ -83,8 +83,9 @@ def mpirun(world: JobWorld, shell: Shell, argv: list[Arg]) -> Text:
 def _has_a_placing_setting(shell: Shell, flags: Flags) -> bool:
     pairs = (flag.words for flag in flags.every if flag.flag.endswith("mca"))
     parameters = [words[1].chars for words in pairs if len(words) > 1]
-    exported = [name for name in shell.variables.names() if shell.exported(name)]
-    return any(re.fullmatch(_PLACING_SETTING, name) for name in parameters + exported)
+    places_ranks = re.compile(_PLACING_SETTING).fullmatch
+    variables = filter(places_ranks, shell.variables.names())
+    return any(map(places_ranks, parameters)) or any(map(shell.exported, variables))
 
 
 def _variables(step: Step, flags: Flags) -> dict[str, Text]:

@@ -50,10 +50,15 @@ def _with_line(settings: Settings, server: Server, words: list[Arg]) -> Settings
         word, following = words[position], words[position + 1 : position + 2]
         if _may_be_any_flag(word):
             _forget_sizes(settings)
-        elif word.chars.startswith("-"):
+        elif _is_a_flag(word):
             position += _read_flag(settings, server, word, following)
         position += 1
     return settings
+
+
+def _is_a_flag(word: Arg) -> bool:
+    """A negative number is a value."""
+    return word.chars.startswith("-") and not word.chars[1:2].isdigit()
 
 
 def _may_be_any_flag(word: Arg) -> bool:
@@ -75,7 +80,7 @@ def _read_flag(settings: Settings, server: Server, word: Arg, following: list[Ar
     if flag is None:
         settings.is_complete = False
     may_take_a_value = flag is None or flag.takes_a_value
-    has_a_next_value = following and not following[0].chars.startswith("-")
+    has_a_next_value = following and not _is_a_flag(following[0])
     values = following if may_take_a_value and attached is None and has_a_next_value else []
     if flag:
         value = values[0].value if values else attached or EMPTY

@@ -48,9 +48,6 @@ def wrapper(world: JobWorld, shell: Shell, argv: list[Arg]) -> Text:
     return start(process, command)
 
 
-nsys = wrapper
-
-
 def _lacks_its_value(option: FlagValue) -> bool:
     """Whether an option has taken the next option, or the program, for its value."""
     return len(option.words) > 1 and bool(re.fullmatch(r"--.*|python[0-9.]*", option.value.chars))
