@@ -2,6 +2,10 @@
 
 It starts from the project's own cases. The first input to crash at each place is saved in the
 current folder, and the run goes on. An input that takes 20 seconds is saved, and ends it.
+
+`program` and `hydra` give a command line straight to the readers of Python and of Hydra. `project`
+lints a whole job with its files, which is many times slower. All three write the files of each
+input to a temporary folder, so they are quickest with TMPDIR=/dev/shm.
 """
 
 from __future__ import annotations
@@ -12,6 +16,8 @@ import re
 import sys
 import tempfile
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import atheris
@@ -19,17 +25,25 @@ import atheris
 with atheris.instrument_imports(include=["sbatchlint"]):
     import sbatchlint
     from sbatchlint.analysis import plan
+    from sbatchlint.analysis.python_programs import python_starts
     from sbatchlint.cluster.importing.inventory import Inventory
     from sbatchlint.cluster.importing.writing import to_toml
     from sbatchlint.cluster.loading import parse_profile
     from sbatchlint.core.errors import SbatchlintError
     from sbatchlint.core.source import Sources, decode
+    from sbatchlint.core.text import HOLE, Arg
     from sbatchlint.engine.findings import findings_of
     from sbatchlint.engine.linter import STDIN, lint, read_jobs
     from sbatchlint.engine.settings import Options, Resolver
     from sbatchlint.host.modules.modulefile import effects_of
     from sbatchlint.host.sbatch.recorded import differing_options
     from sbatchlint.host.sbatch.stored import record_in
+    from sbatchlint.project import reach
+    from sbatchlint.project.broken_code import broken_line
+    from sbatchlint.project.imports import PythonProgram
+    from sbatchlint.project.paths import ProjectPath
+    from sbatchlint.project.program_facts import read_facts
+    from sbatchlint.project.programs import Invocation, read_program
     from sbatchlint.shell.reading.parser import parse
 
     # The readers load only when a job needs them, which would be too late to instrument them.
@@ -91,16 +105,49 @@ def importer(chars: str) -> None:
     parse_profile(to_toml(inventory), "fuzz")
 
 
-def project(chars: str) -> None:
-    """A job and the files of its project, laid out as in a case."""
-    script, *rest = re.split(FILE_HEADING, chars)
+@contextmanager
+def _laid_out(chars: str) -> Iterator[tuple[str, str]]:
+    """What stands before the first file of a case, and a folder that holds the files."""
+    start, *rest = re.split(FILE_HEADING, chars)
     with tempfile.TemporaryDirectory() as folder:
         for name, text in zip(rest[::2], rest[1::2], strict=True):
             # A name that the fuzzer made up must not lead out of the folder.
             if re.fullmatch(r"(?:\w{1,20}/){0,4}\w{1,20}\.(?:py|yaml)", name, re.ASCII):
                 Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
                 Path(folder, name).write_text(text, errors="replace")
+        yield start, folder
+
+
+def project(chars: str) -> None:
+    """A job and the files of its project."""
+    with _laid_out(chars) as (script, folder):
         _check(script, f"{folder}/job.sbatch")
+
+
+def program(chars: str) -> None:
+    """A program's name and its arguments, one on each line, and then the files of its project."""
+    with _laid_out(chars) as (command, folder):
+        sources = Sources()
+        lines = sources.add("fuzz", command).text.lines()
+        root = ProjectPath.root_of(folder, sources)
+        if not lines or not (root / lines[0].chars).is_file:
+            return
+        source = PythonProgram.script(root / lines[0].chars)
+        words = [Arg(line, line, may_split=line.chars.endswith(HOLE)) for line in lines[1:]]
+        run = Invocation(read_program(source), source, words, lambda path: root / path.chars)
+        read_facts(run).completions()
+        broken_line(source.file)
+        reach.out_of_reach(source)
+        reach.hidden(source)
+
+
+def _programs_of(case: str) -> Iterator[str]:
+    """An input of `program` for each Python program that a case starts."""
+    with _laid_out(case) as (script, folder):
+        for job in read_jobs(f"{folder}/job.sbatch", script, SETTINGS)[1]:
+            for start in python_starts(job):
+                words = [word.chars for word in start.launch.program.argv[1:]]
+                yield "\n".join([start.program.file.relative, *words, case.removeprefix(script)])
 
 
 def manual(chars: str) -> None:
@@ -122,8 +169,9 @@ TARGETS = {
     "parser": parser,
     "interpreter": _check,
     "importer": importer,
-    "program": project,
-    "hydra": project,
+    "project": project,
+    "program": program,
+    "hydra": program,
     "manual": manual,
     "modules": modules,
     "record": record,
@@ -140,8 +188,12 @@ def seeds(target: str) -> list[str]:
     if target == "manual":
         scripts += [page.read_text() for page in sorted(ROOT.glob("rules/gpu/*.md"))]
         return [x for x in scripts if re.search(r"```|\.\. code|submitit|\"\"\"", x)]
-    if suffix := {"program": ".py", "hydra": ".yaml"}.get(target):
-        return [x for x in scripts if re.search(rf"(?m)^--- .*\{suffix}$", x)]
+    with_programs = [x for x in scripts if re.search(r"(?m)^--- .*\.py$", x)]
+    if target == "project":
+        return with_programs
+    if target in ("program", "hydra"):
+        cases = [x for x in with_programs if ("hydra" in x) == (target == "hydra")]
+        return [seed for case in cases for seed in _programs_of(case)]
     samples = {"importer": SAVED_OUTPUT, "modules": MODULEFILES, "record": [JOB_RECORD]}
     return samples.get(target, scripts)
 
@@ -169,7 +221,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for number, seed in enumerate(seeds(sys.argv[1])):
             Path(folder, str(number)).write_text(seed)
-        atheris.Setup([sys.argv[0], folder, "-timeout=20", "-max_len=1500", *sys.argv[2:]], one)
+        atheris.Setup(
+            [sys.argv[0], folder, "-timeout=20", "-max_len=1500", "-len_control=0", *sys.argv[2:]],
+            one,
+        )
         atheris.Fuzz()
 
 
