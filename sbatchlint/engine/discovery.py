@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 Ignores = list[tuple[str, "GitIgnoreSpec"]]  # each with the folder that it applies from
 _NEVER = frozenset(
-    {".git", ".hg", ".svn", ".tox", ".venv", "__pycache__", "node_modules", "site-packages"}
+    ".git .hg .ipynb_checkpoints .svn .tox .venv __pycache__ node_modules site-packages".split()
 )
 _SCRIPT_STARTS = ("#", "!", "{", "<")  # a comment, a mistyped #!, or a template's tag
 
