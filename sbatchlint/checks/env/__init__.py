@@ -37,6 +37,11 @@ def _may_lack_a_slurm_variable(job: Job) -> bool:
     return any(note.name in NEEDS_OPTION for note in empty_variables(job))
 
 
+def _may_ask_for_threads(launch: Launch) -> bool:
+    counts = filter(None, map(launch.environment.get, THREAD_COUNTS))
+    return any(count.words and count.number != 1 for count in counts)
+
+
 def _names_devices(launch: Launch) -> bool:
     exported = (launch.environment.get(name) for name in VISIBLE_DEVICES)
     by_flag = launch.launcher and launch.launcher.devices
@@ -51,7 +56,7 @@ SIGNS: dict[str, Sign] = {
     "not-exported": lambda job: any(note.withheld for note in empty_variables(job)),
     "other-scheduler-variable": _reads_a_foreign_variable("PBS_", "LS", "NSLOTS", "PE_", "SGE_"),
     "path-behind-prefix": _has_a_path_from_a_dot,
-    "too-many-threads": some_launch(lambda launch: launch.environment.keys() & THREAD_COUNTS),
+    "too-many-threads": some_launch(_may_ask_for_threads),
     "unbound-variable": lambda job: any(read.stopped_by for read in job.trace.unset_reads),
     "undefined-variable": lambda job: job.trace.unset_reads,
     "unset-slurm-variable": _may_lack_a_slurm_variable,

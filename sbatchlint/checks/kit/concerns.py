@@ -36,7 +36,7 @@ def _has_telling_code(launch: Launch) -> bool:
 
 
 def _may_be_a_ray_trainer(launch: Launch) -> bool:
-    return any(word.chars.startswith(("verl.", "trainer.")) for word in launch.argv)
+    return any("trainer." in word.chars for word in launch.argv)
 
 
 def _meets_others(launch: Launch) -> bool:

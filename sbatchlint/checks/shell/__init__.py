@@ -1,6 +1,7 @@
 """shell/: faults in the bash of a script that break the job."""
 
 from sbatchlint.checks.kit.signs import Sign, some_event
+from sbatchlint.core.text import HOLE
 from sbatchlint.job.model import Job
 from sbatchlint.shell.reading.tree import Break, Unparsed
 from sbatchlint.shell.walking.trace import (
@@ -32,6 +33,12 @@ def _has_an_unexpanded_tilde(job: Job) -> bool:
     return any("~/" in assigned.value.chars for assigned in job.events(Assigned))
 
 
+def _writes_below_an_unknown_name(job: Job) -> bool:
+    """The path's own start is not known either, so that does not count."""
+    folders = (one.absolute.chars[1:].rpartition("/")[0] for one in job.events(Redirection))
+    return any(HOLE in folder for folder in folders)
+
+
 SIGNS: dict[str, Sign] = {
     "always-exits": some_event(GuardedExit),
     "bash-under-sh": lambda job: not job.script.text.chars.startswith(_NAMES_BASH),
@@ -43,6 +50,6 @@ SIGNS: dict[str, Sign] = {
     "spaces-in-assignment": _has_a_loose_equals_sign,
     "syntax-error": some_event(Unparsed),
     "unclosed-here-document": some_event(OpenDocument),
-    "unmade-folder": some_event(Redirection),
+    "unmade-folder": _writes_below_an_unknown_name,
     "unparsed": lambda job: job.unparsed,
 }
