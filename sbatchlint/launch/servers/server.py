@@ -57,7 +57,7 @@ class Server:
             return self.table[flag]
         if flag.startswith("--no-"):
             negated = self.table.get("--" + flag.removeprefix("--no-"))
-            return negated if negated and negated.role is Role.NONE else None
+            return negated if negated == ServerFlag(Role.NONE, takes_a_value=False) else None
         if not flag.startswith("--"):
             return None
         # argparse takes the start of a name. Which names share that start depends on the release.
