@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from sbatchlint.analysis.facts import fact
+from sbatchlint.analysis.python_programs import python_starts
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch, Software, SrunCall
 from sbatchlint.shell.walking.trace import Assigned, Sourced
@@ -17,8 +18,10 @@ def is_for_amd_gpus(job: Job) -> bool:
 @fact
 def shares_gpus_on_purpose(job: Job) -> bool:
     """Whether it sets up NVIDIA's MPS or mpi4py, with which several tasks commonly share a GPU."""
-    by_request = "ntasks-per-gpu" in job.request
-    return by_request or bool(re.search(r"(?i)\bmps\b|CUDA_MPS|mpi4py", _words(job)))
+    if "ntasks-per-gpu" in job.request or re.search(r"(?i)\bmps\b|CUDA_MPS|mpi4py", _words(job)):
+        return True
+    starts = (start for start in python_starts(job) if not start.launch.program.facts.device)
+    return any("mpi4py" in (start.program.file.peek() or "") for start in starts)
 
 
 @fact

@@ -89,7 +89,8 @@ def idle_nodes(job: Job, launch: Launch) -> Findings:
         return
     if runs_things_at_once(job) or has_unknown_programs(job) or launch is not _widest(job):
         return
-    has_own_placement = call.per_node or call.has_a_mapping
+    # A count that fills most of the nodes was most likely chosen for the problem's size.
+    is_chosen = call.per_node or call.has_a_mapping or 2 * call.step.nodes > nodes
     yield Finding(
         message=f"{call.step.starter} puts its {counted(call.step.tasks or 0, 'rank')} on "
         f"{call.step.nodes} of the job's {nodes} nodes, and leaves the rest idle",
@@ -97,7 +98,7 @@ def idle_nodes(job: Job, launch: Launch) -> Findings:
         related=[*labels.nodes(job), *labels.origin(call.total)],
         remedy=Remedy(
             "start a rank for each of the job's tasks, or ask for fewer nodes",
-            [] if has_own_placement else [_fill_the_slots(job, launch, call.total)],
+            [] if is_chosen else [_fill_the_slots(job, launch, call.total)],
         ),
     )
 

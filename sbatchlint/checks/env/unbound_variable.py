@@ -9,6 +9,7 @@ from sbatchlint.slurm.environment import NEEDS_OPTION
 
 # A fresh login has none of these, but scripts extend them as if it had.
 _LIBRARY_PATHS = frozenset({"CPATH", "LD_LIBRARY_PATH", "LIBRARY_PATH", "PKG_CONFIG_PATH"})
+_SET_BY_MANY_LOGINS = "LD_LIBRARY_PATH"
 _OFTEN_UNSET = _LIBRARY_PATHS | {"CLASSPATH", "LD_PRELOAD", "PERL5LIB", "PYTHONPATH"}
 
 
@@ -27,16 +28,18 @@ def unbound_variable(job: Job) -> Findings:
                 at=read.source.span,
                 related=[(read.stopped_by.span, "makes that an error")],
                 remedy=_give_a_value(read),
-                at_most=Severity.ADVICE if _modules_may_set(job, read.name) else Severity.WARNING,
+                at_most=Severity.ADVICE if read.name == _SET_BY_MANY_LOGINS else Severity.WARNING,
                 assumes=_assumption(read.name),
             )
             return
 
 
 def _is_likely_unset(job: Job, read: UnsetRead) -> bool:
+    """Most modules add to the paths of libraries, and few to those of a language."""
     if read.name in NEEDS_OPTION and read.kind is Kind.ABSENT:
         return read.name not in job.trace.tested and bool(job.request.all)
-    return read.name in _OFTEN_UNSET
+    modules_may_set_it = read.name in _LIBRARY_PATHS and bool(job.modules)
+    return read.name in _OFTEN_UNSET and not modules_may_set_it
 
 
 def _give_a_value(read: UnsetRead) -> Remedy:
@@ -46,11 +49,6 @@ def _give_a_value(read: UnsetRead) -> Remedy:
     is_plain = read.source.chars in (f"${name}", f"${{{name}}}")
     change = edits.replace(read.source, f"${{{name}:-}}") if is_plain else edits.CANNOT
     return Remedy(f"write ${{{name}:-}}", [change])
-
-
-def _modules_may_set(job: Job, name: str) -> bool:
-    """Most modules add to the paths of libraries, and few to those of a language."""
-    return name == "LD_LIBRARY_PATH" or (name in _LIBRARY_PATHS and bool(job.modules))
 
 
 def _assumption(name: str) -> str:

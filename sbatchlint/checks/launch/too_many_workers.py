@@ -31,20 +31,10 @@ def too_many_workers(job: Job, launch: Launch) -> Findings:
     arguments = " ".join(word.chars for word in launch.program.argv)
     if is_told_to_use_cpus(launch) or re.search(_WITHOUT_GPUS, arguments):
         return
-    if _picks_no_gpu_by_rank(launch):
-        return
     if launcher:
         yield _of_a_launcher(job, launch, launcher, visible)
     elif launch.step and _each_task_wants_a_gpu(job, launch, launch.step):
         yield _of_plain_tasks(job, launch, launch.step, visible)
-
-
-def _picks_no_gpu_by_rank(launch: Launch) -> bool:
-    """The ranks of an MPI program that names no device take turns on the GPUs, if they use any."""
-    facts = launch.program.facts
-    may_pick_one = facts.process_group or facts.device or facts.trainer or facts.jax
-    is_plain_mpi = facts.uses_mpi_or_groups and not may_pick_one and not launch.launcher
-    return facts.is_read_in_full and is_plain_mpi
 
 
 def _of_a_launcher(job: Job, launch: Launch, launcher: Launcher, visible: int) -> Finding:
