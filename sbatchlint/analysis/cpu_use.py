@@ -1,5 +1,6 @@
 """What a job's programs ask of its CPUs and memory. The rules and `plan` both take it from here."""
 
+import re
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from sbatchlint.launch.program import ProgramKind
 from sbatchlint.shell.walking.trace import Assigned
 from sbatchlint.slurm.allocation import product
 
+_FLAGS_FOR_NODES = r"(?i)--?(?:hosts|(?:host|machine|node)[-_]?(?:file|list)|mpi|distributed)\b"
 _NODE_COUNTS = ("SLURM_NNODES", "SLURM_JOB_NUM_NODES")
 
 
@@ -100,6 +102,8 @@ def _expects_to_spread(job: Job, main: Launch) -> bool:
     if is_installed and has_slots_for_ranks(job):
         return True
     values = [word.value for launch in job.launches for word in launch.argv]
+    if any(re.match(_FLAGS_FOR_NODES, value.chars) for value in values):
+        return True
     values += [assigned.value for assigned in job.events(Assigned)]
     return "hostnames" in job.script.text.chars or any(map(_tells_of_nodes, values))
 

@@ -48,6 +48,8 @@ def unexpanded_part(option: OptionUse) -> str | None:
     """The first part of a directive's value that only a shell would expand."""
     if option.origin is not Origin.HEADER or option.name in ("wrap", "comment"):
         return None
+    if {"$", "`", "~"}.isdisjoint(option.chars):
+        return None
     home = r"|^~[\w.-]*(?=/|$)" if option.name in _PATHS else ""
     found = re.search(r"\$\{[^}]*\}|\$\(+[^)]*\)*|\$\w+|`[^`]*`" + home, option.chars)
     return found[0] if found else None

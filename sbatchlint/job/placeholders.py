@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from sbatchlint.core.text import HOLE
 from sbatchlint.job.masking import MASK, Replacement, code_of, directives
-from sbatchlint.job.templates import CAPITALS
+from sbatchlint.job.templates import capitals_for_numbers
 
 _ANGLES = r"<[A-Za-z][\w .:/@-]*(?<! )>"
 _SPACED_BRACES = r"(?<!\{)\{ +[A-Za-z][\w -]* \}"
@@ -51,9 +51,9 @@ def _in_a_directive(line: str) -> list[tuple[int, int]]:
     if "<" in line or "{" in line:
         found = [match.span() for match in re.finditer(f"{_ANGLES}|{_SPACED_BRACES}", line)]
     is_hinted = any(hint in line.lower() for hint in _FILL_ME_IN_HINTS)
-    for pattern in (_FILL_ME_IN, CAPITALS) if is_hinted else (CAPITALS,):
-        for match in re.finditer(pattern, line):
-            overlaps = any(start < match.end(1) and match.start(1) < end for start, end in found)
-            if not overlaps:
-                found.append(match.span(1))
+    blanks = list(re.finditer(_FILL_ME_IN, line)) if is_hinted else []
+    for match in blanks + capitals_for_numbers(line):
+        overlaps = any(start < match.end(1) and match.start(1) < end for start, end in found)
+        if not overlaps:
+            found.append(match.span(1))
     return found

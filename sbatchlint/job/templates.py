@@ -12,6 +12,7 @@ _MARKER = (
     r"@\w+@|%\(\w+\)[sd]|__[A-Z][A-Z0-9_]*__|%%\w+%%|%\{\w+\}|%[A-Z]{3}\w*%|\$\$\{?\w+(?:\$\$|\})"
 )
 _PRINTF_FIELD = r"%[0-9.]*[sdif]"
+_MARKS = ("@", "%(", "__", "%%", "%{", "%\n", "$$")  # A header with a marker holds one of these.
 # To bash, this would be a here-string or a here-document with a redirection to nowhere.
 _IN_SEVERAL_ANGLES = r"<<<[A-Za-z]\w*>>>|<<[A-Za-z]\w*>>(?![ \t]*[\w$/\"'~.])"
 _BEFORE_A_NUMBER = (
@@ -19,7 +20,7 @@ _BEFORE_A_NUMBER = (
     r"|-[Nnct] +|gpu:)"
 )
 # A word in capitals where Slurm wants a number: what `sed` replaces, or a manual's placeholder.
-CAPITALS = _BEFORE_A_NUMBER + r"(?!UNLIMITED|INFINITE|YOUR)(_*[A-Z]{2}[A-Z_:-]*|[NX]+)(?![\w:])"
+_CAPITALS = _BEFORE_A_NUMBER + r"(?!UNLIMITED|INFINITE|YOUR)(_*[A-Z]{2}[A-Z_:-]*|[NX]+)(?![\w:])"
 _DELIMITER = r"XXX|<<+|\[[\[%]|@+|%+|!+|#+|_+|~+"
 _VARIABLE = r"\$\{([A-Za-z_]\w*)[^}\n]*\}|\$([A-Za-z_]\w*)"
 _TEMPLATE_NAME = r"(?i)\.(?:in|j2|jinja2?|tpl|tmpl)$|templ[^/]*$|(?:^|/)templates?/[^/]*$"
@@ -33,22 +34,18 @@ def fill_template(text: Text, path: str) -> tuple[Text, bool, bool]:
     has_logic = any(start in chars for start in ("{%", "{#", "<%")) and bool(
         re.search(rf"(?m)^\s*(?:{_TEMPLATE_LOGIC})", chars)
     )
-    if (
-        has_logic
-        or re.search(_TEMPLATE_HOLE, header)
-        or re.search(r"\{\{(?<!\$\{\{) ?\w+ ?\}\}", chars)
-    ):
+    if has_logic or _has_a_template_hole(chars, header):
         patterns += [_TEMPLATE_HOLE, _TEMPLATE_LOGIC]
     if "{" in header and re.search(_FIELD, header):
         patterns += [r"\$\{\{\w+[^}\n]*\}\}", _FIELD]
-    if re.search(_MARKER, header):
+    if any(mark in header for mark in _MARKS) and re.search(_MARKER, header):
         patterns.append(_MARKER)
     if ">>" in chars and re.search(_IN_SEVERAL_ANGLES, chars):
         patterns.append(_IN_SEVERAL_ANGLES)
-    if "%" in header and re.search(rf"{_BEFORE_A_NUMBER}{_PRINTF_FIELD}", header):
+    if _has_a_printf_field(header) and re.search(rf"{_BEFORE_A_NUMBER}{_PRINTF_FIELD}", header):
         patterns.append(_PRINTF_FIELD)
     patterns += _own_markers(chars)
-    capitals = re.findall(CAPITALS, header)
+    capitals = [match[1] for match in capitals_for_numbers(header)]
     if any("_" in word for word in capitals) or sum(":" not in word for word in capitals) > 1:
         patterns.append(rf"\b(?:{'|'.join(capitals)})\b(?<!-N)")
     changes = []
@@ -63,9 +60,29 @@ def fill_template(text: Text, path: str) -> tuple[Text, bool, bool]:
     return text, bool(changes), has_logic
 
 
+def _has_a_template_hole(chars: str, header: str) -> bool:
+    if "{{" not in chars and "<%=" not in chars:
+        return False
+    return bool(re.search(_TEMPLATE_HOLE, header) or re.search(r"(?<!\$)\{\{ ?\w+ ?\}\}", chars))
+
+
+def capitals_for_numbers(directives: str) -> list[re.Match[str]]:
+    """The first group of each match is a word in capitals where Slurm wants a number."""
+    if not re.search("[= :][A-Z_]", directives):  # The whole pattern is slow to compile.
+        return []
+    return list(re.finditer(_CAPITALS, directives))
+
+
+def _has_a_printf_field(header: str) -> bool:
+    """This spares most headers a pattern that is slow to compile."""
+    return any(field in header for field in ("%s", "%d", "%i", "%0"))
+
+
 def _own_markers(chars: str) -> list[str]:
     """Tools mark a name in many ways, such as #N# or <<N>>. One in place of a number shows how."""
     header = "\n".join(re.findall(DIRECTIVE, chars))
+    if not re.search(r"[= :][0-9:]*[X<\[@%!#_~]", header):  # The whole pattern is slow to compile.
+        return []
     for match in re.finditer(rf"{_BEFORE_A_NUMBER}[0-9:]*({_DELIMITER})", header):
         closing = match[1][::-1].translate(str.maketrans("<[", ">]"))
         marked = rf"{re.escape(match[1])} ?[A-Za-z][\w.:]*? ?{re.escape(closing)}(?![A-Za-z])"

@@ -60,7 +60,7 @@ def read_demand(argv: Sequence[Arg], may_be_known: bool = True) -> Demand:
     command, words = argv[0].chars.rpartition("/")[2], argv[1:]
     found = find_program(command, [word.chars for word in words[:3]]) if may_be_known else None
     name, program = found or (command, _ANY_PROGRAM)
-    if words and words[-1].chars in _ONLY_PRINT:
+    if words and (words[-1].chars in _ONLY_PRINT or not _may_have_a_flag_of(program, words)):
         words = ()
     threads = _first(words, program.threads)
     memory = _first(words, program.memory) or _inside_a_word(words, program.memory)
@@ -80,6 +80,14 @@ def read_demand(argv: Sequence[Arg], may_be_known: bool = True) -> Demand:
         output=_first(words, program.output),
         refused=_first(words, program.refuses),
     )
+
+
+def _may_have_a_flag_of(program: KnownProgram, words: Sequence[Arg]) -> bool:
+    """Most command lines have none, and are then not searched for each in turn."""
+    line = " ".join([word.chars for word in words])
+    for_gpus = [spelling.partition(" ")[0] for spelling in program.gpu or _ANY_PROGRAM.gpu]
+    flags = (*program.threads, *program.memory, *program.output, *program.remote, *program.refuses)
+    return any(flag in line for flag in (*flags, *for_gpus))
 
 
 def _positive(flag: ProgramFlag | None) -> int | None:

@@ -20,6 +20,8 @@ from sbatchlint.project.paths import ProjectPath
 from sbatchlint.project.routes import Route, holds_many_projects, is_known, shown
 from sbatchlint.project.whereabouts import Anchor, Basis, Whereabouts
 
+_PUT_ASIDE = r"(?i)(?:^|[/_.-])(?:old|backups?|archived?|legacy|deprecated|unused|trash)[^/]*/"
+
 
 class Absence(NamedTuple):
     """A needed file that is not at `place`. If its name is not known, `place` is its folder."""
@@ -41,20 +43,29 @@ class Absence(NamedTuple):
         """Whether the path can be mended without a guess."""
         if self.meant is None or not self.meant.is_only:
             return False
+        meant = self.meant.path.relative
         if not self.is_elsewhere:
-            return lookalikes.is_slip(self.place.relative, self.meant.path.relative)
-        written = self.need.written.chars.removeprefix("./")
-        if self.meant.path.relative.endswith(f"/{written}"):
+            is_a_slip = lookalikes.is_slip(self.place.relative, meant)
+            return is_a_slip and not _are_two_versions(self.place.relative, meant)
+        if re.search(_PUT_ASIDE, meant) and not re.search(_PUT_ASIDE, self.place.relative):
+            return False
+        has_one_start = len(self.anchor.folders) == 1
+        if meant.endswith("/" + posixpath.relpath(self.place.path, self.start.path)):
             # The path is right from another folder, from which a working job may be submitted.
             is_a_guess = self.anchor.basis is Basis.SUBMISSION and self.anchor.witness is None
-            return len(self.anchor.folders) == 1 and not is_a_guess
+            return has_one_start and not is_a_guess
         # The way to a file depends on where it starts, of which a bare name gives no hint.
-        return len(self.anchor.folders) == 1 or "/" in written
+        return has_one_start or "/" in self.need.written.chars.removeprefix("./")
 
     @property
     def missing_parts(self) -> int:
         """How many parts at the end of the path do not exist."""
         return len(lookalikes.deepest_folder(self.place)[1]) + self.unknown_parts
+
+
+def _are_two_versions(one: str, other: str) -> bool:
+    """As `fit2.py` and `fit.py` are."""
+    return re.sub(r"[-_]?v?\d+", "", one) == re.sub(r"[-_]?v?\d+", "", other)
 
 
 def absence_of(

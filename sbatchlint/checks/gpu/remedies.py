@@ -1,11 +1,15 @@
 """What several rules of this group advise."""
 
+from typing import TYPE_CHECKING
+
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Remedy
 from sbatchlint.cluster.gpus import model_in
-from sbatchlint.cluster.profile import NodeType
 from sbatchlint.job.model import Job
 from sbatchlint.slurm.getopt import OptionUse
+
+if TYPE_CHECKING:
+    from sbatchlint.cluster.profile import NodeType
 
 
 def ask_per_node(job: Job, option: OptionUse) -> Remedy:
@@ -47,7 +51,7 @@ def choose_a_model(job: Job, model: str | None = None) -> Remedy:
     )
 
 
-def _feature_of_its_model(job: Job, node: NodeType) -> str | None:
+def _feature_of_its_model(job: Job, node: "NodeType") -> str | None:
     """The shortest feature that names this node's model, and that no node of another has."""
     other_nodes = (other for other in job.eligible.pool if other.gpu_model != node.gpu_model)
     shared = {feature for other in other_nodes for feature in other.features or ()}

@@ -22,7 +22,7 @@ _OTHER_COMMENT_MARKS = ("//", "%", "/*", "REM")
 def stray_text(job: Job) -> Findings:
     """Bash runs the text as a command. That fails, and under `set -e` it ends the job."""
     for command in calls(job):
-        if not may_be_pasted(job) and (what := _what_it_is(command)):
+        if (what := _what_it_is(command)) and not may_be_pasted(job):
             effect = "fails, and `set -e` ends the script" if command.stops_on_failure else "fails"
             yield Finding(
                 message=f"bash runs {what} as a command, which {effect}",
@@ -30,7 +30,8 @@ def stray_text(job: Job) -> Findings:
                 remedy=Remedy("take it out, or make it a comment with `#`"),
             )
         for word in command.argv[1:]:
-            yield from _pasted_first_line(word)
+            if "#!/" in word.written.chars:
+                yield from _pasted_first_line(word)
 
 
 def _what_it_is(command: Command) -> str | None:
