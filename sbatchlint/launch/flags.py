@@ -1,6 +1,6 @@
 """The flags of a launcher or wrapper, and how they are read up to the program that it starts."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -187,11 +187,6 @@ def _holds_flags(word: Arg, following: list[Arg]) -> bool:
         return False
     has_script = any(later.chars.endswith((".py", ".sh")) for later in following)
     return has_script or not following[0].chars.startswith(("-", HOLE))
-
-
-def read_flags(words: list[Arg], *, valued: Collection[str] = ()) -> Flags:
-    """For a command whose other flags are all switches."""
-    return Syntax(valued=" ".join(valued), any_separator=True, lists_switches=False).read(words)
 
 
 def option_values(words: list[Arg], *names: str) -> FlagValue | None:
