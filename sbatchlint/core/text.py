@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 HOLE = "\ufffc"
 _WIDEST_GAP = 3  # quotes and a continuation may lie between the characters of one written word
+_LONG = 100  # characters, from which on it pays to look for a short cut
 
 
 class Span(NamedTuple):
@@ -199,6 +200,8 @@ class Text:
         """Where the first stretch of this text was written."""
         if isinstance(self.origins, range):
             return Span(self.origins.start, max(self.origins.start, self.origins.stop))
+        if len(self.chars) > _LONG and (typed := self.typed):
+            return typed
         start: int | None = None
         end, previous = 0, None
         for origin in self.origins:
@@ -228,7 +231,9 @@ class Text:
         if not isinstance(first, int):
             return None
         end = first + len(self.chars)
-        whole = isinstance(self.origins, range) or tuple(self.origins) == tuple(range(first, end))
+        if self.origins[-1] != end - 1:
+            return None
+        whole = isinstance(self.origins, range) or list(self.origins) == list(range(first, end))
         return Span(first, end) if whole else None
 
     @property

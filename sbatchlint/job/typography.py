@@ -16,8 +16,11 @@ _FREE_TEXT = r"[ \t](?:--(?:output|error|input|chdir|job-name|comment)[= ]|-[oei
 
 
 def typographic_characters(chars: str) -> Iterator[Replacement]:
+    any_of_them = re.compile(f"[{''.join(_TYPOGRAPHIC)}]")
+    if not any_of_them.search(chars):
+        return
     for offset, code in (*directives(chars), (0, code_of(chars))):
-        for match in re.finditer(f"[{''.join(_TYPOGRAPHIC)}]", code):
+        for match in any_of_them.finditer(code):
             meant = _meant(code, match.start())
             if meant is not None:
                 yield offset + match.start(), offset + match.end(), meant

@@ -7,7 +7,7 @@ import re
 from enum import Enum, auto
 from typing import NamedTuple, TypeAlias
 
-from sbatchlint.core.text import HOLE, Text
+from sbatchlint.core.text import HOLE, Arg, Text
 
 _SPECIAL = frozenset("*?[{~ \t\n" + HOLE)
 
@@ -80,12 +80,12 @@ class Word(NamedTuple):
     parts: tuple[Part, ...]
     source: Text
     # The one argument that it always expands to. This is only a short cut, and may be missing.
-    constant: Text | None = None
+    constant: Arg | None = None
 
 
 def quoted_word(text: Text) -> Word:
     """A word that expands to exactly this text."""
-    return Word((Literal(text, quoted=True),), text, constant=text)
+    return Word((Literal(text, quoted=True),), text, constant=Arg(text, text))
 
 
 def is_inert(chars: str) -> bool:

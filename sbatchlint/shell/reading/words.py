@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 
 from sbatchlint.core import limits
-from sbatchlint.core.text import Text, hole, join, substitute
+from sbatchlint.core.text import Arg, Text, hole, join, substitute
 from sbatchlint.shell.reading.escapes import unescape
 from sbatchlint.shell.reading.scanner import ENDS_A_WORD, Scanner
 from sbatchlint.shell.reading.tree import (
@@ -31,13 +31,13 @@ _CLOSERS = {"(": ")", "[": "]"}
 ParseCommands = Callable[[Text, int, bool, int], tuple[Node, int]]
 
 
-def _constant(parts: list[Part]) -> Text | None:
+def _constant(parts: list[Part], source: Text) -> Arg | None:
     texts = []
     for part in parts:
         if type(part) is not Literal or not (part.quoted or is_inert(part.text.chars)):
             return None
         texts.append(part.text)
-    return (texts[0] if len(texts) == 1 else join(texts)) if texts else None
+    return Arg(join(texts), source) if texts else None
 
 
 class WordReader(Scanner):
@@ -66,7 +66,8 @@ class WordReader(Scanner):
         if plain and chars[plain.end() : plain.end() + 1] in ENDS_A_WORD:  # So it is for most.
             self.position = plain.end()
             text = self.code[start : self.position]
-            return Word((Literal(text, False),), text, text if is_inert(text.chars) else None)
+            constant = Arg(text, text) if is_inert(text.chars) else None
+            return Word((Literal(text, False),), text, constant)
         parts: list[Part] = []
         while self.position < len(chars):
             here = self.position
@@ -86,7 +87,8 @@ class WordReader(Scanner):
                 parts.append(Literal(hole(source=self._since(here)), False))
             else:
                 break
-        return Word(tuple(parts), self._since(start), _constant(parts))
+        source = self._since(start)
+        return Word(tuple(parts), source, _constant(parts, source))
 
     def until(self, stops: str, quoted: bool, single_quotes: bool = True) -> Word:
         """Up to one of `stops` that is outside quotes and the brackets that it closes."""

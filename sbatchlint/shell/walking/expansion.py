@@ -33,25 +33,29 @@ class Expander:
     def arguments(self, words: Iterable[Word]) -> list[Arg]:
         arguments = []
         for word in words:
-            plain = word.constant
-            if plain is None:
-                plain = self._plain_argument(word)
-            if plain is not None:
+            if word.constant:
+                arguments.append(word.constant)
+            elif (plain := self._plain_argument(word)) is not None:
                 arguments.append(Arg(plain, word.source))
-                continue
-            for variant in expand_braces(word):
-                self.shell.trace.expanded(10)
-                fields = Fields(self.shell.separators())
-                self._emit(self._tilde(variant.parts), fields)
-                arguments += fields.finish(word.source)
+            else:
+                arguments += self._fields(word)
+        return arguments
+
+    def _fields(self, word: Word) -> list[Arg]:
+        arguments = []
+        for variant in expand_braces(word):
+            self.shell.trace.expanded(10)
+            fields = Fields(self.shell.separators())
+            self._emit(self._tilde(variant.parts), fields)
+            arguments += fields.finish(word.source)
         return arguments
 
     def text(self, word: Word | None) -> Text:
         """A word as one string, as in an assignment."""
         if word is None:
             return EMPTY
-        if word.constant is not None and len(word.constant.chars) <= limits.VALUE_CHARACTERS:
-            return word.constant if word.constant.chars else EMPTY
+        if word.constant and len(word.source.chars) <= limits.VALUE_CHARACTERS:
+            return word.constant.value
         pieces: list[Text] = []
         joins_a_list = self._collect(word, pieces)
         if joins_a_list and self.shell.separators() != BLANKS:
