@@ -1,4 +1,4 @@
-"""Measures speed and memory: python tools/benchmark.py [LIST]
+"""Measures speed and memory: python tools/benchmark.py [LIST] [--only GROUP]
 
 LIST names job scripts, one path a line; without it, the project's own cases stand in. Each figure
 is a ratio within this run, of the best of several alternating runs. The exit code is 1 if one
@@ -8,6 +8,7 @@ names what build_archive.py has built, to measure that too.
 
 from __future__ import annotations
 
+import argparse
 import compileall
 import os
 import shutil
@@ -15,13 +16,18 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).parent.parent
 LINT = [str(Path(sys.executable).with_name("sbatchlint")), "--isolated"]
 CORES = sorted(os.sched_getaffinity(0))
+CLEAN = (ROOT / "fixtures/correct.sbatch").read_text()
+BODY = "".join(line for line in CLEAN.splitlines(True) if not line.startswith("#"))
+HEADER = "#!/bin/bash\n#SBATCH --time=3:00:00\n"
+Figure = tuple[str, float, str, str]  # a name, a value, how it came about, and its target
 
 
 class Run(NamedTuple):
@@ -30,15 +36,48 @@ class Run(NamedTuple):
     coloured: bool = False  # as on a terminal, where rich draws the findings
 
 
+class Shape(NamedTuple):
+    """One way in which a script can be large."""
+
+    script: Callable[[int], str]
+    size: int
+    flags: tuple[str, ...] = ()
+
+
+def numbered(line: str, count: int) -> str:
+    return "".join(line.replace("NUMBER", str(number)) for number in range(count))
+
+
+# Ten times each size is still within docs/limits.md, so that all of it is checked.
+SHAPES = {
+    "the length": Shape(lambda size: CLEAN + BODY * size, 40),
+    "the words of one line": Shape(
+        lambda size: HEADER + "srun ./solver" + numbered(' --inNUMBER="$HOME"/NUMBER', size), 990
+    ),
+    "the arms of a case": Shape(
+        lambda size: HEADER + "case $1 in\n" + numbered("NUMBER) vNUMBER=1;;\n", size) + "esac", 900
+    ),
+    "the ignore comments": Shape(
+        lambda size: HEADER + numbered("srun --mem=2 a # sbatchlint: ignore[memory]\n", size), 300
+    ),
+    "the sbatch lines": Shape(
+        lambda size: numbered(f"sbatch -J jobNUMBER <<'END'\n{CLEAN}END\n", size), 19
+    ),
+    "the fixes": Shape(lambda size: HEADER + numbered("srun -t 2h a\n", size), 200, ("--fix",)),
+}
+
+
 def measure(run: Run) -> tuple[float, float]:
     """Seconds, and the megabytes of the largest process."""
     os.sched_setaffinity(0, CORES[: run.cores])
     start = time.perf_counter()
     variables = os.environ | {"NO_COLOR": "", "FORCE_COLOR": "1"} if run.coloured else None
-    process = subprocess.Popen(run.command, stdout=subprocess.DEVNULL, env=variables)
+    process = subprocess.Popen(
+        run.command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=variables
+    )
     _, status, usage = os.wait4(process.pid, 0)
     if os.waitstatus_to_exitcode(status) not in (0, 1):
-        sys.exit(f"{run.command[0]} failed")
+        sys.exit(f"failed: {' '.join(run.command[:6])}")
     return time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
@@ -71,8 +110,7 @@ def on_a_login_node(folder: Path) -> tuple[float, str]:
     return ratio(Run([*there, "--here", str(job)]), Run([*there, str(job)]), 25)
 
 
-def figures(scripts: list[str], folder: Path) -> Iterator[tuple[str, float, str, str]]:
-    """A name, a value, how it came about, and its target."""
+def corpus_figures(scripts: list[str]) -> Iterator[Figure]:
     every = [*LINT, "--select=ALL", *scripts]
     if shutil.which("shellcheck"):
         other = Run(["shellcheck", "--shell=bash", *scripts])
@@ -80,15 +118,17 @@ def figures(scripts: list[str], folder: Path) -> Iterator[tuple[str, float, str,
     if len(CORES) > 1:
         yield "one core / two cores", *ratio(Run(every), Run(every, 2)), ">=1.6"
 
-    clean = (ROOT / "fixtures/correct.sbatch").read_text()
-    (folder / "faulty.sh").write_text(clean.replace("--ntasks-per-node=1", "--ntasks-per-node=4"))
+
+def start_up_figures(folder: Path) -> Iterator[Figure]:
+    (folder / "faulty.sh").write_text(CLEAN.replace("--ntasks-per-node=1", "--ntasks-per-node=4"))
     imports = Run([sys.executable, "-c", "import click, rich.console"])
     for name, path, target in (
-        ("clean", ROOT / "fixtures/correct.sbatch", "<=1.4"),
-        ("faulty", folder / "faulty.sh", "<=2"),
+        ("a clean script", ROOT / "fixtures/correct.sbatch", "<=1.4"),
+        ("a faulty script", folder / "faulty.sh", "<=2"),
+        ("a script and its program", ROOT / "fixtures/training/job.sbatch", "<=2"),
     ):
-        linting = Run([*LINT, str(path)], coloured=True)
-        yield f"a {name} script / imports", *ratio(linting, imports, 25), target
+        linting = Run([*LINT, "--select=ALL", str(path)], coloured=True)
+        yield f"{name} / imports", *ratio(linting, imports, 25), target
 
     yield "--here, warm / plain", *on_a_login_node(folder), "<=3"
     if archive := os.environ.get("SBATCHLINT_ARCHIVE"):
@@ -97,12 +137,25 @@ def figures(scripts: list[str], folder: Path) -> Iterator[tuple[str, float, str,
         bundled = Run([str(folder / "sbatchlint/sbatchlint"), *arguments])
         yield "the archive / installed", *ratio(bundled, Run([LINT[0], *arguments]), 25), "<=1.5"
 
-    body = "".join(line for line in clean.splitlines(True) if not line.startswith("#"))
-    for copies in (40, 400):
-        (folder / f"long{copies}.sh").write_text(clean + body * copies)
-    longer = (Run([*LINT, str(folder / f"long{copies}.sh")]) for copies in (400, 40))
-    yield "10 times the length", *ratio(next(longer), next(longer)), "<=12"
 
+def growth_figures(folder: Path) -> Iterator[Figure]:
+    """Start-up is taken off both times, so that it hides no growth."""
+
+    def seconds(script: str, flags: tuple[str, ...]) -> float:
+        path, times = folder / "growing.sh", []
+        for _ in range(3):
+            path.write_text(script)  # `--fix` changes it.
+            times.append(measure(Run([*LINT, *flags, str(path)]))[0])
+        return min(times)
+
+    for name, shape in SHAPES.items():
+        scripts = (shape.script(size) for size in (1, shape.size, 10 * shape.size))
+        start_up, small, large = (seconds(script, shape.flags) for script in scripts)
+        small, large = small - start_up, large - start_up
+        yield f"10 times {name}", large / small, f"{large:.3f} s / {small:.3f} s", "<=12"
+
+
+def many_files_figures(scripts: list[str], folder: Path) -> Iterator[Figure]:
     for count in (1_000, 10_000):
         (folder / str(count)).mkdir()
         for number in range(count):
@@ -114,15 +167,29 @@ def figures(scripts: list[str], folder: Path) -> Iterator[tuple[str, float, str,
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("list", nargs="?", type=Path)
+    parser.add_argument(
+        "--only", action="append", choices=["corpus", "start-up", "growth", "files"]
+    )
+    options = parser.parse_args()
     compileall.compile_dir(ROOT / "sbatchlint", quiet=1)  # as an installation does
     missed = False
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        scripts = Path(sys.argv[1]).read_text().splitlines() if sys.argv[1:] else own_cases(folder)
-        for title, value, detail, target in figures(scripts, folder):
+        scripts = options.list.read_text().splitlines() if options.list else own_cases(folder)
+        groups = {
+            "corpus": corpus_figures(scripts),
+            "start-up": start_up_figures(folder),
+            "growth": growth_figures(folder),
+            "files": many_files_figures(scripts, folder),
+        }
+        for title, value, detail, target in chain(*(groups[one] for one in options.only or groups)):
             met = value >= float(target[2:]) if target[0] == ">" else value <= float(target[2:])
             missed |= not met
-            print(f"{title:40}{value:7.2f} {target:6}{'' if met else 'MISSED':7}{detail}")
+            print(
+                f"{title:40}{value:7.2f} {target:6}{'' if met else 'MISSED':7}{detail}", flush=True
+            )
     sys.exit(missed)
 
 

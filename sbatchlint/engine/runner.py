@@ -1,8 +1,10 @@
 """Lints many files, on several cores when that pays, and reports them in a fixed order."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
 
@@ -143,8 +145,20 @@ def _check_in_run(
     resolver: Resolver, fixing: Fixing, checkouts: dict[str, Checkout], target: Target
 ) -> FileReport | None:
     """The targets of one process share what has been read of their projects."""
-    with sharing(checkouts):
+    with _collector_paused(), sharing(checkouts):
         return check_target(target, resolver, fixing)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Most of a file's objects live until it is done, so a search for garbage would be wasted."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _cores() -> int:
