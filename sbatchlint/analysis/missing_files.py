@@ -3,36 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from sbatchlint.analysis import made_files
 from sbatchlint.analysis.facts import fact
-from sbatchlint.analysis.hints import is_an_example
 from sbatchlint.analysis.needed_files import needed_files
 from sbatchlint.job.model import Job
 from sbatchlint.launch.file_use import FileUse
 from sbatchlint.project import limits
-from sbatchlint.project.absence import Absence, absence_of, other_starts
 from sbatchlint.project.needs import Need, Role
 from sbatchlint.project.paths import ProjectPath
 from sbatchlint.project.routes import Route
-from sbatchlint.project.whereabouts import Basis, Whereabouts
+from sbatchlint.project.whereabouts import Basis
+
+if TYPE_CHECKING:  # Only a job with a file that is not found needs this module.
+    from sbatchlint.project.absence import Absence
 
 
 @fact
 def missing_files(job: Job) -> list[Absence]:
-    files = job.context.files
-    whereabouts = files.whereabouts
-    if whereabouts is None:
+    whereabouts = job.context.files.whereabouts
+    if whereabouts is None or not (unfound := _unfound(job)):
         return []
-    unfound = _unfound(job)
-    absences = []
-    for route, need in unfound.items():
-        absence = absence_of(need, route, whereabouts, is_an_example(job))
-        if absence and not _is_provided_for(job, absence):
-            absences.append(absence)
-    if absences and _are_all_in_one_other_folder(list(unfound), whereabouts):
-        return [absence for absence in absences if absence.anchor.basis is not Basis.SUBMISSION]
-    return absences
+    from sbatchlint.analysis.absent_files import absent_files
+
+    return absent_files(job, unfound, whereabouts)
 
 
 def without_run_bit(job: Job) -> Iterator[tuple[Need, ProjectPath]]:
@@ -40,9 +34,11 @@ def without_run_bit(job: Job) -> Iterator[tuple[Need, ProjectPath]]:
     seen = set()
     for need in needed_files(job):
         file = _own_command(job, need)
-        if file and file not in seen:
+        if file and file not in seen and file.lacks_run_bit:
+            from sbatchlint.analysis.made_files import may_be_made_executable
+
             seen.add(file)
-            if file.lacks_run_bit and not made_files.may_be_made_executable(job, need):
+            if not may_be_made_executable(job, need):
                 yield need, file
 
 
@@ -73,20 +69,3 @@ def _is_found(job: Job, need: Need) -> bool:
     event = job.trace.events[need.position]
     is_found_module = isinstance(event, FileUse) and event.program is not None
     return is_found_module or bool(job.context.files.candidates(need.path))
-
-
-def _is_provided_for(job: Job, absence: Absence) -> bool:
-    need = absence.need
-    missing = job.context.files.route(need.path)[-absence.missing_parts :]
-    return made_files.is_tested_for(job, need) or made_files.may_be_made(job, need, missing)
-
-
-def _are_all_in_one_other_folder(routes: list[Route], whereabouts: Whereabouts) -> bool:
-    """Whether the job is plainly submitted from a folder that is not above its script."""
-    starts = []
-    for route in routes:
-        anchor = whereabouts.anchor_of(route)
-        if anchor and anchor.basis is Basis.SUBMISSION and anchor.witness is None:
-            starts.append(other_starts(route, anchor))
-    starts = [folders for folders in starts if folders]
-    return len(starts) > 1 and bool(set.intersection(*starts))

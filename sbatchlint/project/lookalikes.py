@@ -98,7 +98,7 @@ def namesakes(path: ProjectPath) -> list[ProjectPath]:
 
 def _files_named(root: ProjectPath, name: str) -> list[str]:
     index = root.remember("files by name", lambda: _index(root.checkout))
-    files = (root / posixpath.join(folder, name) for folder in index.get(name, ()))
+    files = (root / posixpath.join(folder, name) for folder in index if name in index[folder])
     return [file.relative for file in files if file.is_file and not file.may_appear]
 
 
@@ -156,31 +156,27 @@ def _words(name: str) -> list[str]:
     return re.split(r"[-_. ]", names.stem(name).lower())
 
 
-def _index(checkout: Checkout) -> dict[str, list[str]]:
-    """The folders that hold each name. The search goes level by level, until it meets a limit."""
-    index: dict[str, list[str]] = {}
+def _index(checkout: Checkout) -> dict[str, set[str]]:
+    """The files in each folder. The search goes level by level, until it meets a limit."""
+    index: dict[str, set[str]] = {}
     pending = deque([""])
-    entries = 0
-    for _ in range(limits.SEARCHED_FOLDERS):
-        if not pending or entries > limits.SEARCHED_ENTRIES:
-            break
+    seen = 0
+    while pending and len(index) < limits.SEARCHED_FOLDERS and seen <= limits.SEARCHED_ENTRIES:
         folder = pending.popleft()
-        for entry in _some_entries(checkout.absolute(folder)):
-            entries += 1
-            if not entry.is_dir(follow_symlinks=False):
-                index.setdefault(entry.name, []).append(folder)
-            elif not entry.name.startswith(".") and entry.name not in _NOT_SEARCHED:
-                pending.append(posixpath.join(folder, entry.name))
+        entries = _some_entries(checkout.absolute(folder))
+        seen += len(entries)
+        folders = {entry.name for entry in entries if entry.is_dir(follow_symlinks=False)}
+        index[folder] = {entry.name for entry in entries} - folders
+        searched = (name for name in sorted(folders - _NOT_SEARCHED) if not name.startswith("."))
+        pending += (posixpath.join(folder, name) for name in searched)
     return index
 
 
 def _some_entries(folder: str) -> list[os.DirEntry[str]]:
-    """A folder's entries in a fixed order, or none if it holds too many."""
+    """A folder's entries, or none if it holds too many."""
     try:
         with os.scandir(folder) as scan:
             entries = list(islice(scan, limits.SEARCHED_IN_A_FOLDER + 1))
     except OSError:
         return []
-    if len(entries) > limits.SEARCHED_IN_A_FOLDER:
-        return []
-    return sorted(entries, key=lambda entry: entry.name)
+    return entries if len(entries) <= limits.SEARCHED_IN_A_FOLDER else []

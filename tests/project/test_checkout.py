@@ -1,8 +1,14 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pathspec import GitIgnoreSpec
 
+from sbatchlint.project import git, limits
 from sbatchlint.project.checkout import checkout_around, sharing
 from sbatchlint.project.imports import ImportPath, relative_import
 from sbatchlint.project.paths import ProjectPath
+from sbatchlint.project.python.syntax import tree_of
+from tests.support import examples
 
 
 @pytest.fixture
@@ -56,6 +62,39 @@ def test_only_the_scripts_of_one_run_share_a_checkout(project, tmp_path):
         first = checkout_around(folder)
         assert checkout_around(folder) is first
     assert checkout_around(folder) is not first
+
+
+def test_a_run_forgets_what_it_has_read_when_that_goes_on_growing(project, root, monkeypatch):
+    monkeypatch.setattr(limits, "KEPT_BYTES", 10)
+    project("a.py", "import b\n")
+    project("b.py", "import a\n")
+    checkouts = {}
+
+    def read(name):
+        with sharing(checkouts):
+            return tree_of(ProjectPath(checkout_around(root.path), name, root.reader))
+
+    first = read("a.py")
+    assert read("a.py") is first
+    read("b.py")
+    assert read("a.py") is not first
+
+
+def _spelt_from(*pieces):
+    return st.lists(st.sampled_from(pieces), min_size=1, max_size=4).map("".join)
+
+
+@settings(max_examples=examples(500), derandomize=True, deadline=None)
+@given(
+    line=_spelt_from("a", "b", "ab", "*", "**", "?", "/", "!", " ", "[ab]", "\\a", "\\ ", "."),
+    name=_spelt_from("a", "b", "a/", "b/", "a.", "a ", "!"),
+)
+def test_an_ignore_line_matches_only_names_that_hold_its_fixed_part(line, name):
+    try:
+        verdict = GitIgnoreSpec.from_lines([line]).check_file(name).include
+    except ValueError:
+        return
+    assert verdict is None or git._fixed_part(line) in name
 
 
 @pytest.mark.parametrize(
