@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import click
 
 from sbatchlint.checks.kit import rulebook
-from sbatchlint.cli import complain
-from sbatchlint.engine.runner import Target
+from sbatchlint.cli.inputs import Inputs
 from sbatchlint.engine.settings import Options, Resolver
 from sbatchlint.slurm.versions import SUPPORTED
 
@@ -24,22 +23,6 @@ def complete_profiles(ctx: click.Context, param: click.Parameter, incomplete: st
     from sbatchlint.cluster.loading import built_in_names
 
     return [name for name in built_in_names() if name.startswith(incomplete)]
-
-
-class Inputs(NamedTuple):
-    """What the flags of `job_options` and `node_options` come to."""
-
-    resolver: Resolver
-    targets: list[Target]  # With `--job`, this has the script that takes the place of the paths.
-    notes: list[str] | None = None  # A login node adds to these as it is asked.
-
-    @property
-    def is_on_a_node(self) -> bool:
-        return self.notes is not None
-
-    def tell_notes(self) -> None:
-        for note in dict.fromkeys(self.notes or ()):
-            complain(note)
 
 
 def inputs_from(paths: tuple[str, ...], here: bool, job: str | None, **flags: Any) -> Inputs:

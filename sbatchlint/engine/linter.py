@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from sbatchlint.core.errors import SbatchlintError
@@ -22,26 +21,26 @@ _MOST_LINES = 12  # that are kept of one fix, to show it
 LineKey = tuple[str, int]  # a path, and the number of a line there
 
 
-@dataclass(eq=False, repr=False)
 class FileReport:
-    path: str
-    was_read: bool = True
-    was_named: bool = True  # If not, it was found in a folder.
-    jobs: int = 0
-    diagnostics: list[Diagnostic] = field(default_factory=list)
-    unparsed_lines: list[int] = field(default_factory=list)
-    errors: list[str] = field(default_factory=list)  # It could not be checked, or not in full.
-    lines: dict[LineKey, str] = field(default_factory=dict)  # those that are pointed at
-    digests: dict[LineKey, str] = field(default_factory=dict)
-    line_hashes: dict[LineKey, str] = field(default_factory=dict)  # as GitHub computes them
-    # The diagnostics whose fixes were proven together, and what `--fix` does without and with
-    # `--unsafe-fixes`.
-    fixable: set[Diagnostic] = field(default_factory=set)
-    safe_edits: tuple[Edit, ...] = ()
-    all_edits: tuple[Edit, ...] = ()
-    fixed: int = 0
-    diff: str = ""
-    new_data: bytes | None = None  # standard input, once fixed
+    def __init__(self, path: str, was_read: bool = True, errors: Iterable[str] = ()) -> None:
+        self.path = path
+        self.was_read = was_read
+        self.was_named = True  # If not, it was found in a folder.
+        self.jobs = 0
+        self.diagnostics: list[Diagnostic] = []
+        self.unparsed_lines: list[int] = []
+        self.errors = list(errors)  # It could not be checked, or not in full.
+        self.lines: dict[LineKey, str] = {}  # those that are pointed at
+        self.digests: dict[LineKey, str] = {}
+        self.line_hashes: dict[LineKey, str] = {}  # as GitHub computes them
+        # The diagnostics whose fixes were proven together, and what `--fix` does without and with
+        # `--unsafe-fixes`.
+        self.fixable: set[Diagnostic] = set()
+        self.safe_edits: tuple[Edit, ...] = ()
+        self.all_edits: tuple[Edit, ...] = ()
+        self.fixed = 0
+        self.diff = ""
+        self.new_data: bytes | None = None  # standard input, once fixed
 
     @property
     def lacks_a_job(self) -> bool:

@@ -175,9 +175,7 @@ def test_colour_only_on_a_terminal_and_never_from_the_script(project):
 def test_a_long_run_shows_progress_on_a_terminal(project):
     for name in "abc":
         project(f"{name}.sbatch", CLEAN)
-    impatient = (
-        "import sbatchlint.cli.check as c; c._PATIENCE = 0; from sbatchlint.cli import main; main()"
-    )
+    impatient = "from sbatchlint.cli import checking, main; checking._PATIENCE = 0; main()"
     assert "Checking" in on_a_terminal("-c", impatient)
 
 

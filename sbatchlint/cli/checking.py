@@ -1,0 +1,162 @@
+"""What `sbatchlint check` does, once its command line has been read."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from collections.abc import Iterator
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
+
+from sbatchlint.cli import complain
+from sbatchlint.cli.inputs import Inputs
+from sbatchlint.core.severity import Severity
+from sbatchlint.core.source import encode
+from sbatchlint.engine.linter import FileReport
+from sbatchlint.engine.runner import Fixing, find_targets, run
+from sbatchlint.engine.settings import Resolver
+from sbatchlint.report import terminal, text
+
+if TYPE_CHECKING:
+    from sbatchlint.core.diagnostic import Diagnostic
+
+_PATIENCE = 1.0  # seconds before a progress bar shows
+_SHOW_FIXES = ("text", "json", "sarif")
+_SHOW_DIGESTS = ("gitlab", "sarif")
+
+
+class CheckFlags(NamedTuple):
+    """Those of `check` alone. The others are in `Options`."""
+
+    paths: tuple[str, ...] = ()
+    output: str = "text"
+    fail_on: str | None = None
+    fix: bool = False
+    unsafe_fixes: bool = False
+    diff: bool = False
+    baseline: str | None = None
+    update_baseline: bool = False
+    statistics: bool = False
+    discover: bool = False
+    stdin_filename: str | None = None
+    jobs: int | None = None
+
+    @property
+    def named_paths(self) -> tuple[str, ...]:
+        return self.paths or ("-" if self.stdin_filename else ".",)
+
+
+def baseline_for(flags: CheckFlags, resolver: Resolver) -> str | None:
+    """The flag's, or else the one in the configuration of the first path."""
+    first = flags.stdin_filename or flags.named_paths[0]
+    config = resolver.config(first if os.path.isdir(first) else os.path.dirname(first))
+    return flags.baseline or config.baseline
+
+
+def check_files(flags: CheckFlags, inputs: Inputs) -> int:
+    """Lints, writes the report, and returns the exit code."""
+    baseline = baseline_for(flags, inputs.resolver)
+    reports = _reports(flags, inputs, has_a_baseline=bool(baseline))
+    accepted = _apply_baseline(reports, baseline, flags.update_baseline) if baseline else 0
+
+    errors = [error for report in reports for error in report.errors]
+    for error in errors:
+        complain(error)
+    inputs.tell_notes()
+    if flags.diff or flags.output != "text":  # The text format says this in its summary.
+        for report in (report for report in reports if report.lacks_a_job):
+            complain(f"{report.path}: no job found")
+    if flags.diff:
+        # A file and a link to it give the same patch, which can be applied only once.
+        _write_patch("".join(dict.fromkeys(report.diff for report in reports)))
+        return 2 if errors else int(any(report.diff for report in reports))
+    _write(reports, flags.output, flags.statistics, accepted)
+    if errors:
+        return 2
+    return int(any(_fails(report, inputs.resolver, flags.fail_on) for report in reports))
+
+
+def _reports(flags: CheckFlags, inputs: Inputs, has_a_baseline: bool) -> list[FileReport]:
+    targets = inputs.targets or find_targets(
+        flags.named_paths, inputs.resolver, flags.discover, flags.stdin_filename
+    )
+    fixing = Fixing(
+        write=flags.fix and not flags.diff,
+        diff=flags.diff,
+        unsafe=flags.unsafe_fixes,
+        shown=flags.output in _SHOW_FIXES,
+        digests=has_a_baseline or flags.output in _SHOW_DIGESTS,
+    )
+    jobs = 1 if inputs.is_on_a_node else flags.jobs  # One process keeps what the node has answered.
+    results = run(targets, inputs.resolver, fixing, jobs)
+    return _without_repeats(list(filter(None, _with_progress(results, len(targets)))))
+
+
+def _with_progress(results: Iterator[FileReport | None], total: int) -> Iterator[FileReport | None]:
+    start = time.monotonic()
+    for done, result in enumerate(results, 1):
+        yield result
+        if done < total and time.monotonic() - start > _PATIENCE and sys.stderr.isatty():
+            from rich.console import Console
+            from rich.progress import Progress
+
+            with Progress(console=Console(stderr=True), transient=True) as progress:
+                task = progress.add_task("Checking", total=total, completed=done)
+                for result in results:
+                    progress.advance(task)
+                    yield result
+
+
+def _without_repeats(reports: list[FileReport]) -> list[FileReport]:
+    """A file that several jobs use, or that is both linted and submitted, is reported once."""
+    seen = {_identity(d) for r in reports for d in r.diagnostics if d.path == r.path}
+    for report in reports:
+        kept = [d for d in report.diagnostics if d.path == report.path or _identity(d) not in seen]
+        seen.update(_identity(found) for found in kept if found.path != report.path)
+        report.diagnostics = kept
+    return reports
+
+
+def _identity(found: Diagnostic) -> tuple[object, ...]:
+    return os.path.realpath(found.path), found.rule, found.line, found.column, found.message
+
+
+def _apply_baseline(reports: list[FileReport], path: str, update: bool) -> int:
+    from sbatchlint.engine import baseline
+
+    if update:
+        baseline.update_baseline(reports, path)
+    return baseline.drop_known(reports, path)
+
+
+def _write_patch(patch: str) -> None:
+    """A pipe gets the very bytes, so that the patch applies. A terminal gets no control codes."""
+    if sys.stdout.isatty():
+        terminal.show([[(line, "")] for line in patch.split("\n")[:-1]])
+    else:
+        sys.stdout.buffer.write(encode(patch))
+
+
+def _write(reports: list[FileReport], output: str, statistics: bool, accepted: int) -> None:
+    stream = sys.stdout
+    for data in (report.new_data for report in reports if report.new_data is not None):
+        sys.stdout.buffer.write(data)  # the fixed script, so the report goes to the other stream
+        stream = sys.stderr
+    if statistics or output == "text":
+        body = (
+            text.statistics(reports) if statistics else text.draw(reports, terminal.columns(stream))
+        )
+        checked = any(report.was_read for report in reports) or not reports
+        terminal.show(body + (text.summary(reports, accepted) if checked else []), stream)
+    else:
+        stream.write(import_module(f"sbatchlint.report.{output}").render(reports))
+
+
+def _fails(report: FileReport, resolver: Resolver, fail_on: str | None) -> bool:
+    if not report.diagnostics:
+        return False
+    level = fail_on or resolver.config(os.path.dirname(report.path)).fail_on or "warning"
+    return level != "never" and any(
+        d.severity.rank >= Severity(level).rank for d in report.diagnostics
+    )
