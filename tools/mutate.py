@@ -1,152 +1,167 @@
-"""Mutation testing of checks/ and launch/: python tools/mutate.py [FILE...]
+"""Mutation testing of checks/ and launch/.
 
-Each condition is broken in turn, in a forked process. The cases that reach its line are run, and
-then tests/launch. A mutant that passes is a missing case or a needless condition, unless
-harmless-mutants.toml says why not. It prints those, and entries there that no longer apply.
+Each condition is broken in turn. The tests that reach its line are run, the likeliest first, until
+one notices. A mutant that survives is a missing case or a needless condition, unless
+harmless-mutants.toml says why not. This prints those, and entries there that no longer apply.
+
+Only one process works at a time. Which test caught which mutant is kept in pytest's cache.
 """
 
-from __future__ import annotations
-
-import ast
-import contextlib
-import copy
-import gc
-import io
-import os
-import signal
+import argparse
 import sys
 import tempfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from types import CodeType, FrameType, FunctionType
-from typing import Any
 
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
 
-from sbatchlint import lint_paths  # noqa: E402
 from sbatchlint.core.tables import parse_toml  # noqa: E402
-from tests.checks.casefiles import Case, all_cases, transcript  # noqa: E402
+from tools.mutant_trials import HOST_RULES, HOST_TESTS, Trials  # noqa: E402
+from tools.mutants import Mutant, mutants_of  # noqa: E402
 
-_SWAPS = {
-    ast.Eq: ast.NotEq, ast.NotEq: ast.Eq, ast.In: ast.NotIn, ast.NotIn: ast.In, ast.Is: ast.IsNot,
-    ast.IsNot: ast.Is, ast.Lt: ast.LtE, ast.LtE: ast.Lt, ast.Gt: ast.GtE, ast.GtE: ast.Gt,
-}  # fmt: skip
-Written = tuple[Case, Path, str]  # a case, its folder, and the file to lint
-
-
-def breaks(node: ast.AST) -> Iterator[tuple[str, object, str]]:
-    """A field of the node, its broken value, and that in words."""
-    if isinstance(node, ast.If | ast.IfExp):
-        yield "test", ast.UnaryOp(ast.Not(), node.test), f"negate {ast.unparse(node.test)}"
-    elif isinstance(node, ast.Compare):
-        yield "ops", [_SWAPS[type(node.ops[0])](), *node.ops[1:]], f"swap {ast.unparse(node)}"
-    elif isinstance(node, ast.BoolOp):
-        other = ast.Or() if isinstance(node.op, ast.And) else ast.And()
-        yield "op", other, f"and/or {ast.unparse(node)}"
+PACKAGE = ROOT / "sbatchlint"
+TESTS = (
+    "tests/checks/test_cases.py::test_case",
+    "tests/checks/test_pages.py::test_examples",
+    "tests/checks/test_file_rules.py",
+    "tests/checks/test_rules.py",
+    "tests/cluster/test_policy.py",
+    "tests/engine/test_comments.py",
+    "tests/launch",
+)
+Outcome = tuple[Mutant, bool]  # a mutant, and whether it was caught
 
 
-def passes(case: Case, folder: Path, name: str) -> bool:
-    os.chdir(folder)
-    found = lint_paths([name], case.options)
-    return [one.rule for one in found] == case.rules and transcript(found) == case.said
-
-
-def reach(cases: list[Written], files: set[str]) -> dict[tuple[str, int], list[Written]]:
-    """The cases that run each line."""
-    by_line: dict[tuple[str, int], list[Written]] = defaultdict(list)
-    lines: set[tuple[str, int]] = set()
-
-    def trace(frame: FrameType, event: str, argument: object) -> Any:
-        lines.add((frame.f_code.co_filename, frame.f_lineno))
-        return trace if frame.f_code.co_filename in files else None
-
-    for written in cases:
-        lines.clear()
-        sys.settrace(trace)
-        assert passes(*written), written[0].heading
-        sys.settrace(None)
-        for line in lines:
-            by_line[line].append(written)
-    return by_line
-
-
-def unit_tests_pass() -> bool:
-    os.chdir(ROOT)
-    with contextlib.redirect_stdout(io.StringIO()):
-        return pytest.main(["-x", "-p", "no:cacheprovider", "tests/launch"]) == 0
-
-
-def survives(function: FunctionType, definition: ast.AST, cases: list[Written]) -> bool:
-    if child := os.fork():
-        return os.waitpid(child, 0)[1] == 0
-    try:
-        signal.alarm(60)
-        module = ast.fix_missing_locations(ast.Module([definition], []))
-        constants = compile(module, function.__code__.co_filename, "exec").co_consts
-        name = function.__code__.co_name
-        function.__code__ = next(
-            c for c in constants if isinstance(c, CodeType) and c.co_name == name
-        )
-        os._exit(0 if all(passes(*written) for written in cases) and unit_tests_pass() else 1)
-    finally:
-        os._exit(1)
-
-
-def mutants(path: str) -> Iterator[tuple[FunctionType, ast.AST, range, str]]:
-    functions = {
-        one.__code__.co_firstlineno: one
-        for one in gc.get_objects()
-        if isinstance(one, FunctionType) and one.__code__.co_filename == path
-    }
-    top = ast.parse(Path(path).read_text()).body
-    for definition in (d for n in top for d in (n.body if isinstance(n, ast.ClassDef) else [n])):
-        if isinstance(definition, ast.FunctionDef):
-            function = functions[(definition.decorator_list or [definition])[0].lineno]
-            for position, node in enumerate(ast.walk(definition)):
-                for field, value, words in breaks(node):
-                    broken = copy.deepcopy(definition)
-                    setattr(list(ast.walk(broken))[position], field, value)
-                    test = getattr(node, "test", node)
-                    yield function, broken, range(test.lineno, test.end_lineno + 1), words
-
-
-def harmless(files: list[str]) -> set[tuple[str, str]]:
+def harmless() -> dict[str, dict[str, str]]:
+    """The reason for each listed mutant, by its file and its words."""
     path = ROOT / "tools/harmless-mutants.toml"
-    listed = parse_toml(path.read_text(), str(path))
-    pairs = ((str(ROOT / "sbatchlint" / name), words) for name in listed for words in listed[name])
-    return {pair for pair in pairs if pair[0] in files}
+    return parse_toml(path.read_text(), str(path))
+
+
+class MutationRun:
+    """A plug-in that takes the place of pytest's own loop over the tests."""
+
+    def __init__(self, files: list[Path], arguments: argparse.Namespace, scratch: Path) -> None:
+        self.files = files
+        self.only_survivors: bool = arguments.survivors
+        self.most_tests: int | None = arguments.at_most
+        self.scratch = scratch
+        self.counts: dict[Path, Counter[str]] = defaultdict(Counter)
+        self.complaints = 0
+
+    def complain(self, text: str) -> None:
+        self.complaints += 1
+        print(text, flush=True)
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            self.complain(report.longreprtext)
+
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        trials = Trials(session.items, self.files, self.scratch, self.most_tests)
+        for test in trials.failing:
+            self.complain(f"{test.nodeid} fails without a mutant")
+        for path in self.files:
+            self.report(path, list(self.outcomes(path, trials, session.config.cache)))
+        return True
+
+    def outcomes(self, path: Path, trials: Trials, cache: pytest.Cache) -> Iterator[Outcome]:
+        entry = f"mutants/{path.relative_to(PACKAGE)}"
+        earlier: dict[str, str] = cache.get(entry, {})
+        catchers: dict[str, str] = {}
+        for mutant in mutants_of(path):
+            key = mutant.key
+            if self.only_survivors and earlier.get(key):
+                catchers[key] = earlier[key]
+            else:
+                proven = {*earlier.values(), *catchers.values()}
+                catchers[key] = trials.catcher(mutant, earlier.get(key), proven)
+            yield mutant, bool(catchers[key])
+        cache.set(entry, catchers)
+
+    def report(self, path: Path, outcomes: list[Outcome]) -> None:
+        name = path.relative_to(ROOT)
+        listed = harmless().get(str(path.relative_to(PACKAGE)), {})
+        for mutant, caught in outcomes:
+            if caught:
+                self.counts[name.parent]["caught"] += 1
+            elif mutant.words in listed:
+                self.counts[name.parent]["harmless"] += 1
+            else:
+                self.counts[name.parent]["survived"] += 1
+                self.complain(f"{name}:{mutant.lines[0]}: {mutant.words}")
+        surviving = {mutant.words for mutant, caught in outcomes if not caught}
+        for words in sorted(listed.keys() - surviving):
+            self.complain(f"{name}: listed as harmless, but caught or gone: {words}")
+
+    def print_counts(self) -> None:
+        rows = [*sorted(self.counts.items()), ("in all", sum(self.counts.values(), Counter()))]
+        for folder, counts in rows:
+            print(
+                f"{folder}: {counts['caught']} of {counts.total()} mutants were caught; "
+                f"{counts['harmless']} are listed as harmless"
+            )
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("paths", nargs="*", type=Path, help="the files or folders to break")
+    parser.add_argument(
+        "--survivors",
+        action="store_true",
+        help="count what the last run caught as caught, unless its function has changed",
+    )
+    parser.add_argument(
+        "--at-most",
+        type=int,
+        metavar="N",
+        help="try only the N likeliest tests on a mutant, which may report too many survivors",
+    )
+    parser.add_argument("--tests", nargs="+", help="use these test files, not the usual ones")
+    parser.add_argument("-k", default="", help="use only the tests that match, as in pytest")
+    arguments = parser.parse_args()
+    for path in arguments.paths:
+        if not path.exists() or not path.resolve().is_relative_to(PACKAGE):
+            parser.error(f"{path} is no file or folder in {PACKAGE}")
+    return arguments
+
+
+def python_files(paths: list[Path]) -> list[Path]:
+    files = {path for path in paths if path.is_file()}
+    files.update(file for path in paths if path.is_dir() for file in path.rglob("*.py"))
+    return sorted(file.resolve() for file in files)
+
+
+def usual_tests(files: list[Path]) -> Iterator[Path]:
+    if not all(file.is_relative_to(HOST_RULES) for file in files):
+        yield from (ROOT / name for name in TESTS)
+    if any(file.is_relative_to(HOST_RULES) for file in files):
+        yield HOST_TESTS
 
 
 def main() -> int:
-    default = (p for part in ("checks", "launch") for p in ROOT.glob(f"sbatchlint/{part}/**/*.py"))
-    files = sorted(str(Path(path).resolve()) for path in sys.argv[1:] or default)
-    expected, total, left = harmless(files), 0, []
+    arguments = parse_arguments()
+    files = python_files(arguments.paths or [PACKAGE / "checks", PACKAGE / "launch"])
+    tests = arguments.tests or map(str, usual_tests(files))
     with tempfile.TemporaryDirectory() as scratch:
-        cases = []
-        for case in all_cases():
-            folder = Path(scratch, str(len(cases)))
-            folder.mkdir()
-            os.chdir(folder)
-            cases.append((case, folder, case.write()))
-        by_line = reach(cases, set(files))
-        assert unit_tests_pass(), "tests/launch fails without a mutant"
-        for path in files:
-            for function, broken, lines, words in mutants(path):
-                total += 1
-                reaching = {case[1]: case for line in lines for case in by_line[path, line]}
-                if survives(function, broken, list(reaching.values())):
-                    left.append((path, words))
-                    if left[-1] not in expected:
-                        print(f"{Path(path).relative_to(ROOT)}:{lines[0]}: {words}", flush=True)
-    for path, words in sorted(expected - set(left)):
-        print(f"{Path(path).relative_to(ROOT)}: listed as harmless, but caught or gone: {words}")
-    listed = sum(mutant in expected for mutant in left)
-    print(f"{total - len(left)} of {total} mutants were caught; {listed} are listed as harmless")
-    return int(set(left) != expected)
+        run = MutationRun(files, arguments, Path(scratch))
+        Path(scratch, "tests").mkdir()
+        status = pytest.main(
+            [
+                *tests,
+                *("-k", arguments.k),
+                *("-p", "no:terminal", "-o", "addopts=--import-mode=importlib"),
+                *("--capture=no", "--assert=plain"),
+                *(f"--basetemp={scratch}/tests", "-o", "tmp_path_retention_policy=failed"),
+            ],
+            plugins=[run],
+        )
+    run.print_counts()
+    return int(status != pytest.ExitCode.OK or run.complaints > 0)
 
 
 if __name__ == "__main__":
