@@ -2,7 +2,7 @@
 
 from sbatchlint.analysis.script_commands import calls_of
 from sbatchlint.analysis.variables import empty_variables
-from sbatchlint.checks.kit.signs import Sign, some_launch
+from sbatchlint.checks.kit.signs import Sign, some_launch, written_somewhere
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import THREAD_COUNTS, VISIBLE_DEVICES, Launch
 from sbatchlint.shell.walking.trace import Assigned
@@ -56,6 +56,7 @@ SIGNS: dict[str, Sign] = {
     "not-exported": lambda job: any(note.withheld for note in empty_variables(job)),
     "other-scheduler-variable": _reads_a_foreign_variable("PBS_", "LS", "NSLOTS", "PE_", "SGE_"),
     "path-behind-prefix": _has_a_path_from_a_dot,
+    "spool-path": written_somewhere("$0", "${0", "bash_source", "${!"),
     "too-many-threads": some_launch(_may_ask_for_threads),
     "unbound-variable": lambda job: any(read.stopped_by for read in job.trace.unset_reads),
     "undefined-variable": lambda job: job.trace.unset_reads,

@@ -1,6 +1,7 @@
 """shell/: faults in the bash of a script that break the job."""
 
-from sbatchlint.checks.kit.signs import Sign, some_event
+from sbatchlint.analysis.script_commands import calls, calls_of
+from sbatchlint.checks.kit.signs import Sign, some_event, written_somewhere
 from sbatchlint.core.text import HOLE
 from sbatchlint.job.model import Job
 from sbatchlint.shell.reading.tree import Break, Unparsed
@@ -33,6 +34,15 @@ def _has_an_unexpanded_tilde(job: Job) -> bool:
     return any("~/" in assigned.value.chars for assigned in job.events(Assigned))
 
 
+def _may_lack_a_dollar(job: Job) -> bool:
+    """Whether a word starts with a variable's bare name, or a `cd` is given no folder."""
+    if any(len(command.argv) == 1 for command in calls_of(job, "cd", "pushd")):
+        return True
+    names = {assigned.name for assigned in job.events(Assigned)}
+    words = (word.written.chars for command in calls(job) for word in command.argv[1:])
+    return any(word.partition("/")[0].strip('"{}') in names for word in words)
+
+
 def _writes_below_an_unknown_name(job: Job) -> bool:
     """The path's own start is not known either, so that does not count."""
     folders = (one.absolute.chars[1:].rpartition("/")[0] for one in job.events(Redirection))
@@ -45,6 +55,8 @@ SIGNS: dict[str, Sign] = {
     "broken-continuation": some_event(Break),
     "broken-test": _may_have_a_broken_test,
     "command-never-run": lambda job: not job.launches,
+    "literal-secret": written_somewhere("token", "secret", "passw", "key", "login"),
+    "missing-dollar": _may_lack_a_dollar,
     "quoted-list": some_event(OneTurn),
     "quoted-tilde": _has_an_unexpanded_tilde,
     "spaces-in-assignment": _has_a_loose_equals_sign,
