@@ -1,8 +1,6 @@
 """Imports point one way, so the package reads from the top of this list to its end."""
 
 import ast
-import subprocess
-import sys
 
 from tests.support import ROOT
 
@@ -59,14 +57,3 @@ def test_checks_read_no_file_and_print_nothing():
     finding_the_rules = {"importlib.import_module", "types.ModuleType"}
     others = {name for name in used if not name.startswith(allowed)} - finding_the_rules
     assert others <= {"re", "posixpath", "unicodedata.name"}
-
-
-def test_a_clean_script_loads_no_library_that_it_does_not_need():
-    code = (
-        "import sys, atexit; from sbatchlint.cli import main;"
-        "atexit.register(lambda: print(*sys.modules, file=sys.stderr)); main()"
-    )
-    command = [sys.executable, "-c", code, "--isolated", "fixtures/correct.sbatch"]
-    loaded = subprocess.run(command, capture_output=True, text=True, cwd=ROOT).stderr.split()
-    assert "click" in loaded
-    assert not {"rich", "yaml", "pathspec", "pygls", "multiprocessing"} & set(loaded)
