@@ -10,6 +10,8 @@ from sbatchlint.slurm.getopt import OptionUse
 from sbatchlint.slurm.per_node import cpus_asked, memory_asked
 from sbatchlint.slurm.request import MEMORY_OPTIONS
 
+_WHOLE_NODE_PARTITIONS = ("node", "nodes", "exclusive")
+
 
 class NodeShare(NamedTuple):
     """What the job has of each of its nodes."""
@@ -104,6 +106,8 @@ def _counts_single_cpus(job: Job) -> OptionUse | None:
     request = job.request
     may_bring_cpus = request.among("cpus-per-gpu", "mincpus", "tres-per-task", "extra-node-info")
     if request.open or request.gpu_options or may_bring_cpus or "cores-per-socket" in request:
+        return None
+    if request.text("partition") in _WHOLE_NODE_PARTITIONS:
         return None
     asks_for_memory = request.number("mem") or request.number("mem-per-cpu")
     asks_only_for_tasks = "ntasks" in request and not request.among("nodes", "mem")

@@ -38,7 +38,7 @@ def fill_template(text: Text, path: str) -> tuple[Text, bool, bool]:
         patterns += [_TEMPLATE_HOLE, _TEMPLATE_LOGIC]
     if "{" in header and re.search(_FIELD, header):
         patterns += [r"\$\{\{\w+[^}\n]*\}\}", _FIELD]
-    if any(mark in header for mark in _MARKS) and re.search(_MARKER, header):
+    if any(mark in f"{header}\n" for mark in _MARKS) and re.search(_MARKER, header):
         patterns.append(_MARKER)
     if ">>" in chars and re.search(_IN_SEVERAL_ANGLES, chars):
         patterns.append(_IN_SEVERAL_ANGLES)

@@ -87,7 +87,17 @@ def absence_of(
         guesses = _guesses(need, route, anchor)
         found = _shown_to_belong(guesses, whereabouts.script, is_example)
     places = (guess.place for guess in guesses if guess.place.is_inside)
-    return None if found is None or any(map(_may_be_made, places)) else found
+    if found is None or any(map(_may_be_made, places)):
+        return None
+    return None if _may_start_elsewhere(found.anchor, whereabouts.script) else found
+
+
+def _may_start_elsewhere(anchor: Anchor, script: ProjectPath) -> bool:
+    """Whether the project shows that the usual guess at the submit folder does not hold."""
+    from sbatchlint.project.fillers import is_submitted_from_elsewhere  # Few jobs lack a file.
+
+    is_a_guess = anchor.basis is Basis.SUBMISSION and anchor.witness is None
+    return is_a_guess and is_submitted_from_elsewhere(script)
 
 
 def _shown_to_belong(

@@ -1,4 +1,4 @@
-"""The words that a project's own scripts replace in a job script, which makes that a template.
+"""What a project's own scripts do to a job script before it runs: fill it in, or move it.
 
 A word such as `NCORES` looks like any other, so only the script that fills it in shows what it is.
 """
@@ -13,7 +13,8 @@ from sbatchlint.project.paths import ProjectPath
 
 _MOST_FILES = 100  # of one folder that are searched
 _LARGEST_FILE = 200_000  # characters
-_FILLER_SUFFIXES = (".sh", ".bash", ".py", ".pl", ".r", ".jl", "")
+_SUFFIXES = (".sh", ".bash", ".py", ".pl", ".r", ".jl", ".md", "")
+_SIGNS = ("sbatch", "sed ", "perl ", "subst", "sub(", "replace(", "cp ", "copy")
 _REPLACES = r"\b(?:sed|perl|envsubst|g?sub|replace|substitute|safe_substitute)\b"
 _EXPANDS_VARIABLES = r"\benvsubst\b|\.(?:safe_)?substitute\("
 # The start of what `s/OLD/NEW/` looks for, up to the first character with a meaning of its own.
@@ -24,12 +25,22 @@ _STRING_IN_CAPITALS = r"""["'](\W*[A-Z_][A-Z0-9_]+\W*?)["']"""
 
 def replaced_words(script: ProjectPath) -> set[str]:
     """A `$` among them stands for every variable."""
-    found: set[str] = set()
+    fillers = (code for code in _files_naming(script) if re.search(_REPLACES, code))
+    return {word for code in fillers for word in _words_replaced_by(code)}
+
+
+def is_submitted_from_elsewhere(script: ProjectPath) -> bool:
+    """Whether the project copies the script to another folder, or submits it from one below."""
+    name = re.escape(script.name)
+    sign = rf"\b(?:cp|ln|rsync|copy\w*)\b.*{name}|\bsbatch\b.*\.\./\S*{name}"
+    return any(re.search(sign, code) for code in (script.peek() or "", *_files_naming(script)))
+
+
+def _files_naming(script: ProjectPath) -> Iterator[str]:
     for folder in _folders_near(script):
-        for name, code in _fillers_in(folder).items():
+        for name, code in _handlers_in(folder).items():
             if script.name in code and folder / name != script:
-                found.update(_words_replaced_by(code))
-    return found
+                yield code
 
 
 def _folders_near(script: ProjectPath) -> Iterator[ProjectPath]:
@@ -40,19 +51,19 @@ def _folders_near(script: ProjectPath) -> Iterator[ProjectPath]:
         yield from (folder / below for below in folder.names() if names.is_own_folder(below))
 
 
-def _fillers_in(folder: ProjectPath) -> dict[str, str]:
-    """The code of each file that replaces text."""
+def _handlers_in(folder: ProjectPath) -> dict[str, str]:
+    """The text of each file that replaces words, copies files or submits jobs."""
 
     def read() -> dict[str, str]:
-        files = [name for name in folder.names() if names.suffix(name) in _FILLER_SUFFIXES]
+        files = [name for name in folder.names() if names.suffix(name) in _SUFFIXES]
         codes = ((name, (folder / name).peek() or "") for name in files[:_MOST_FILES])
         return {
             name: code
             for name, code in codes
-            if len(code) <= _LARGEST_FILE and re.search(_REPLACES, code)
+            if len(code) <= _LARGEST_FILE and any(sign in code for sign in _SIGNS)
         }
 
-    return folder.remember("fillers", read)
+    return folder.remember("handlers", read)
 
 
 def _words_replaced_by(code: str) -> Iterator[str]:
