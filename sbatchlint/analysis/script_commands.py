@@ -22,7 +22,14 @@ def calls(job: Job) -> list[Command]:
 
 
 def calls_of(job: Job, *names: str) -> list[Command]:
+    if _names_called(job).isdisjoint(names):
+        return []
     return [command for command in calls(job) if command.name in names]
+
+
+@fact
+def _names_called(job: Job) -> set[str]:
+    return {command.name for command in calls(job)}
 
 
 def is_written_out(word: Arg) -> bool:
