@@ -1,11 +1,9 @@
 """The project's Python programs that a job starts."""
 
-from __future__ import annotations
-
 from itertools import pairwise
+from typing import NamedTuple
 
 from sbatchlint.analysis.facts import fact
-from sbatchlint.core.records import NamedTuple
 from sbatchlint.core.text import Span, Text
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch

@@ -1,7 +1,8 @@
 """The scalars of a YAML (or JSON) file, each as the text in which it is written."""
 
+from typing import NamedTuple
+
 from sbatchlint.core import limits
-from sbatchlint.core.records import NamedTuple
 from sbatchlint.core.source import readable
 from sbatchlint.core.text import Text, hole
 

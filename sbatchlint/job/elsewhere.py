@@ -5,8 +5,8 @@ Only the names count here. The values are checked when the submit script itself 
 
 import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
-from sbatchlint.core.records import NamedTuple
 from sbatchlint.core.text import HOLE, Arg, Text, computed, hole
 from sbatchlint.project.sbatch_lines import SbatchLine, sbatch_lines
 from sbatchlint.slurm.getopt import Dialect, OptionUse, Origin, parse_options

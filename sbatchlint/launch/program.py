@@ -1,8 +1,8 @@
 """The program at the end of a launch line."""
 
 from enum import Enum, auto
+from typing import NamedTuple
 
-from sbatchlint.core.records import NamedTuple
 from sbatchlint.core.text import HOLE, Arg, hole
 from sbatchlint.launch.flags import FlagValue
 from sbatchlint.project.facts import ProgramFacts

@@ -4,13 +4,11 @@ A job's Python may be newer or older than ours. So an error counts only if it is
 change to the language has touched: brackets, quotes, indentation, or a merge left unfinished.
 """
 
-from __future__ import annotations
-
 import ast
 import re
 import warnings
+from typing import NamedTuple
 
-from sbatchlint.core.records import NamedTuple
 from sbatchlint.project.paths import ProjectPath
 from sbatchlint.project.python.syntax import tree_of
 

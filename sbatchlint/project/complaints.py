@@ -1,10 +1,8 @@
 """What a program's own parser, or Hydra, holds against a command line."""
 
-from __future__ import annotations
-
 from enum import Enum, auto
+from typing import NamedTuple
 
-from sbatchlint.core.records import NamedTuple
 from sbatchlint.core.text import Arg, Span, Text
 
 

@@ -1,11 +1,8 @@
 """What a Python program does with one command line, as far as that is certain."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from sbatchlint.core.records import NamedTuple
 from sbatchlint.core.text import Span, Text
 
 if TYPE_CHECKING:  # Only a job with a Python program of its project needs this module.
@@ -73,7 +70,7 @@ class Completion(NamedTuple):
 class ProgramFacts(NamedTuple):
     """A span is the call that does the thing, and None if the program is not sure to do it."""
 
-    complaints: tuple[Complaint, ...] = ()  # what its parser has against the command line
+    complaints: tuple["Complaint", ...] = ()  # what its parser has against the command line
     completions: Callable[[], list[Completion]] = list
     assumes: str = ""  # what the complaints and the counts rest on
     trainer: Trainer | None = None

@@ -5,10 +5,9 @@ from __future__ import annotations
 import posixpath
 import re
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from sbatchlint.core.errors import SbatchlintError
-from sbatchlint.core.records import NamedTuple
 from sbatchlint.core.source import read_text
 from sbatchlint.project.checkout import Checkout, Entry, upwards
 

@@ -1,10 +1,8 @@
 """Finds the project's own Python modules in the way that `import` does, without importing any."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from sbatchlint.core.records import NamedTuple
 from sbatchlint.project.paths import ProjectPath
 
 
@@ -30,7 +28,7 @@ class PythonProgram(NamedTuple):
     folder: ProjectPath | None = None
 
     @staticmethod
-    def script(file: ProjectPath) -> PythonProgram:
+    def script(file: ProjectPath) -> "PythonProgram":
         """A file that is started by its path, so that its own folder is on `sys.path`."""
         return PythonProgram(file, ImportPath((file.parent,)))
 

@@ -1,15 +1,13 @@
 """The file that a wrong path was meant to be: one of nearly that name, or one that has moved."""
 
-from __future__ import annotations
-
 import os
 import posixpath
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
+from typing import NamedTuple
 
-from sbatchlint.core.records import NamedTuple
 from sbatchlint.project import limits, names
 from sbatchlint.project.checkout import Checkout
 from sbatchlint.project.paths import ProjectPath

@@ -1,10 +1,8 @@
 """A file that a job needs, as its script names it."""
 
-from __future__ import annotations
-
 from enum import Enum, auto
+from typing import NamedTuple
 
-from sbatchlint.core.records import NamedTuple
 from sbatchlint.core.text import HOLE, Text
 
 

@@ -1,10 +1,8 @@
 """What the text and the imports of a whole program allow it to do. A "no" here is certain."""
 
-from __future__ import annotations
-
 import re
+from typing import NamedTuple
 
-from sbatchlint.core.records import NamedTuple
 from sbatchlint.project.python.survey import Survey
 
 

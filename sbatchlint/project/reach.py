@@ -4,16 +4,14 @@ Python puts the folder of a script on `sys.path`, and not the working folder. So
 subfolder cannot reach the packages at the project's top, and its neighbours hide installed ones.
 """
 
-from __future__ import annotations
-
 import ast
 import re
 import sys
 from collections import deque
 from collections.abc import Iterator
 from itertools import chain, takewhile
+from typing import NamedTuple
 
-from sbatchlint.core.records import NamedTuple
 from sbatchlint.project import installing, limits
 from sbatchlint.project.imports import ImportPath, PythonProgram, relative_import
 from sbatchlint.project.paths import ProjectPath

@@ -6,9 +6,9 @@ They are read as text, not walked, since any program or sentence may hold one.
 import posixpath
 import re
 from itertools import islice
+from typing import NamedTuple
 
 from sbatchlint.core.errors import SbatchlintError
-from sbatchlint.core.records import NamedTuple
 from sbatchlint.core.source import read_text
 from sbatchlint.project.checkout import Checkout, Entry, upwards
 

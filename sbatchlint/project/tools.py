@@ -1,10 +1,8 @@
 """What everyday tools do with files, read from their command lines."""
 
-from __future__ import annotations
-
 import re
+from typing import NamedTuple
 
-from sbatchlint.core.records import NamedTuple
 from sbatchlint.core.text import Text, computed
 from sbatchlint.project.git import clone_name
 

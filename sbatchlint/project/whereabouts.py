@@ -5,14 +5,12 @@ Each of these is an anchor, with the folders of the checkout that it may be. Eve
 found narrows its anchor down to the folders that have that file.
 """
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import cached_property
+from typing import NamedTuple
 
-from sbatchlint.core.records import NamedTuple
 from sbatchlint.core.text import Text
 from sbatchlint.project import limits, names
 from sbatchlint.project.checkout import upwards
@@ -57,7 +55,7 @@ class Anchor(NamedTuple):
             folder = "the script's folder or one above it"
         return f"that the job is submitted from {folder}"
 
-    def narrowed(self, folders: tuple[ProjectPath, ...], witness: Text) -> Anchor:
+    def narrowed(self, folders: tuple[ProjectPath, ...], witness: Text) -> "Anchor":
         if len(folders) < len(self.folders):
             return self._replace(folders=folders, witness=witness, was_narrowed=True)
         return self._replace(witness=self.witness or witness)
@@ -86,7 +84,7 @@ class Whereabouts:
         self._anchors = {own.route: own, submitted.route: submitted}
         self._missed: set[Route] = set()  # These name no file while the anchors stay as they are.
 
-    def copy(self) -> Whereabouts:
+    def copy(self) -> "Whereabouts":
         other = copy.copy(self)
         other._anchors = dict(self._anchors)
         return other

@@ -1,11 +1,9 @@
 """Works through the defaults lists, and merges the files that they choose."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
+from typing import NamedTuple
 
-from sbatchlint.core.records import NamedTuple
 from sbatchlint.project.hydra.defaults import (
     SELF,
     Default,

@@ -1,12 +1,10 @@
 """Sorts the words of a launch into Hydra's own flags and overrides (hydra/_internal/utils.py)."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, field
 from enum import Enum
+from typing import NamedTuple
 
-from sbatchlint.core.records import NamedTuple
 from sbatchlint.core.text import HOLE, Arg, Text
 from sbatchlint.project.parsers.judging import attached_value, flag_of
 

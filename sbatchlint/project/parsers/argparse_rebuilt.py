@@ -4,13 +4,10 @@ The rebuilt parser converts nothing and requires nothing, so that none of the pr
 needed, and so that it goes on past a wrong value.
 """
 
-from __future__ import annotations
-
 import argparse
 from functools import lru_cache
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
-from sbatchlint.core.records import NamedTuple
 from sbatchlint.project.parsers.argparse_words import Token
 from sbatchlint.project.parsers.model import Argument, Effect
 

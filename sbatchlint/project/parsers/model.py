@@ -5,8 +5,8 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from typing import NamedTuple
 
-from sbatchlint.core.records import NamedTuple
 from sbatchlint.core.text import Arg
 from sbatchlint.project.complaints import Complaint, Place
 from sbatchlint.project.imports import PythonProgram

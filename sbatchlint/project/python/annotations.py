@@ -1,11 +1,9 @@
 """Reads type annotations and dataclasses, from which several libraries make their parsers."""
 
-from __future__ import annotations
-
 import ast
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from sbatchlint.core.records import NamedTuple
 from sbatchlint.project.complaints import Place
 from sbatchlint.project.python.classes import definition_of, lineage
 from sbatchlint.project.python.objects import Class, Scope

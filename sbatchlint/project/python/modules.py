@@ -1,14 +1,12 @@
 """The project's modules as one program sees them: their text, their trees and their imports."""
 
-from __future__ import annotations
-
 import ast
 import re
 import sys
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
-from sbatchlint.core.records import NamedTuple
 from sbatchlint.project.imports import ImportPath, PythonProgram, relative_import
 from sbatchlint.project.paths import ProjectPath
 from sbatchlint.project.python.syntax import parse, text_of, tree_of

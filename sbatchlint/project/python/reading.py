@@ -1,12 +1,10 @@
 """Walks a program from its first line, and keeps what it learns."""
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Callable
 from contextlib import suppress
+from typing import NamedTuple
 
-from sbatchlint.core.records import NamedTuple
 from sbatchlint.project.python import calls, expressions, statements
 from sbatchlint.project.python.modules import Modules
 from sbatchlint.project.python.names import load

@@ -1,10 +1,8 @@
 """Works out a reading's formulas for one command line."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
+from typing import NamedTuple
 
-from sbatchlint.core.records import NamedTuple
 from sbatchlint.core.text import Arg, Text
 from sbatchlint.project.complaints import Place
 from sbatchlint.project.python.operations import compute, literal

@@ -9,9 +9,8 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
-from sbatchlint.core.records import NamedTuple
 from sbatchlint.project.complaints import Place
 from sbatchlint.project.python.syntax import place_of
 

@@ -7,9 +7,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from enum import Enum, auto
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
-from sbatchlint.core.records import NamedTuple
 from sbatchlint.project.python import limits
 from sbatchlint.project.python.modules import Modules
 from sbatchlint.project.python.objects import Method, Scope
