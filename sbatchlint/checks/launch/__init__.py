@@ -1,6 +1,6 @@
 """launch/: the copies and workers that a launch starts, against the job's nodes and GPUs."""
 
-from sbatchlint.analysis.layout import layout_of
+from sbatchlint.analysis.layout import chosen_devices, layout_of
 from sbatchlint.checks.kit.signs import Sign, of_some_launch, some_launch, some_launcher
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
@@ -29,8 +29,14 @@ def _may_stay_on_the_first_node(job: Job, launch: Launch) -> bool:
     return not launch.step and nodes != 1 and bool(nodes or launch.launcher)
 
 
+def _says_how_far_it_spreads(launch: Launch) -> bool:
+    by_its_start = launch.launcher or launch.step
+    return bool(by_its_start or launch.program.needs_gpus or chosen_devices(launch))
+
+
 def _may_leave_gpus_idle(job: Job) -> bool:
-    if not (job.allocation.gpus or job.allocation.gpus_per_node):
+    has_gpus = job.allocation.gpus or job.allocation.gpus_per_node
+    if not has_gpus or not any(map(_says_how_far_it_spreads, job.launches)):
         return False
     from sbatchlint.analysis.gpu_use import wasted_gpus
 
