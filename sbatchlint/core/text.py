@@ -66,6 +66,10 @@ class Note(NamedTuple):
     was_exported: bool = False  # The parent exported it, and something like `env -i` held it back.
     default_of: str = ""  # the variable whose default the hole is, unless that is overridden
 
+    def read_at(self, source: Text, name: str) -> Note:
+        """The same, as the value of a variable at one place."""
+        return Note(self.kind, source, name, *self[3:])
+
 
 class Text:
     """Immutable. `origins[i]` is the offset or the note of `chars[i]`."""
@@ -246,16 +250,22 @@ class Text:
         return "".join(piece + name for piece, name in zip(pieces, names, strict=True))
 
 
-class Arg(NamedTuple):
-    """One argument of a command or directive."""
+class Arg:
+    """One argument of a command or directive. Immutable."""
 
-    value: Text
-    written: Text  # the word that was expanded to give it
-    may_split: bool = False  # it may really be no word, or several
+    __slots__ = ("chars", "may_split", "value", "written")
 
-    @property
-    def chars(self) -> str:
-        return self.value.chars
+    def __init__(self, value: Text, written: Text, may_split: bool = False) -> None:
+        self.value = value
+        self.chars = value.chars
+        self.written = written  # the word that was expanded to give it
+        self.may_split = may_split  # it may really be no word, or several
+
+    def __repr__(self) -> str:
+        return f"Arg({self.value.shown!r})"
+
+    def with_value(self, value: Text) -> Arg:
+        return Arg(value, self.written, self.may_split)
 
     @property
     def span(self) -> Span | None:

@@ -26,7 +26,7 @@ def python(world: JobWorld, shell: Shell, argv: list[Arg]) -> Text:
         if letter == "c" or flag.chars in ("-V", "--version"):
             return world.record(shell, argv, Program(ProgramKind.TOOL, argv))
         if letter == "m" and attached:
-            name = flag._replace(value=attached)
+            name = flag.with_value(attached)
             return _module(world, shell, [*argv[:position], name, *argv[position + 1 :]], position)
         if letter == "m" and argv[position + 1 :]:
             return _module(world, shell, argv, position + 1)

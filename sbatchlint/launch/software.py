@@ -84,12 +84,12 @@ def _changes(subcommand: Arg, names: list[Arg]) -> list[_Change]:
         return [(SoftwareAction.PURGE, subcommand)]
     if _is_one_of(subcommand, _RESTORES):
         # It loads a saved collection, whose modules are not known.
-        collection = subcommand._replace(value=hole(source=subcommand.written))
+        collection = subcommand.with_value(hole(source=subcommand.written))
         return [(SoftwareAction.PURGE, subcommand), (SoftwareAction.LOAD, collection)]
     if HOLE in subcommand.chars:  # It may unload or load anything.
         return [(SoftwareAction.UNLOAD, subcommand), (SoftwareAction.LOAD, subcommand)]
     if _is_one_of(subcommand, _SWAPS) and names:
-        old = names[0]._replace(value=names[0].value.split("/")[0])
+        old = names[0].with_value(names[0].value.split("/")[0])
         return [(SoftwareAction.UNLOAD, old), (SoftwareAction.LOAD, names[-1])]
     return []
 
@@ -105,9 +105,9 @@ def _ml_changes(words: list[Arg]) -> list[_Change]:
 def _load_or_unload(word: Arg) -> _Change:
     """Among the modules to load, `-name` is one to unload, and `+name` is the same as `name`."""
     if word.chars.startswith("+"):
-        return SoftwareAction.LOAD, word._replace(value=word.value[1:])
+        return SoftwareAction.LOAD, word.with_value(word.value[1:])
     if word.chars.startswith("-"):
-        return SoftwareAction.UNLOAD, word._replace(value=word.value[1:])
+        return SoftwareAction.UNLOAD, word.with_value(word.value[1:])
     return SoftwareAction.LOAD, word
 
 

@@ -135,7 +135,7 @@ class HydraLaunch:
             if not choice.value or not option or not is_absent(folder / choice.key, option):
                 continue
             if choice.verb is Verb.ADD or not may_be_optional(folder, choice.key):
-                word = choice.word._replace(value=choice.value)
+                word = choice.word.with_value(choice.value)
                 self._absent(Fault.UNKNOWN_OPTION, word, folder / choice.key)
 
     def _absent(self, fault: Fault, word: Arg, folder: ProjectPath) -> None:

@@ -82,7 +82,7 @@ def _read_flag(found: Words, word: Arg, rest: list[Arg]) -> None:
     if meanings == ["--multirun"]:
         found.is_multirun = True
     elif meanings in (["--config-name"], ["--config-path"]) and (attached or rest):
-        value = word._replace(value=attached) if attached else rest.pop(0)
+        value = word.with_value(attached) if attached else rest.pop(0)
         if meanings == ["--config-name"]:
             found.config_name = value
         else:

@@ -79,7 +79,7 @@ class AbslParse(DeclaredParse):
         elif argument.count == 0:
             self._switch(argument, word, words, judgement)
         elif attached is not None:
-            _give(judgement, argument, word, word._replace(value=attached))
+            _give(judgement, argument, word, word.with_value(attached))
         elif words:
             _give(judgement, argument, word, words.pop(0))
         elif not judgement.may_give_more:

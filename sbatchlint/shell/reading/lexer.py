@@ -141,7 +141,7 @@ class Lexer(WordReader):
             return Token("WORD", self._break_at_backslash(match), start)
         if character in "&|;<>()" and (token := self._operator(start)):
             return token
-        descriptor = self.patterns.descriptor.match(chars, start)
+        descriptor = character in "0123456789{" and self.patterns.descriptor.match(chars, start)
         if descriptor and self._last not in ("GREATER_AND", "LESS_AND"):
             self.position = descriptor.end()
             return Token("NUMBER", descriptor[0], start)

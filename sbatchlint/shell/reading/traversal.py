@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from sbatchlint.shell.reading.tree import HereDocument, Node, Word
+from sbatchlint.shell.reading.tree import HereDocument, Node
 
 
 def descendants(root: Node) -> Iterator[object]:
@@ -14,9 +14,6 @@ def descendants(root: Node) -> Iterator[object]:
         item = pending.pop()
         if isinstance(item, HereDocument):
             pending.append(item.body)
-        elif isinstance(item, Word):
-            yield item
-            pending += reversed(item.parts)
         elif isinstance(item, tuple | list):
             yield item
             pending += reversed(item)

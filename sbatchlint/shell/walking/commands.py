@@ -81,7 +81,7 @@ def execute(shell: Walker, argv: list[Arg], functions: bool = True) -> None:
         return
     name = argv[0].chars
     if name.startswith("/") and _is_standard_tool_by_path(name):
-        argv, functions = [argv[0]._replace(value=argv[0].value.after_last("/")), *argv[1:]], False
+        argv, functions = [argv[0].with_value(argv[0].value.after_last("/")), *argv[1:]], False
         name = argv[0].chars
     if functions and name in shell.functions:
         _call(shell, shell.functions[name], argv)
@@ -151,7 +151,7 @@ def _only_assign(
 def _call(shell: Walker, function: tree.Function | None, argv: list[Arg]) -> None:
     if function is None:  # A function that could not be read is taken as an unknown program.
         shell.mark_unread()
-        execute(shell, [argv[0]._replace(value=hole(source=argv[0].written))])
+        execute(shell, [argv[0].with_value(hole(source=argv[0].written))])
         return
     with shell.deeper() as allowed:
         if not allowed:

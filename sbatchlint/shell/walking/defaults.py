@@ -117,5 +117,5 @@ def _mark(shell: State, name: str) -> None:
     variable = shell.variables.get(name)
     if variable and variable.items and len(variable.items) == 1:
         value = variable.items[0].value.as_default_of(name)
-        marked = variable.items[0]._replace(value=value)
+        marked = variable.items[0].with_value(value)
         shell.variables.put(name, variable._replace(items=(marked,)))

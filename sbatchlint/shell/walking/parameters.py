@@ -139,7 +139,7 @@ def _changed(expander: Operands, parameter: Parameter, item: Arg) -> Arg:
         # A condition on `${MODE,,}` is a condition on the default of MODE.
         default_of = item.value.symbol.default_of if item.value.symbol else ""
         value = hole(source=parameter.source).as_default_of(default_of)
-    return item._replace(value=value)
+    return item.with_value(value)
 
 
 def _is_missing(shell: State, parameter: Parameter, value: Text) -> bool | None:

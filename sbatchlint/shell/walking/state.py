@@ -73,7 +73,7 @@ class State(ABC):
         if variable.source or name == ARGUMENTS:
             return list(variable.items or ())
         items = variable.items or ()
-        return [Arg(_read_at(i.value, name, source), i.written, i.may_split) for i in items]
+        return [item.with_value(_read_at(item.value, name, source)) for item in items]
 
     def element(self, name: str, index: int | None, source: Text) -> Text:
         if name in _NUMBERS:
@@ -211,5 +211,5 @@ class State(ABC):
 def _read_at(value: Text, name: str, source: Text) -> Text:
     """A value from the environment, marked with the place that reads it."""
     if note := value.symbol:
-        return Text(HOLE, (note._replace(source=source, name=name),))
+        return Text(HOLE, (note.read_at(source, name),))
     return computed(value.chars, source, name) if value.known is not None else value
