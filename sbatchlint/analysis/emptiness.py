@@ -3,19 +3,37 @@
 from collections.abc import Iterator, Sequence
 
 from sbatchlint.analysis.facts import fact
+from sbatchlint.analysis.syntax import all_nodes
 from sbatchlint.core.text import HOLE, Text
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch, SrunCall, Submission
-from sbatchlint.shell.walking.trace import Builtin, Entered, Operand, Redirection, Sourced
+from sbatchlint.shell.reading.tree import Arithmetic, Substitution
+from sbatchlint.shell.walking.trace import (
+    Builtin,
+    Entered,
+    Operand,
+    Redirection,
+    Sourced,
+    UnsetRead,
+)
 
 # A variable with such a name holds what a caller may add, so it is often meant to be empty.
 _OPTIONAL = "arg opt flag extra param override suffix postfix debug verbose resume mail".split()
 
 
-def is_missed(job: Job, name: str) -> bool:
+def is_missed(job: Job, read: UnsetRead) -> bool:
     """Whether a path, a flag or a program lacks something when this variable is empty."""
-    is_optional = any(part in name.lower() for part in _OPTIONAL)
-    return not is_optional and name in _needed_variables(job)
+    if any(part in read.name.lower() for part in _OPTIONAL):
+        return False
+    return read.name in _needed_variables(job) or _is_computed_with(job, read)
+
+
+def _is_computed_with(job: Job, read: UnsetRead) -> bool:
+    """What `$(...)` or `$((...))` makes of it no longer shows which variable it came from."""
+    at = read.source.span
+    nodes = (node for node in all_nodes(job) if isinstance(node, Substitution | Arithmetic))
+    spans = (node.source.span for node in nodes)
+    return any(at and span and span.start <= at.start < span.end for span in spans)
 
 
 @fact
@@ -37,12 +55,8 @@ def _needed_values(job: Job) -> Iterator[Text]:
             yield from (option.value for option in event.options.given if option.value)
             yield from (word.value for word in event.options.rest)
             yield from _paths_and_values(event.script.words() if event.script else [])
-        elif isinstance(event, SrunCall | Sourced | Builtin) and not _prints(event.argv[0].chars):
+        elif isinstance(event, SrunCall | Sourced | Builtin):
             yield from _paths_and_values([word.value for word in event.argv])
-
-
-def _prints(command: str) -> bool:
-    return command in ("echo", "printf")
 
 
 def _needed_by(launch: Launch) -> Iterator[Text]:

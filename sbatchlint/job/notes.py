@@ -34,8 +34,9 @@ def is_of_another_language(job: Job) -> bool:
 
 
 def may_be_pasted(job: Job) -> bool:
-    """Whether a file that submits jobs has no `#!`, so that its lines may be pasted one by one."""
-    return not job.is_job and not job.script.text.chars.startswith("#!")
+    """With no `#!` and no arguments, a file that submits jobs may be pasted line by line."""
+    chars = job.script.text.chars
+    return not job.is_job and not chars.startswith("#!") and "$1" not in chars
 
 
 def shown_job_start(job: Job) -> int | None:

@@ -1,4 +1,3 @@
-from sbatchlint.analysis.cpu_use import demand_of
 from sbatchlint.analysis.layout import layout_of
 from sbatchlint.analysis.resources import CpuShare, cpu_share, node_share
 from sbatchlint.checks.kit import causes, edits, labels
@@ -8,7 +7,6 @@ from sbatchlint.core.spelling import counted
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import THREAD_COUNTS, Launch
 from sbatchlint.launch.flags import FlagValue
-from sbatchlint.launch.known_programs import Spreads
 
 _USE_THE_COUNT = ("Rscript", "cp2k", "gmx", "julia", "octave", "xtb")
 
@@ -41,6 +39,9 @@ def _may_read_the_count(job: Job, launch: Launch) -> bool:
     is_users_own = launch.program.is_python or "/" in launch.argv[0].chars
     if is_users_own or launch.step or launch.launcher or launch.name.startswith(_USE_THE_COUNT):
         return True
+    from sbatchlint.analysis.cpu_use import demand_of  # Few jobs get this far.
+    from sbatchlint.launch.known_programs import Spreads
+
     return demand_of(job, launch).spreads in (Spreads.MPI, Spreads.ITSELF)
 
 

@@ -65,7 +65,7 @@ def _never_set(job: Job, read: UnsetRead) -> Findings:
     from sbatchlint.analysis.emptiness import is_missed  # Few scripts get this far.
 
     empties_a_loop = is_a_loops_list(job, read)
-    if may_be_pasted(job) or not (empties_a_loop or is_missed(job, read.name)):
+    if may_be_pasted(job) or not (empties_a_loop or is_missed(job, read)):
         return
     effect = "this loop has nothing to go through" if empties_a_loop else "it is empty"
     # A job often gets its settings through `--export`, and a submit script through its arguments.

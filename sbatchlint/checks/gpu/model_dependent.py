@@ -14,6 +14,8 @@ def model_dependent(job: Job) -> Findings:
     """The job works on some of a cluster's GPUs and fails on others, and may get either."""
     if not job.request.gpu_options or job.eligible.models or not selects_nothing(job):
         return
+    if job.whole_nodes and (job.allocation.nodes or 1) > 1:
+        return  # Those who take several whole nodes do so where the nodes are all alike.
     if need := next(_dependences(job), None):
         yield Finding(
             message=f"{need.what} depends on the GPU model, but nothing chooses one",
