@@ -59,21 +59,22 @@ class Files:
         return self.route(folder + computed("/"))
 
     def read(self, path: Text) -> Text | None:
-        route = self.route(path)
-        if route in self._written:
-            return self._written[route]
-        file = _only(self._candidates(route, path))
+        written = self._written.get(self.route(path)) if self._written else None
+        if written is not None:
+            return written
+        file = self.locate(path)
         return file.read() if file else None
 
     def locate(self, path: Text) -> ProjectPath | None:
         """The project's file at this path. If it may be one of several, they must read alike."""
-        return _only(self.candidates(path))
+        found = self.candidates(path)
+        if len(found) > 1 and len({file.peek() for file in found}) > 1:
+            return None
+        return found[0] if found else None
 
     def candidates(self, path: Text) -> list[ProjectPath]:
         """The project's files that this path may name."""
-        return self._candidates(self.route(path), path)
-
-    def _candidates(self, route: Route, path: Text) -> list[ProjectPath]:
+        route = self.route(path)
         if self.whereabouts is None or self._is_made(route):
             return []
         finds = self.whereabouts.find(route, path)
@@ -140,9 +141,3 @@ class Files:
         if submitted_from is not None:
             files._submit_folder = self.folder_route(submitted_from)
         return files
-
-
-def _only(found: list[ProjectPath]) -> ProjectPath | None:
-    if len(found) > 1 and len({file.peek() for file in found}) > 1:
-        return None
-    return found[0] if found else None
