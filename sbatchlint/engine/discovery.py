@@ -5,18 +5,15 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
 
 from sbatchlint.core import limits
 from sbatchlint.core.errors import SbatchlintError
+from sbatchlint.core.gitignore import IgnoreFile
 from sbatchlint.core.source import decode, encoding_of, read_bytes
 from sbatchlint.job.documents import JOB_SUFFIXES, SHELL_SUFFIXES, YAML_SUFFIXES
 from sbatchlint.job.embedded import is_python
 
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
-
-Ignores = list[tuple[str, "GitIgnoreSpec"]]  # each with the folder that it applies from
+Ignores = list[tuple[str, IgnoreFile]]  # each with the folder that it applies from
 _NEVER = frozenset(
     ".git .hg .ipynb_checkpoints .svn .tox .venv __pycache__ node_modules site-packages".split()
 )
@@ -34,10 +31,11 @@ def walk(folder: str, excluded: Callable[[str], bool]) -> Iterator[str | Sbatchl
             yield SbatchlintError(f"{here}: {str(error.strerror).lower()}")
             continue
         ignores = ignores + _read(here, ".gitignore")
-        below = []
+        nearest_first, below = _seen_from(here, ignores), []
         for entry in entries:
             path, is_folder = entry.path.removeprefix("./"), entry.is_dir(follow_symlinks=False)
-            if entry.name in _NEVER or _ignored(ignores, path, is_folder) or excluded(path):
+            is_ignored = entry.name in _NEVER or _ignored(nearest_first, entry.name, is_folder)
+            if is_ignored or excluded(path):
                 continue
             if is_folder:
                 below.append((path, ignores))
@@ -67,20 +65,12 @@ def _read(folder: str, name: str) -> Ignores:
     path = os.path.join(folder, name)
     if not os.path.isfile(path):
         return []
-    from pathspec import GitIgnoreSpec
-
-    def valid(line: str) -> bool:
-        try:
-            return GitIgnoreSpec.from_lines([line]) is not None
-        except (ValueError, re.error):
-            return False  # git passes over such a line too
-
     try:
         chars, _ = decode(read_bytes(path))
     except SbatchlintError:
         return []
     lines = re.split(r"\r?\n", chars.removeprefix("\ufeff"))
-    return [(os.path.abspath(folder), GitIgnoreSpec.from_lines(filter(valid, lines)))]
+    return [(os.path.abspath(folder), IgnoreFile(lines))]
 
 
 def _inherited(folder: str) -> Ignores:
@@ -93,13 +83,21 @@ def _inherited(folder: str) -> Ignores:
             return []
         ignores = _read(here, ".gitignore") + ignores
     ignores = _read(here, ".git/info/exclude") + ignores
-    return [] if _ignored(ignores, folder, is_folder=True) else ignores
+    parent, name = os.path.split(os.path.abspath(folder))
+    is_the_root = here == os.path.abspath(folder)
+    is_ignored = not is_the_root and _ignored(_seen_from(parent, ignores), name, is_folder=True)
+    return [] if is_ignored else ignores
 
 
-def _ignored(ignores: Ignores, path: str, is_folder: bool) -> bool:
-    for folder, spec in reversed(ignores):
-        relative = os.path.relpath(path, folder)
-        verdict = None if relative == "." else spec.check_file(relative + "/" * is_folder).include
+def _seen_from(folder: str, ignores: Ignores) -> list[tuple[str, IgnoreFile]]:
+    """The nearest first, each with the way from its own folder down to this one."""
+    ways = ((os.path.relpath(folder, start), file) for start, file in reversed(ignores))
+    return [("" if way == "." else f"{way}/", file) for way, file in ways]
+
+
+def _ignored(nearest_first: list[tuple[str, IgnoreFile]], name: str, is_folder: bool) -> bool:
+    for way, file in nearest_first:
+        verdict = file.verdict(way + name + "/" * is_folder)
         if verdict is not None:
             return verdict
     return False
