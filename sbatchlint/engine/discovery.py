@@ -17,7 +17,8 @@ Ignores = list[tuple[str, IgnoreFile]]  # each with the folder that it applies f
 _NEVER = frozenset(
     ".git .hg .ipynb_checkpoints .svn .tox .venv __pycache__ node_modules site-packages".split()
 )
-_SCRIPT_STARTS = ("#", "!", "{", "<")  # a comment, a mistyped #!, or a template's tag
+# A comment, a mistyped #!, or a template's tag. A bare brace or angle would let in JSON and XML.
+_SCRIPT_STARTS = ("#", "!#", "{%", "{{", "{#", "<%")
 
 
 def walk(folder: str, excluded: Callable[[str], bool]) -> Iterator[str | SbatchlintError]:
