@@ -46,9 +46,13 @@ def _files_naming(script: ProjectPath) -> Iterator[str]:
 def _folders_near(script: ProjectPath) -> Iterator[ProjectPath]:
     """The script's own, those above it, and the folders for code in each of them."""
     for name in upwards(posixpath.dirname(script.relative)):
-        folder = script.root / name
+        folder = script.at(name)
         yield folder
-        yield from (folder / below for below in folder.names() if names.is_own_folder(below))
+        yield from (folder / below for below in _own_folders(folder))
+
+
+def _own_folders(folder: ProjectPath) -> list[str]:
+    return folder.remember("own folders", lambda: list(filter(names.is_own_folder, folder.names())))
 
 
 def _handlers_in(folder: ProjectPath) -> dict[str, str]:
@@ -57,11 +61,13 @@ def _handlers_in(folder: ProjectPath) -> dict[str, str]:
     def read() -> dict[str, str]:
         files = [name for name in folder.names() if names.suffix(name) in _SUFFIXES]
         codes = ((name, (folder / name).peek() or "") for name in files[:_MOST_FILES])
-        return {
+        handlers = {
             name: code
             for name, code in codes
             if len(code) <= _LARGEST_FILE and any(sign in code for sign in _SIGNS)
         }
+        folder.checkout.kept_bytes += sum(map(len, handlers.values()))
+        return handlers
 
     return folder.remember("handlers", read)
 
