@@ -32,7 +32,8 @@ def _is_computed_with(job: Job, read: UnsetRead) -> bool:
     """What `$(...)` or `$((...))` makes of it no longer shows which variable it came from."""
     at = read.source.span
     nodes = (node for node in all_nodes(job) if isinstance(node, Substitution | Arithmetic))
-    spans = (node.source.span for node in nodes)
+    # The words of an sbatch line are known, although its reply is kept in this way.
+    spans = (node.source.span for node in nodes if "sbatch" not in node.source.chars)
     return any(at and span and span.start <= at.start < span.end for span in spans)
 
 
@@ -53,7 +54,7 @@ def _needed_values(job: Job) -> Iterator[Text]:
             yield from _needed_by(event)
         elif isinstance(event, Submission):
             yield from (option.value for option in event.options.given if option.value)
-            yield from (word.value for word in event.options.rest)
+            yield from _paths_and_values([word.value for word in event.options.rest])
             yield from _paths_and_values(event.script.words() if event.script else [])
         elif isinstance(event, SrunCall | Sourced | Builtin):
             yield from _paths_and_values([word.value for word in event.argv])
