@@ -3,21 +3,11 @@
 from __future__ import annotations
 
 import posixpath
-import re
-from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
 
 from sbatchlint.core.errors import SbatchlintError
+from sbatchlint.core.gitignore import IgnoreFile
 from sbatchlint.core.source import read_text
 from sbatchlint.project.checkout import Checkout, Entry, upwards
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
-
-
-class _Pattern(NamedTuple):
-    line: str  # of a .gitignore
-    fixed_part: str  # Every name that the line matches holds these characters.
 
 
 def is_ignored(checkout: Checkout, name: str) -> bool:
@@ -88,41 +78,17 @@ def _ask_ignore_files(checkout: Checkout, name: str, is_folder: bool) -> bool:
     """The nearest .gitignore with a line that matches decides."""
     for folder in upwards(name)[1:]:
         below = name.removeprefix(folder).lstrip("/") + ("/" if is_folder else "")
-        # Compiling a line is slow, and few of them come into question.
-        lines = tuple(line for line, part in _patterns(checkout, folder) if part in below)
-        verdict = _compile(lines).check_file(below).include if lines else None
+        verdict = _ignore_file(checkout, folder).verdict(below)
         if verdict is not None:
             return verdict
     return False
 
 
-def _patterns(checkout: Checkout, folder: str) -> list[_Pattern]:
-    def read() -> list[_Pattern]:
+def _ignore_file(checkout: Checkout, folder: str) -> IgnoreFile:
+    def read() -> IgnoreFile:
         text = _text(checkout, posixpath.join(folder, ".gitignore"))
         if not folder:
             text = _text(checkout, ".git/info/exclude") + "\n" + text
-        lines = [line for line in text.split("\n") if line and not line.startswith("#")]
-        return [_Pattern(line, _fixed_part(line)) for line in lines]
+        return IgnoreFile(text.split("\n"))
 
     return checkout.remember(("gitignore", folder), read)
-
-
-def _fixed_part(line: str) -> str:
-    """The longest stretch without a wildcard, before the first bracket or escape."""
-    start = re.split(r"[\[\\]", line, maxsplit=1)[0]
-    stretches: list[str] = re.split(r"[*?/!\s]", start)
-    return max(stretches, key=len)
-
-
-@lru_cache(maxsize=256)
-def _compile(lines: tuple[str, ...]) -> GitIgnoreSpec:
-    from pathspec import GitIgnoreSpec
-
-    valid = []
-    for line in lines:
-        try:
-            GitIgnoreSpec.from_lines([line])
-        except (ValueError, re.error):
-            continue  # Git passes over a line that is not a valid pattern, too.
-        valid.append(line)
-    return GitIgnoreSpec.from_lines(valid)
