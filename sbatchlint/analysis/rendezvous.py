@@ -88,7 +88,7 @@ def meeting_of(job: Job, launch: Launch) -> Meeting | None:
     spans_nodes = not step.request.open if step.nodes is None else step.nodes != 1
     assumes = "" if knows_the_node_count else "that the job has more than one node"
     is_left_to_its_file = not launcher.node_range.most and not launcher.nodes.words
-    if step.nodes and is_left_to_its_file and launcher.name == "accelerate":
+    if step.nodes and is_left_to_its_file and launcher.abilities.saves_a_configuration:
         assumes = "that its saved configuration does not see to that"
     return Meeting(launcher, spans_nodes, assumes)
 

@@ -30,6 +30,7 @@ class Abilities(NamedTuple):
     counts_nodes_by_ranks: bool = False  # It learns of other nodes from the total of ranks.
     takes_device_names: bool = False  # Its worker count may be a word, such as auto or gpu.
     finds_a_free_port: bool = False  # On one node, it does so if its port is taken.
+    saves_a_configuration: bool = False  # It reads one from the home folder, which is not known.
 
 
 class Objection(Enum):

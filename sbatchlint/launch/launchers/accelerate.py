@@ -220,5 +220,5 @@ LAUNCHER = Declaration(
     modules=("accelerate.commands.launch",),
     syntax=SYNTAX,
     read=read,
-    abilities=Abilities(counts_all_nodes=True, finds_a_free_port=True),
+    abilities=Abilities(counts_all_nodes=True, finds_a_free_port=True, saves_a_configuration=True),
 )
