@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pathspec import GitIgnoreSpec
 
-from sbatchlint.project import git, limits
+from sbatchlint.core import gitignore
+from sbatchlint.project import limits
 from sbatchlint.project.checkout import checkout_around, sharing
 from sbatchlint.project.imports import ImportPath, relative_import
 from sbatchlint.project.paths import ProjectPath
@@ -94,7 +95,7 @@ def test_an_ignore_line_matches_only_names_that_hold_its_fixed_part(line, name):
         verdict = GitIgnoreSpec.from_lines([line]).check_file(name).include
     except ValueError:
         return
-    assert verdict is None or git._fixed_part(line) in name
+    assert verdict is None or gitignore._fixed_part(line) in name
 
 
 @pytest.mark.parametrize(
