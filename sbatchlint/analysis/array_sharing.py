@@ -1,7 +1,5 @@
 """What all tasks of an array have in common, as the walk without an index shows it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
@@ -58,7 +56,7 @@ def _outputs(job: Job) -> Iterator[Output]:
                 yield Output(event, redirection.path.value, redirection.path)
 
 
-def _demand(job: Job, launch: Launch) -> Demand | None:
+def _demand(job: Job, launch: Launch) -> "Demand | None":
     """A launcher's program is the user's own, so the table need not be loaded for it."""
     if launch.launcher:
         return None

@@ -1,7 +1,5 @@
 """Whether Slurm will be able to open a job's logs."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """The packages that a job's Python programs are sure to import, against their environments."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The paths that a job needs, against the file system that the login node sees."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Every path, known in full, that a job is certain to use and is not ready to do without."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """What `sbatchlint check` does, once its command line has been read."""
 
-from __future__ import annotations
-
 import os
 import sys
 import time
@@ -118,7 +116,7 @@ def _without_repeats(reports: list[FileReport]) -> list[FileReport]:
     return reports
 
 
-def _identity(found: Diagnostic) -> tuple[object, ...]:
+def _identity(found: "Diagnostic") -> tuple[object, ...]:
     return os.path.realpath(found.path), found.rule, found.line, found.column, found.message
 
 

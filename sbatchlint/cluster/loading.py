@@ -1,7 +1,5 @@
 """Finds a profile's TOML file and those that it extends. docs/profiles.md describes the format."""
 
-from __future__ import annotations
-
 import os
 from typing import NamedTuple
 

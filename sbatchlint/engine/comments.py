@@ -1,7 +1,5 @@
 """Finds the suppression comments in a file, and the lines that each one covers."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence

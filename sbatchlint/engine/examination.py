@@ -1,7 +1,5 @@
 """One reading of a file: its jobs and their findings, not yet put into lines and columns."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from functools import partial
 from typing import NamedTuple
@@ -33,7 +31,7 @@ class Examination(NamedTuple):
     def jobs(self) -> list[Job]:
         return [script for script in self.scripts if script.is_job]
 
-    def again(self, edited: Mapping[str, str]) -> Examination:
+    def again(self, edited: Mapping[str, str]) -> "Examination":
         """As it would be if some files, named by their paths, had other texts."""
         sources = Sources(edited)
         sources.add(self.main.path, self.main.chars, self.main.encoding)

@@ -1,7 +1,5 @@
 """Runs one of Slurm's commands, for a limited time."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import signal

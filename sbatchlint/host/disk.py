@@ -4,8 +4,6 @@ A system call on a hung mount cannot be interrupted, so each is made by a thread
 behind. Nothing more is then asked of that mount.
 """
 
-from __future__ import annotations
-
 import os
 import stat
 import threading

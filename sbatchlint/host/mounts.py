@@ -1,7 +1,5 @@
 """The file systems that this node has mounted."""
 
-from __future__ import annotations
-
 import os
 import re
 from typing import NamedTuple
@@ -27,7 +25,7 @@ class Mounts(NamedTuple):
     table: list[Mount]
 
     @staticmethod
-    def of_this_node() -> Mounts:
+    def of_this_node() -> "Mounts":
         """The kernel answers this by itself, so it cannot hang."""
         try:
             with open("/proc/self/mounts", "rb") as file:

@@ -1,7 +1,5 @@
 """How much the login node's view of a path says about what a compute node will find there."""
 
-from __future__ import annotations
-
 import os
 from enum import Enum, auto
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The jobs that a file holds: itself, or those inside it, and those that they submit."""
 
-from __future__ import annotations
-
 import os
 import re
 from typing import TYPE_CHECKING, NamedTuple
@@ -40,11 +38,11 @@ class JobSettings(NamedTuple):
     """The part of a file's settings that decides what its jobs are."""
 
     dialect: Dialect
-    profile: Profile | None
+    profile: "Profile | None"
     sbatch_args: tuple[str, ...]
     statements: SharedStatements
     followed: frozenset[str] = frozenset()  # see `Context`
-    node: LoginNode | None = None
+    node: "LoginNode | None" = None
 
 
 def holds_jobs(path: str, chars: str) -> bool:
@@ -101,7 +99,7 @@ def scripts_in(
     return with_submitted(jobs)
 
 
-def _on_the_node(context: Context, node: LoginNode, path: str) -> Context:
+def _on_the_node(context: Context, node: "LoginNode", path: str) -> Context:
     from sbatchlint.host.files import NodeFiles
 
     script = path if os.path.isfile(path) else None

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 from typing import NamedTuple
 
 from sbatchlint.core.text import Arg, Span, Text
@@ -53,7 +54,7 @@ class Launch(OutsideEvent):
     repeated: bool  # it is inside a loop whose turns are not known
     input_given: bool = False  # A pipe, a file or a here-document is its standard input.
 
-    @property
+    @cached_property
     def name(self) -> str:
         return self.launcher.name if self.launcher else self.program.name
 

@@ -5,8 +5,6 @@ on the cluster. So the project itself must show that the file belongs in it: by 
 plainly meant, or by files of the same kind in the very folder that is named.
 """
 
-from __future__ import annotations
-
 import posixpath
 import re
 from itertools import takewhile

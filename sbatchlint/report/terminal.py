@@ -13,10 +13,6 @@ Line = list[tuple[str, str]]  # pieces of text, each with its style
 _INVISIBLE = "[\0-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff\ud800-\udfff]"
 _ASCII = str.maketrans("┌─│·…", ",-|.~")
 _NARROWEST, _USUAL_WIDTH = 40, 100
-# The words of a style, with their numbers in ECMA-48.
-_CODES = {
-    "bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "blue": "34", "cyan": "36",
-}  # fmt: skip
 
 
 def printable(chars: str) -> str:
@@ -85,15 +81,12 @@ def show(lines: list[Line], stream: TextIO | None = None) -> None:
     if not (is_coloured(stream) and any(style for line in lines for _, style in line)):
         stream.write(plain(lines))
         return
-    has_colours = os.environ.get("TERM", "").lower() not in ("dumb", "unknown")
+    from rich.console import Console
+    from rich.segment import Segment, Segments
+    from rich.style import Style
+
+    segments = []
     for line in lines:
-        pieces = (_styled(printable(text), style if has_colours else "") for text, style in line)
-        stream.write("".join(pieces) + "\n")
-
-
-def _styled(chars: str, style: str) -> str:
-    """rich would write the same codes, but takes longer to load than a script takes to check."""
-    if not (chars and style):
-        return chars
-    codes = ";".join(_CODES[word] for word in style.split())
-    return f"\x1b[{codes}m{chars}\x1b[0m"
+        segments += [Segment(printable(text), Style.parse(style or "none")) for text, style in line]
+        segments.append(Segment.line())
+    Console(file=stream, force_terminal=True).print(Segments(segments), crop=False, end="")

@@ -79,8 +79,8 @@ def test_only_the_selected_rule_is_loaded(tmp_path):
     assert loaded & RULE_MODULES == {"sbatchlint.checks.step.shell_command"}
 
 
-def test_a_finding_in_colour_loads_no_library(tmp_path):
+def test_a_finding_in_colour_loads_no_library_but_rich(tmp_path):
     faulty = WITH_TORCHRUN.replace("--ntasks-per-node=1", "--ntasks-per-node=4")
     code, loaded = loaded_for(faulty, tmp_path)
     assert code == 1 and "sbatchlint.checks.launch.tasks_per_node" in loaded
-    assert not loaded & LIBRARIES
+    assert loaded & LIBRARIES == {"rich"}

@@ -1,4 +1,3 @@
-import io
 import json
 import sys
 from importlib.metadata import files
@@ -6,13 +5,9 @@ from xml.etree import ElementTree
 
 import jsonschema
 import pytest
-from rich.console import Console
-from rich.segment import Segment, Segments
-from rich.style import Style
 
 from sbatchlint.core.source import Source
 from sbatchlint.engine.digests import github_line_hashes
-from sbatchlint.report import terminal, text
 from tests.cli.test_check import on_a_terminal
 from tests.support import sbatchlint
 
@@ -107,17 +102,3 @@ def test_messages_wrap_to_a_terminal_and_not_to_a_pipe(project):
     assert max(map(len, shown[: shown.index("  = fix: for gigabytes, add G")])) <= 40
     marks = next(number for number, line in enumerate(shown) if "^" in line)
     assert shown[marks].index("^") == shown[marks - 1].index("--mem")
-
-
-@pytest.mark.parametrize("term", ["xterm-256color", "dumb"])
-def test_colours_are_written_as_rich_writes_them(term, monkeypatch):
-    monkeypatch.setenv("TERM", term)
-    monkeypatch.setenv("FORCE_COLOR", "1")
-    monkeypatch.delenv("NO_COLOR", raising=False)
-    styles = ["", "bold", "dim", "red", "green", "blue", *text.STYLES.values()]
-    line = [(chars, style) for style in styles for chars in ("[a] ", "")]
-    ours, theirs = io.StringIO(), io.StringIO()
-    terminal.show([line], ours)
-    segments = [Segment(chars, Style.parse(style or "none")) for chars, style in line]
-    Console(file=theirs, force_terminal=True).print(Segments(segments), crop=False, end="")
-    assert ours.getvalue() == theirs.getvalue() + "\n"

@@ -1,7 +1,5 @@
 """An inventory's nodes as a profile describes them. Nodes that are alike become one type."""
 
-from __future__ import annotations
-
 import re
 from math import prod
 from typing import NamedTuple

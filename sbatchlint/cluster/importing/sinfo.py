@@ -1,7 +1,5 @@
 """Reads the tables that sinfo prints. sinfo cuts off a value that is wider than its column."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

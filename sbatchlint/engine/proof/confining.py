@@ -1,7 +1,5 @@
 """Keeps a fix that edits a variable's value from changing what else reads that variable."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace

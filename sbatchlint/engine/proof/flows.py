@@ -4,8 +4,6 @@ This knows the ways that variables.py cannot see in the text, such as `read`, `s
 and a file that the script writes.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain, pairwise

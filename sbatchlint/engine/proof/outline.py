@@ -1,7 +1,5 @@
 """The words of a file's commands and directives, and those that an edit disturbed."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 

@@ -3,8 +3,6 @@
 Fixes are tried together, so that a file is read a few times however many it has.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property

@@ -4,8 +4,6 @@ Readers are found in the text and not by the walk, so that those count too which
 reached, or which only a later shell expands.
 """
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict

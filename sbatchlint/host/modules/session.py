@@ -1,7 +1,5 @@
 """Follows a job's `module` commands, and says which of the modules that it loads do not exist."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Mapping

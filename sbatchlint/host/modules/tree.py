@@ -1,7 +1,5 @@
 """Finds modules by name in the folders of MODULEPATH."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator, Mapping

@@ -1,7 +1,5 @@
 """Finds a conda, mamba or micromamba environment by its name."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """sbatch's command line, taken apart into its options, its script and the script's arguments."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

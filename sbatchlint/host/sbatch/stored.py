@@ -1,7 +1,5 @@
 """A job as Slurm has stored it: from the controller while that holds it, else from accounting."""
 
-from __future__ import annotations
-
 import os
 import re
 from typing import NamedTuple

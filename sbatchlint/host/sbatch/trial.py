@@ -1,7 +1,5 @@
 """Asks `sbatch --test-only` what it makes of a job. That queues nothing."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Mapping, Sequence

@@ -1,7 +1,5 @@
 """What a walk on the login node has noted. The host/ rules word their findings from it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """PATH and its like, as a shell of the job has them. An entry that is not known is a hole."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The common terms in which each library's reader describes a parser, and its verdict."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -28,7 +26,7 @@ class Conversion(Enum):
     OTHER = auto()
 
     @staticmethod
-    def by(function: Value) -> Conversion:
+    def by(function: Value) -> "Conversion":
         return _CONVERSIONS.get(name_of(function), Conversion.OTHER)
 
 
@@ -84,7 +82,7 @@ class Declaration:
 
     place: Place
     arguments: list[Argument] = field(default_factory=list)
-    commands: dict[str, Declaration] = field(default_factory=dict)
+    commands: "dict[str, Declaration]" = field(default_factory=dict)
     alternatives: list[Alternatives] = field(default_factory=list)
     defaults: dict[str, Value] = field(default_factory=dict)  # They win over an argument's own.
     is_open: bool = False  # Code that was not read may have declared more.

@@ -1,7 +1,5 @@
 """`name=value` in all its forms, and the builtins that declare variables."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Follows every path when it is not known which one the script takes, and joins them again."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 

@@ -1,7 +1,5 @@
 """Picking one line by its number with sed, awk, or head and tail, as the tasks of an array do."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

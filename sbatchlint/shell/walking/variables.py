@@ -1,7 +1,5 @@
 """A shell's variables, with a journal so that a branch can be tried and taken back."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from itertools import count
@@ -35,7 +33,7 @@ class Variables:
     """`passes` says which of the parent's exported variables reach this process."""
 
     def __init__(
-        self, parent: Variables | None = None, passes: Callable[[str], bool] | None = None
+        self, parent: "Variables | None" = None, passes: Callable[[str], bool] | None = None
     ) -> None:
         self._parent = parent
         self._passes = passes
