@@ -7,7 +7,7 @@ import pytest
 from tests.host import trial_jobs
 from tests.host.conftest import Node
 
-CONDA = 'source "$HOME/conda/etc/profile.d/conda.sh"\n'
+CONDA = 'source "$CONDA_ROOT/etc/profile.d/conda.sh"\n'
 EIGHT_ENVIRONMENTS = [f"lab-{letter}" for letter in "abcdefgh"]
 FROM_HERE = "correct the path, or submit the job from the folder that has it"
 
@@ -60,10 +60,11 @@ def told(found):
 @pytest.fixture(scope="module")
 def findings(tmp_path_factory):
     node = Node(tmp_path_factory.mktemp("wording"))
-    node.variables |= trial_jobs.set_up(node.home) | {"DATASET": "data"}
-    node.write("conda/etc/profile.d/conda.sh")
+    conda = tmp_path_factory.mktemp("conda")
+    node.variables |= trial_jobs.set_up(node.home) | {"DATASET": "data", "CONDA_ROOT": str(conda)}
+    node.write(conda / "etc/profile.d/conda.sh")
     for name in EIGHT_ENVIRONMENTS:
-        node.write(f"conda/envs/{name}/conda-meta/history")
+        node.write(conda / f"envs/{name}/conda-meta/history")
     bodies = {f"{number}.sbatch": body for number, body in enumerate([*SAYS, AFTER_ANOTHER_JOB])}
     for name, body in bodies.items():
         node.write(name, f"#!/bin/bash\n#SBATCH --time=5\n{body}\n")
@@ -100,3 +101,12 @@ def test_a_refusal_names_the_option_to_change(node):
     (found,) = map(told, node.findings("--here", "job.sbatch"))
     assert found.startswith("warning 3: sbatch refuses the job: Requested node configuration")
     assert "waiting for nodes or a limit to be free) | change --tmp |" in found
+
+
+def test_a_finished_job_assumes_that_its_files_are_as_they_were(node):
+    script = f"Batch Script for 8\n{'-' * 80}\n#!/bin/bash\n#SBATCH --time=5\npython3 gone.py\n"
+    node.answers("sacct*--batch-script", f"/bin/cat {node.write('script', script)}")
+    row = ["gpu", "00:05:00", str(node.home), "sbatch job.sh"]
+    node.answers("sacct*", f"/bin/cat {node.write('row', chr(31).join(row))}")
+    (found,) = node.findings("--job", 8)
+    assert "(assuming that the files have not changed since the job was" in found["message"]
