@@ -1,4 +1,4 @@
-"""mpi/: the ranks that mpirun is asked for, against the slots that Slurm gives it."""
+"""mpi/: what mpirun is asked for, against the slots that Slurm gives it and the loaded MPI."""
 
 import re
 
@@ -20,6 +20,24 @@ from sbatchlint.slurm.request import TASK_OPTIONS
 _OPEN_MPI_MODULE = r"(?i)open.?mpi|\b(?:ompi|foss|gompi|hpcx)\b"
 _OTHER_MPI_MODULE = r"(?i)intel|impi|oneapi|mpich|mvapich|\bmpt\b"
 _OPEN_MPI_FLAGS = ("mca", "gmca", "prtemca", "x", "npernode", "report-bindings", "tag-output")
+# Flags that only one family of launchers takes, each with the way in which the other says the same.
+_ONLY_IN_HYDRA = {
+    "env": "use -x NAME=VALUE",
+    "genv": "use -x NAME=VALUE",
+    "genvall": "leave it out",
+    "ppn": "use -N",
+    "perhost": "use -N",
+    "hosts": "use -host",
+    "bootstrap": "leave it out",
+}
+_ONLY_IN_OPEN_MPI = {
+    "mca": "leave it out",
+    "oversubscribe": "leave it out",
+    "npernode": "use -ppn",
+    "report-bindings": "leave it out",
+    "tag-output": "use -prepend-rank",
+    "use-hwthread-cpus": "leave it out",
+}
 
 
 def _call_with_slots(job: Job, launch: Launch) -> MpiCall | None:
@@ -115,3 +133,26 @@ def _fill_the_slots(job: Job, launch: Launch, total: FlagValue) -> Change:
     tasks = job.allocation.tasks or 1
     expansion = "$SLURM_NTASKS" if launch.number_in("SLURM_NTASKS") == tasks else None
     return set_count(job, launch, total, Count(tasks, expansion))
+
+
+@launch_rule("mpi/foreign-flag")
+def foreign_flag(job: Job, launch: Launch) -> Findings:
+    """mpirun stops at a flag that it does not know, before it starts any rank."""
+    call = next((call for call in job.events(MpiCall) if call.step is launch.step), None)
+    if call is None or not call.flags.get(*_ONLY_IN_HYDRA, *_ONLY_IN_OPEN_MPI):
+        return
+    from sbatchlint.analysis.mpi_families import Family, loaded_mpi  # Few lines have such a flag.
+
+    is_any_mpis_name = call.step.starter in ("mpirun", "mpiexec")
+    if not is_any_mpis_name or not (loaded := loaded_mpi(job, launch)):
+        return
+    family, module = loaded
+    foreign = _ONLY_IN_HYDRA if family is Family.OPEN_MPI else _ONLY_IN_OPEN_MPI
+    if flag := call.flags.get(*foreign):
+        yield Finding(
+            message=f"the {call.step.starter} of {family.value} has no flag {flag.words[0].chars}",
+            at=flag.words[0].span,
+            related=[(module.name.span, "loaded here")],
+            remedy=Remedy(foreign[flag.flag]),
+            assumes=f"that {call.step.starter} comes from {module.name.chars}",
+        )

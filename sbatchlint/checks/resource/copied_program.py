@@ -2,6 +2,7 @@ import re
 
 from sbatchlint.analysis.array_sharing import ON_A_NODES_DISK
 from sbatchlint.analysis.cpu_use import demand_of
+from sbatchlint.analysis.r_programs import is_a_lone_r_program
 from sbatchlint.analysis.survey import varies_by_task
 from sbatchlint.checks.kit import causes, labels
 from sbatchlint.checks.kit.finding import Finding, Remedy
@@ -21,7 +22,8 @@ def copied_program(job: Job, launch: Launch) -> Findings:
     if step is None or (step.tasks or 1) < 2 or not launch.by_every_task:
         return
     demand = demand_of(job, launch)
-    if demand.spreads not in (Spreads.THREADS, Spreads.ITSELF):
+    is_known_to_run_alone = demand.spreads in (Spreads.THREADS, Spreads.ITSELF)
+    if not is_known_to_run_alone and not is_a_lone_r_program(job, launch):
         return
     if _copies_may_differ(launch, step) or _is_meant_for_each_node(launch, step):
         return
@@ -31,6 +33,7 @@ def copied_program(job: Job, launch: Launch) -> Findings:
         at=step.word.span,
         related=labels.tasks(job, launch) or labels.nodes(job),
         remedy=_start_it_once(step, demand),
+        assumes="" if is_known_to_run_alone else "that they are not meant as random repeats",
     )
 
 
