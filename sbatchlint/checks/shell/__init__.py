@@ -1,9 +1,11 @@
 """shell/: faults in the bash of a script that break the job."""
 
+from sbatchlint.analysis.interpreters import misread_files
 from sbatchlint.analysis.script_commands import calls, calls_of
 from sbatchlint.checks.kit.signs import Sign, some_event, written_somewhere
 from sbatchlint.core.text import HOLE
 from sbatchlint.job.model import Job
+from sbatchlint.launch.events import Launch
 from sbatchlint.shell.reading.tree import Break, Unparsed
 from sbatchlint.shell.walking.trace import (
     Assigned,
@@ -14,6 +16,7 @@ from sbatchlint.shell.walking.trace import (
     Redirection,
 )
 
+PACKAGE_MANAGERS = ("apt", "apt-get", "dnf", "yum", "zypper")
 _NAMES_BASH = ("#!/bin/bash\n", "#!/bin/bash ", "#!/usr/bin/env bash\n")
 
 
@@ -43,6 +46,10 @@ def _may_lack_a_dollar(job: Job) -> bool:
     return any(word.partition("/")[0].strip('"{}') in names for word in words)
 
 
+def _may_install_packages(job: Job) -> bool:
+    return any(launch.name in PACKAGE_MANAGERS for launch in job.events(Launch))
+
+
 def _writes_below_an_unknown_name(job: Job) -> bool:
     """The path's own start is not known either, so that does not count."""
     folders = (one.absolute.chars[1:].rpartition("/")[0] for one in job.events(Redirection))
@@ -57,6 +64,7 @@ SIGNS: dict[str, Sign] = {
     "command-never-run": lambda job: not job.launches,
     "literal-secret": written_somewhere("token", "secret", "passw", "key", "login"),
     "missing-dollar": _may_lack_a_dollar,
+    "needs-root": _may_install_packages,
     "quoted-list": some_event(OneTurn),
     "quoted-tilde": _has_an_unexpanded_tilde,
     "spaces-in-assignment": _has_a_loose_equals_sign,
@@ -64,4 +72,5 @@ SIGNS: dict[str, Sign] = {
     "unclosed-here-document": some_event(OpenDocument),
     "unmade-folder": _writes_below_an_unknown_name,
     "unparsed": lambda job: job.unparsed,
+    "wrong-interpreter": misread_files,
 }

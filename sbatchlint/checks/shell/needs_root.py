@@ -1,0 +1,31 @@
+from sbatchlint.checks.kit import needs
+from sbatchlint.checks.kit.finding import Finding, Remedy
+from sbatchlint.checks.kit.rule import Findings, job_rule
+from sbatchlint.checks.shell import PACKAGE_MANAGERS
+from sbatchlint.job.model import Job
+from sbatchlint.launch.events import Launch
+
+# With these, a package manager leaves the system as it is.
+_HARMLESS_FLAGS = ("-s", "--simulate", "--dry-run", "--print-uris", "--assumeno")
+
+
+@job_rule("shell/needs-root", needs=[needs.WHOLE_SCRIPT])
+def needs_root(job: Job) -> Findings:
+    """A job runs as its owner, whom the system's package manager refuses."""
+    if job.request.among("container", "container-image", "environment", "uid"):
+        return
+    if launch := next(filter(_installs_as_the_user, job.events(Launch)), None):
+        yield Finding(
+            message=f"only root can install packages with {launch.name}, so this fails",
+            at=launch.argv[0].span,
+            remedy=Remedy("get the software from a module, a conda environment or an image"),
+            assumes="that the job is not submitted by root",
+        )
+
+
+def _installs_as_the_user(launch: Launch) -> bool:
+    """In a container, or behind a wrapper, the user may be root."""
+    words = [word.chars for word in launch.argv[1:]]
+    installs = launch.name in PACKAGE_MANAGERS and "install" in words
+    is_plain = launch.certain and not launch.container and not launch.wrappers
+    return installs and is_plain and set(words).isdisjoint(_HARMLESS_FLAGS)

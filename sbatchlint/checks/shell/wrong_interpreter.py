@@ -1,0 +1,16 @@
+from sbatchlint.analysis.interpreters import misread_files
+from sbatchlint.checks.kit.finding import Finding, Remedy
+from sbatchlint.checks.kit.rule import Findings, job_rule
+from sbatchlint.job.model import Job
+
+
+@job_rule("shell/wrong-interpreter", explained_by=["shell/broken-continuation"])
+def wrong_interpreter(job: Job) -> Findings:
+    """The command cannot read a file in that language, so the program never runs."""
+    for file, reader, meant in misread_files(job):
+        yield Finding(
+            message=f"{reader} is given {file.shown}, which is a program for {meant}",
+            at=file.span,
+            remedy=Remedy(f"run it with {meant}"),
+            assumes="that its suffix tells its language",
+        )
