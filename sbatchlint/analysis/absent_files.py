@@ -22,6 +22,12 @@ def absent_files(job: Job, unfound: dict[Route, Need], whereabouts: Whereabouts)
     return absences
 
 
+def misnamed_files(job: Job, unfound: dict[Route, Need], whereabouts: Whereabouts) -> list[Absence]:
+    """Of the files that arguments merely mention, those for which the project has the meant one."""
+    absences = absent_files(job, unfound, whereabouts)
+    return [absence for absence in absences if absence.meant and absence.meant.is_only]
+
+
 def _is_provided_for(job: Job, absence: Absence) -> bool:
     need = absence.need
     missing = job.context.files.route(need.path)[-absence.missing_parts :]

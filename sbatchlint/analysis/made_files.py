@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from sbatchlint.analysis.needed_files import needed_files
-from sbatchlint.core.text import Text
+from sbatchlint.core.text import HOLE, Text
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
 from sbatchlint.launch.file_use import FileUse
@@ -49,7 +49,16 @@ def needs_like(job: Job, need: Need) -> list[Need]:
 
 
 def may_be_made_executable(job: Job, need: Need) -> bool:
-    return any(launch.program.name == "chmod" for _, launch in _earlier(job, need))
+    calls = (launch.argv for _, launch in _earlier(job, need) if launch.program.name == "chmod")
+    operands = (word.value for argv in calls for word in argv[1:])
+    return any(_may_stand_for(operand, _parts(need.written)[-1]) for operand in operands)
+
+
+def _may_stand_for(operand: Text, name: str) -> bool:
+    """Whether a word of chmod names this file, or may take in files that it does not name."""
+    last = _parts(operand)[-1]
+    is_recursive = last == "--recursive" or (last.startswith("-") and "R" in last)
+    return last == name or is_recursive or not set(last).isdisjoint(f"*?[{{{HOLE}")
 
 
 def _earlier(job: Job, need: Need) -> Iterator[tuple[int, Launch]]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from sbatchlint.analysis.facts import fact
+from sbatchlint.analysis.mentioned_files import unfound_mentions
 from sbatchlint.analysis.needed_files import needed_files
 from sbatchlint.job.model import Job
 from sbatchlint.launch.file_use import FileUse
@@ -22,11 +23,15 @@ if TYPE_CHECKING:  # Only a job with a file that is not found needs this module.
 @fact
 def missing_files(job: Job) -> list[Absence]:
     whereabouts = job.context.files.whereabouts
-    if whereabouts is None or not (unfound := _unfound(job)):
+    if whereabouts is None:
         return []
-    from sbatchlint.analysis.absent_files import absent_files
+    unfound = _unfound(job)
+    mentioned = unfound_mentions(job, whereabouts)
+    if not unfound and not mentioned:
+        return []
+    from sbatchlint.analysis.absent_files import absent_files, misnamed_files
 
-    return absent_files(job, unfound, whereabouts)
+    return absent_files(job, unfound, whereabouts) + misnamed_files(job, mentioned, whereabouts)
 
 
 def without_run_bit(job: Job) -> Iterator[tuple[Need, ProjectPath]]:

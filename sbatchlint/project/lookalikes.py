@@ -104,7 +104,10 @@ def _may_have_moved(path: ProjectPath, twin: ProjectPath) -> bool:
     """A folder that the project lacks may be another repository, with a file of the same name."""
     if _shared_ending(path, twin) > 1 and _differ_in_one_inner_folder(path, twin):
         return True
-    missing_folders = deepest_folder(path)[1][:-1]
+    folder, (*missing_folders, _) = deepest_folder(path)
+    is_a_rare_name = len(_words(path.name)) > 1 and len(namesakes(path)) == 1
+    if is_a_rare_name and "/" in folder.relative:
+        return True  # Other repositories are seldom cloned so deep inside this one.
     twin_folders = twin.relative.split("/")[:-1]
     return all(names.is_own_folder(f) or _is_related(f, twin_folders) for f in missing_folders)
 

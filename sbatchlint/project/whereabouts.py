@@ -144,7 +144,7 @@ class Whereabouts:
         at_hand = {name for listed in self._listings for name in listed.intersection(route)}
         lengths = [length for length in range(1, len(route)) if route[length] in at_hand]
         settled = self.anchor_of(route) if lengths else None
-        if settled and settled.basis is Basis.SUBMISSION:
+        if settled and (settled.basis is Basis.SUBMISSION or _is_borne_out(settled, route)):
             return
         shortest = len(settled.route) + 1 if settled else 1
         for length in lengths:
@@ -160,6 +160,14 @@ class Whereabouts:
     def _listings(self) -> list[frozenset[str]]:
         """What the script's folder holds, and each folder above it."""
         return [folder.name_set() for folder in self.above_script]
+
+
+def _is_borne_out(anchor: Anchor, route: Route) -> bool:
+    """Whether a route goes from a folder of the project's name on through two of its folders."""
+    folders = anchor.rest(route)[:-1]
+    if anchor.basis is not Basis.NAME or len(folders) < 2 or not is_known(folders[:2]):
+        return False
+    return (anchor.folders[0] / "/".join(folders[:2])).is_folder
 
 
 def _is_telling(start: Route, tail: Route) -> bool:
