@@ -19,6 +19,7 @@ class Fault(Enum):
     FALSE_IS_TRUE = auto()  # `type=bool` converts it.
     FALSE_IS_A_WORD = auto()  # It follows a switch, which does not take it for its value.
     MISSING_ARGUMENT = auto()
+    TOO_FEW_WORDS = auto()  # The program reads `sys.argv` past its end.
     CONFLICT = auto()
     # The rest are Hydra's.
     NOT_AN_OVERRIDE = auto()

@@ -95,3 +95,4 @@ class ProgramFacts(NamedTuple):
     reads_only_slurms_rank: bool = False  # It names SLURM_PROCID, and no launcher's variable.
     handles_signals: bool = False
     copies_are_alike: bool = False  # It is certain that nothing tells one copy from another.
+    copies_differ_by_chance: bool = False  # At most random numbers and the clock do.

@@ -32,7 +32,8 @@ _CALLS = {
     "jax": ("distributed.initialize", "import initialize"),
     "torch": ("init_process_group", "spawn(", "set_device", "cuda.device("),
 }
-_PICK_A_DEVICE = ("LOCAL_RANK", "LOCALID", "cuda:")  # These count only in the program's own file.
+# These count only in the program's own file: it picks a device, or takes a word by its index.
+_IN_ITS_OWN_FILE = ("LOCAL_RANK", "LOCALID", "cuda:", "argv[")
 
 
 def libraries_for(survey: Survey) -> Libraries:
@@ -46,6 +47,6 @@ def libraries_for(survey: Survey) -> Libraries:
             words.append(word)
     calls = [word for library in _CALLS if survey.imports(library) for word in _CALLS[library]]
     leads_to_calls = survey.leading_to(calls)
-    if any(word in survey.own_text for word in _PICK_A_DEVICE):
+    if any(word in survey.own_text for word in _IN_ITS_OWN_FILE):
         leads_to_calls.add(survey.main)
     return Libraries(handlers, objects, survey.leading_to(words), leads_to_calls)

@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 
 from sbatchlint.project.facts import Count, Engine, GpuLimit, ProgramFacts, Trainer
+from sbatchlint.project.indexed_words import lacking_words
 from sbatchlint.project.program_habits import Habits, habits_of
 from sbatchlint.project.programs import Invocation
 from sbatchlint.project.python.operations import concatenate
@@ -37,7 +38,7 @@ def read_facts(run: Invocation) -> ProgramFacts:
     habits = run.reading.survey.remember(habits_of)
     trainers = read_trainers(run)
     facts = ProgramFacts(
-        complaints=tuple(run.complaints()),
+        complaints=tuple(run.complaints() or lacking_words(run)),
         completions=run.completions,
         trainer=trainers[0] if trainers and not habits.may_hide_slurm else None,
         gpu_limit=_gpu_limit(run, habits, trainers),
@@ -49,6 +50,7 @@ def read_facts(run: Invocation) -> ProgramFacts:
         reads_only_slurms_rank=habits.reads_only_slurms_rank,
         handles_signals=habits.handles_signals,
         copies_are_alike=habits.copies_are_alike,
+        copies_differ_by_chance=habits.copies_differ_by_chance,
     )
     for call in run.reading.calls:
         if call.name in _TELLING_CALLS and run.is_sure(call):

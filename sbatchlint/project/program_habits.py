@@ -51,6 +51,11 @@ _TELLS_COPIES_APART = _words("""
     SLURM rank RANK Rank environ getenv hostname getpid uuid platform.node uname tempfile lock Lock
     random seed socket sqlite O_EXCL distributed wandb time.time datetime
     """)
+# With none of these, only random numbers and the clock can tell one copy from another.
+_KNOWS_ITS_COPY = _words("""
+    SLURM getenv hostname getpid uuid platform.node uname flock lockf Lock socket sqlite O_EXCL
+    distributed wandb.agent
+    """)
 
 
 class Habits(NamedTuple):
@@ -62,6 +67,7 @@ class Habits(NamedTuple):
     reads_only_slurms_rank: bool
     handles_signals: bool
     copies_are_alike: bool
+    copies_differ_by_chance: bool
     may_set_ranks: bool  # It may set RANK, MASTER_ADDR and their like for itself.
     may_hide_slurm: bool  # It may keep Lightning from seeing the job's tasks.
     may_choose_gpus: bool  # It may set CUDA_VISIBLE_DEVICES or its like.
@@ -85,11 +91,16 @@ def habits_of(survey: Survey) -> Habits:
         reads_only_slurms_rank=survey.mentions("PROCID") and not survey.mentions(*_LAUNCHERS_RANK),
         handles_signals=survey.imports(*_HANDLE_SIGNALS),
         copies_are_alike=is_plain and not survey.mentions(*_TELLS_COPIES_APART),
+        copies_differ_by_chance=is_plain and not _may_know_its_copy(survey),
         may_set_ranks=sets_environment or not has_only_known_code,
         may_hide_slurm=_may_hide_slurm(survey),
         may_choose_gpus=survey.mentions("VISIBLE_DEVICES") or not survey.complete,
         uses_one_gpu=is_plain and survey.imports("torch") and not _may_use_several_gpus(survey),
     )
+
+
+def _may_know_its_copy(survey: Survey) -> bool:
+    return survey.mentions(*_KNOWS_ITS_COPY) or survey.matches(("environ",), r"\benviron\b")
 
 
 def _reaches_other_nodes(survey: Survey) -> bool:

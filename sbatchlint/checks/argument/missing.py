@@ -2,6 +2,7 @@ from sbatchlint.checks.argument.common import MISREAD_WORDS, complaints, listed
 from sbatchlint.checks.kit import needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, launch_rule
+from sbatchlint.core.spelling import counted
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
 from sbatchlint.project.complaints import Fault
@@ -19,6 +20,15 @@ def missing(job: Job, launch: Launch) -> Findings:
             related=[(complaint.declared, "required here") for complaint in found[:3]],
             remedy=Remedy(f"give {names}"),
         )
+    for complaint in complaints(launch, Fault.TOO_FEW_WORDS):
+        if not launch.launcher:  # A launcher may add words of its own, such as --local_rank.
+            yield Finding(
+                message=f"{program.name} reads {complaint.name}, "
+                f"but is given {counted(len(program.argv) - 1, 'argument')}",
+                at=program.argv[0].span,
+                related=[(complaint.declared, "read here")],
+                remedy=Remedy(f"give it {counted(complaint.wanted, 'argument')}"),
+            )
     for complaint in complaints(launch, Fault.MISSING_CHOICE):
         options = f", with one of {listed(complaint.options)}" if complaint.options else ""
         yield Finding(

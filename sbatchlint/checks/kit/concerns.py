@@ -32,7 +32,8 @@ def _has_telling_code(launch: Launch) -> bool:
     facts = launch.program.facts
     calls = (facts.trainer, facts.process_group, facts.nccl, facts.waits_for_tasks, facts.spawn)
     devices = (facts.device, facts.fixed_device, facts.jax, facts.gpu_limit)
-    return any(calls) or any(devices) or facts.copies_are_alike
+    is_copied = launch.step is not None and facts.copies_differ_by_chance
+    return any(calls) or any(devices) or facts.copies_are_alike or is_copied
 
 
 def _may_be_a_ray_trainer(launch: Launch) -> bool:

@@ -10,7 +10,12 @@ from sbatchlint.launch.events import Launch
 def identical_copies(job: Job, launch: Launch) -> Findings:
     """Every task does the same work and writes the same files, so all but one are wasted."""
     step = launch.step
-    if step is None or (step.tasks or 0) < 2 or not launch.program.facts.copies_are_alike:
+    facts = launch.program.facts
+    if step is None or (step.tasks or 0) < 2:
+        return
+    has_a_log_for_each = "%t" in (step.request.text("output") or "")  # It is meant as a repeat.
+    is_a_chance_repeat = facts.copies_differ_by_chance and not has_a_log_for_each
+    if not facts.copies_are_alike and not is_a_chance_repeat:
         return
     if launch.launcher or not launch.by_every_task or _may_differ(launch):
         return
@@ -20,6 +25,7 @@ def identical_copies(job: Job, launch: Launch) -> Findings:
         at=launch.start.span,
         related=[*labels.nodes(job), *labels.tasks(job, launch)],
         remedy=Remedy("ask for one node and one task, or give each copy its $SLURM_PROCID"),
+        assumes="" if facts.copies_are_alike else "that they are not meant as random repeats",
     )
 
 

@@ -25,6 +25,7 @@ from sbatchlint.project.python.values import (
     ARGUMENTS,
     COMMAND_LINE,
     UNKNOWN,
+    WORD_BY_INDEX,
     Call,
     Container,
     External,
@@ -157,6 +158,8 @@ def _subscript(walk: Walk, node: ast.Subscript, scope: Scope) -> Value:
         walk.escape(owner, may_change=False)
         return operate(sliced, owner, *bounds)
     key = evaluate(walk, node.slice, scope)
+    if owner is COMMAND_LINE:
+        walk.calls.append(Call(scope.file, node, walk.guards, [key], name=WORD_BY_INDEX))
     if name_of(owner) == "os.environ":
         return Call(scope.file, node, walk.guards, [key], name="os.getenv")
     if isinstance(owner, Input | Lookup) and isinstance(key, str):

@@ -100,6 +100,7 @@ class Input(Formula):
 
 COMMAND_LINE = Formula()  # sys.argv
 ARGUMENTS = Formula()  # sys.argv[1:]
+WORD_BY_INDEX = "sys.argv.__getitem__"  # The name of the `Call` that `sys.argv[2]` amounts to.
 
 
 class Operation(Formula):
