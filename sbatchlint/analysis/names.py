@@ -7,13 +7,18 @@ from typing import NamedTuple
 from sbatchlint.analysis.facts import fact
 from sbatchlint.analysis.syntax import all_nodes
 from sbatchlint.analysis.typos import is_slip_of
-from sbatchlint.analysis.variables import is_commonly_provided, unprepared_reads
+from sbatchlint.analysis.variables import is_commonly_provided, is_surely_provided, unprepared_reads
 from sbatchlint.core.text import Text
 from sbatchlint.job.model import Job
 from sbatchlint.shell.reading import tree
 from sbatchlint.shell.walking.trace import Assigned, UnsetRead
 
 _MOST_COMPARED = 50  # Each undefined name is compared with every assigned one.
+_IN_FULL = {
+    "cfg": "config", "conf": "config", "ckpt": "checkpoint", "dir": "directory",
+    "exp": "experiment", "idx": "index", "in": "input", "n": "number", "num": "number",
+    "out": "output", "ref": "reference", "src": "source", "temp": "tmp",
+}  # fmt: skip
 
 
 class Lack(Enum):
@@ -64,12 +69,14 @@ def undefined_variables(job: Job) -> list[Undefined]:
             earlier = first_reads.get(read.name)
             if earlier is None or (earlier.only_printed and not read.only_printed):
                 first_reads[read.name] = read
-    reads = [read for name, read in first_reads.items() if not is_commonly_provided(name)]
+    reads = [read for name, read in first_reads.items() if not is_surely_provided(name)]
     explained = (_explain(job, read) for read in reads[:_MOST_COMPARED])
     return [undefined for undefined in explained if undefined]
 
 
 def _explain(job: Job, read: UnsetRead) -> Undefined | None:
+    if is_commonly_provided(read.name):
+        return _explain_a_common_name(job, read)
     if later := assignments(job).get(read.name):
         return Undefined(read, Lack.SET_LATER, later) if _comes_too_late(job, read, later) else None
     if read.name in _names_assigned(job):  # On a path that the walk did not take.
@@ -78,6 +85,16 @@ def _explain(job: Job, read: UnsetRead) -> Undefined | None:
         if _was_meant(job, read.name, assigned):
             return Undefined(read, Lack.NEAR_NAME, assigned)
     return Undefined(read, Lack.NEVER_SET)
+
+
+def _explain_a_common_name(job: Job, read: UnsetRead) -> Undefined | None:
+    """A name such as DATA_PATH may come from the site, unless the script has its near twin."""
+    if read.name in assignments(job) or read.name in _names_assigned(job):
+        return None
+    for assigned in assignments(job).values():
+        if len(_words_of(read.name)) > 1 and _was_meant(job, read.name, assigned):
+            return Undefined(read, Lack.NEAR_NAME, assigned)
+    return None
 
 
 @fact
@@ -103,6 +120,8 @@ def _comes_too_late(job: Job, read: UnsetRead, assigned: Assigned) -> bool:
 def _was_meant(job: Job, name: str, assigned: Assigned) -> bool:
     """Whether a read of `name` was most likely meant for the variable that is assigned."""
     ours, theirs = letters_of(name), letters_of(assigned.name)
+    if _lacks_a_word(name, assigned.name) or _is_short_for(name, assigned.name):
+        return not _expands(assigned.source, name)
     if ours != theirs and not _are_alike(ours, theirs):
         return False
     # A name in capitals may be a setting of its own, if the near one has its uses.
@@ -119,12 +138,37 @@ def _are_alike(ours: str, theirs: str) -> bool:
     return re.sub(r"\d", "", ours) != re.sub(r"\d", "", theirs)
 
 
+def _lacks_a_word(name: str, other: str) -> bool:
+    """As `RUN_DIR` does beside `LOCAL_RUN_DIR`, after a renaming that missed one place."""
+    shorter, longer = sorted((_words_of(name), _words_of(other)), key=len)
+    is_same_style = name.isupper() == other.isupper()
+    without_one = (longer[:index] + longer[index + 1 :] for index in range(len(longer)))
+    return is_same_style and len(shorter) > 1 and shorter in without_one
+
+
+def _is_short_for(name: str, other: str) -> bool:
+    """As `cfg` is for `config`, and `out_dir` for `output_dir`. Either may be the short one."""
+    is_same_style = name.isupper() == other.isupper()
+    ours, theirs = ([_IN_FULL.get(word, word) for word in _words_of(one)] for one in (name, other))
+    return is_same_style and "".join(ours) == "".join(theirs)
+
+
+def _words_of(name: str) -> list[str]:
+    return name.lower().split("_")
+
+
 def letters_of(name: str) -> str:
     return name.lower().replace("_", "")
 
 
 def _expands(code: Text, name: str) -> bool:
     return bool(re.search(rf"=.*\b{name}\b", code.chars, re.S))
+
+
+def is_named_like_its_own(job: Job, name: str) -> bool:
+    """Whether the script sets a variable that is not in capitals, other than from this one."""
+    others = assignments(job).values()
+    return any(not other.name.isupper() and not _expands(other.source, name) for other in others)
 
 
 def is_a_loops_list(job: Job, read: UnsetRead) -> bool:

@@ -29,9 +29,12 @@ _PROVIDED_NAMES = frozenset(
 
 def is_commonly_provided(name: str) -> bool:
     """Whether a login, a site or a module often sets a variable of this name."""
-    if name in _PROVIDED_NAMES or name.startswith(_PROVIDED_STARTS):
-        return True
-    return any(part in name for part in _PROVIDED_PARTS)
+    return is_surely_provided(name) or any(part in name for part in _PROVIDED_PARTS)
+
+
+def is_surely_provided(name: str) -> bool:
+    """The same, by more than a word such as PATH somewhere in the name."""
+    return name in _PROVIDED_NAMES or name.startswith(_PROVIDED_STARTS)
 
 
 def values_that_matter(job: Job) -> Iterator[Text]:

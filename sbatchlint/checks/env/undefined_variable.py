@@ -1,6 +1,8 @@
+from sbatchlint.analysis.hints import comment_mentions
 from sbatchlint.analysis.names import (
     Lack,
     is_a_loops_list,
+    is_named_like_its_own,
     is_unused,
     letters_of,
     undefined_variables,
@@ -61,6 +63,14 @@ def _rename(job: Job, name: str, assigned: Assigned) -> Remedy:
     return Remedy(f"set {name}, or use {assigned.name} if that was meant")
 
 
+def _is_left_over(job: Job, name: str) -> bool:
+    """Whether a program is given what looks like one of the script's own variables."""
+    words = (word.value for launch in job.launches for word in launch.argv)
+    is_passed = any(note.name == name for word in words for note in word.holes())
+    is_explained = comment_mentions(job, rf"\b{name}\b") is not None
+    return is_passed and is_named_like_its_own(job, name) and not is_explained
+
+
 def _never_set(job: Job, read: UnsetRead) -> Findings:
     from sbatchlint.analysis.emptiness import is_missed  # Few scripts get this far.
 
@@ -69,7 +79,7 @@ def _never_set(job: Job, read: UnsetRead) -> Findings:
         return
     effect = "this loop has nothing to go through" if empties_a_loop else "it is empty"
     # A job often gets its settings through `--export`, and a submit script through its arguments.
-    is_likely_a_fault = empties_a_loop or not job.is_job
+    is_likely_a_fault = empties_a_loop or not job.is_job or _is_left_over(job, read.name)
     yield Finding(
         message=f"the script never sets {read.name}, so {effect}",
         at=read.source.span,
