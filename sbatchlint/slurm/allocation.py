@@ -131,6 +131,8 @@ def _node_count(request: Request, tasks: int | None) -> int | None:
         return fewest if fewest == most else None
     if "nodes" in request:
         return None
+    if len(hosts := set(request.hosts or ())) > 1 and not request.among("ntasks", "gpus"):
+        return len(hosts)  # With no count to choose by, the job gets every node of its list.
     per_node = request.number("ntasks-per-node")
     if tasks and per_node and "nodelist" not in request:
         return share(tasks, per_node)
