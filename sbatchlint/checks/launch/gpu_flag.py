@@ -70,7 +70,9 @@ def _other_count(job: Job, launch: Launch, gpus: int) -> Findings:
     if not (flag and flag.number and flag.number != gpus and gpus == layout.gpus):
         return
     is_all_there_is = len(job.launches) == 1 and not runs_things_at_once(job)
-    if is_all_there_is and layout.copies == 1 and (job.allocation.nodes or 1) == 1:
+    is_too_many = flag.number > gpus
+    is_one_copy = layout.copies == 1 and (job.allocation.nodes or 1) == 1
+    if is_one_copy and (is_too_many or is_all_there_is):
         yield Finding(
             message=f"{launch.name} is told to use {counted(flag.number, 'GPU')}, "
             f"but the job has {gpus}",
@@ -80,6 +82,6 @@ def _other_count(job: Job, launch: Launch, gpus: int) -> Findings:
                 f"make {flag.flag} and the request agree",
                 [set_count(job, launch, flag, gpu_count(job, launch, gpus))],
             ),
-            at_most=Severity.ADVICE,
+            at_most=Severity.WARNING if is_too_many else Severity.ADVICE,
             assumes=f"that {flag.flag} counts the GPUs that it uses",
         )

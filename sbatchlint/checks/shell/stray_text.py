@@ -12,12 +12,15 @@ from sbatchlint.shell.walking.trace import Command
 
 _SMALL_WORDS = frozenset("and are for from if is of on that the this to will with your".split())
 _OTHER_COMMENT_MARKS = ("//", "%", "/*", "REM")
+_DATA_SUFFIXES = tuple(
+    ".bam .csv .err .fa .fasta .fastq .fq .gz .json .log .tsv .txt .vcf .yaml .yml".split()
+)
 
 
 @script_rule(
     "shell/stray-text",
     needs=[needs.WHOLE_SCRIPT, needs.NO_TEMPLATE],
-    explained_by=["shell/syntax-error", "shell/spaces-in-assignment"],
+    explained_by=["shell/syntax-error", "shell/spaces-in-assignment", "shell/broken-continuation"],
 )
 def stray_text(job: Job) -> Findings:
     """Bash runs the text as a command. That fails, and under `set -e` it ends the job."""
@@ -38,8 +41,12 @@ def _what_it_is(command: Command) -> str | None:
     name = command.name
     if not name.isprintable() or (name[:1].isalpha() and "[" in name):
         return "a word with a terminal's key codes in it"
-    if name in ("$", "(base)", ">>>"):
+    if name in ("$", "(base)", ">>>") or name.endswith(("\u276f", "\u279c")):
         return "a prompt"
+    if name == "import" or (name == "from" and "import" in (w.chars for w in command.argv)):
+        return "a line of Python"
+    if name.endswith(_DATA_SUFFIXES) and not name.startswith("-") and "=" not in name:
+        return "the name of a data file"
     if name in _OTHER_COMMENT_MARKS:
         return "another language's comment"
     if len(name) > 2 and len(set(name)) == 1 and not name.isalnum():
