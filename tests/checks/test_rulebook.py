@@ -40,3 +40,8 @@ def test_a_rule_for_earlier_releases(release, is_met, is_left_open):
     need = needs.slurm_before("23.11")
     job = job_of("#!/bin/bash\n#SBATCH --time=10\n./solver\n", slurm_version=release)
     assert (need.is_met(job), need.is_left_open(job)) == (is_met, is_left_open)
+
+
+def test_the_index_of_pages_is_no_group():
+    groups = rulebook.groups.__wrapped__()
+    assert "header" in groups and "README.md" not in groups

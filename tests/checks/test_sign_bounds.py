@@ -7,6 +7,7 @@ from tests.support import job_of
 
 ONE_NODE = "--nodes=1 --gres=gpu:4"
 TORCHRUN = "torchrun --standalone --nproc_per_node=4 fit.py"
+C10D = 'torchrun --nnodes=2 --rdzv_backend=c10d --rdzv_endpoint="$(hostname):29400" fit.py'
 ON_EACH_NODE = "--nodes=2 --ntasks-per-node=1 --gres=gpu:4"
 
 # A rule or a group, a header and a body.
@@ -15,6 +16,7 @@ NOT_SHOWN = [
     ("chain", "--time=10", "./solver"),
     ("env/misspelt-slurm-variable", "--time=10", "./solver $SLURM_CPUS_PER_TASK $DATA"),
     ("env/visible-devices", ONE_NODE, "srun python fit.py"),
+    ("env/too-many-threads", "--time=10", "OMP_NUM_THREADS=1 ./solver"),
     ("file", "--time=10", "./solver"),
     ("gpu", "--time=10", "./solver"),
     ("gpu/model-too-old", ONE_NODE, "python fit.py --bf16"),
@@ -23,6 +25,7 @@ NOT_SHOWN = [
     ("launch/first-node-only", ON_EACH_NODE, "srun ./solver"),
     ("launch/flag-after-program", ONE_NODE, TORCHRUN),
     ("launch/gpu-flag", ONE_NODE, "python fit.py --epochs=3"),
+    ("launch/idle-gpus", "--nodes=2", "srun --nodes=1 ./solver"),
     ("launch/local-rank-flag", ONE_NODE, TORCHRUN),
     ("launch/local-rank-flag", ONE_NODE, "python fit.py --local_rank=0"),
     ("launch/nested-launchers", ONE_NODE, TORCHRUN),
@@ -32,8 +35,17 @@ NOT_SHOWN = [
     ("launch/refused-flags", ONE_NODE, "./solver"),
     ("launch/tasks-per-node", ON_EACH_NODE, f"srun {TORCHRUN}"),
     ("launch/too-many-workers", ONE_NODE, TORCHRUN),
+    ("ray", ONE_NODE, "python fit.py"),
+    ("rendezvous/master-addr", ON_EACH_NODE, f"srun {C10D}"),
+    ("rendezvous/node-rank", ON_EACH_NODE, f"srun {C10D}"),
+    ("rendezvous/port", ON_EACH_NODE, f"srun {C10D}"),
     ("resource", f"{ONE_NODE} --cpus-per-task=4", f"mkdir -p out\n{TORCHRUN}"),
     ("resource", ONE_NODE, "python fit.py"),
+    ("shell/literal-secret", "--time=10", "./solver"),
+    ("shell/missing-dollar", "--time=10", "cd results\n./solver"),
+    ("shell/quoted-tilde", "--time=10", "mode=fast\n./solver"),
+    ("shell/unmade-folder", "--time=10", "./solver > results/solver.log"),
+    ("step/interactive-shell", "--time=10", "./solver first"),
 ]
 SHOWN = [
     ("gpu", "--account=project@a100", "./solver"),
@@ -46,6 +58,10 @@ SHOWN = [
     ("resource", ONE_NODE, "make -j16\npython fit.py"),
     ("resource", ONE_NODE, "./solver"),
     ("resource", ONE_NODE, "python fit.py --threads=16"),
+    ("shell/broken-test", "--time=10", "[-e results ] || exit"),
+    ("shell/missing-dollar", "--time=10", "cd #HOME/results\n./solver"),
+    ("shell/spaces-in-assignment", "--time=10", "mode = fast"),
+    ("step/interactive-shell", "--time=10", "bash"),
 ]
 
 
