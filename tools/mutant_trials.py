@@ -122,7 +122,7 @@ class Trials:
 
     def _install(self, mutant: Mutant) -> None:
         if not mutant.path.is_relative_to(HOST_RULES):
-            mutant.install(self.functions[str(mutant.path), mutant.function_lines[0]])
+            mutant.install(self.functions[str(mutant.path)])
             return
         # The tests' login node starts the sbatchlint under its ROOT, so it is given a broken copy.
         copy = self.scratch / "copy"

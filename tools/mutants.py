@@ -4,6 +4,7 @@ import ast
 import copy
 import gc
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from types import CodeType, FunctionType
@@ -31,13 +32,15 @@ class Mutant(NamedTuple):
         first = (self.broken.decorator_list or [self.broken])[0].lineno
         return range(first, (self.broken.end_lineno or first) + 1)
 
-    def install(self, function: FunctionType) -> None:
-        """Give the imported function the broken code."""
+    def install(self, functions: list[FunctionType]) -> None:
+        """Give the broken code to the file's imported functions, and to closures made from it."""
         module = ast.fix_missing_locations(ast.Module([self.broken], []))
-        constants = compile(module, str(self.path), "exec").co_consts
-        codes = (one for one in constants if isinstance(one, CodeType))
-        function.__code__ = next(code for code in codes if code.co_name == self.broken.name)
-        for value in function.__globals__.values():
+        codes = list(_codes_in(compile(module, str(self.path), "exec")))
+        for function in functions:
+            matching = [code for code in codes if _place(code) == _place(function.__code__)]
+            if len(matching) == 1:  # Two lambdas on one line cannot be told apart.
+                function.__code__ = matching[0]
+        for value in functions[0].__globals__.values():
             if hasattr(value, "cache_clear"):
                 value.cache_clear()
 
@@ -50,14 +53,24 @@ class Mutant(NamedTuple):
         return "\n".join(lines)
 
 
-def imported_functions() -> dict[tuple[str, int], FunctionType]:
-    """Every function in this process but the lambdas, by its file and its first line."""
-    functions = (one for one in gc.get_objects() if type(one) is FunctionType)
-    return {
-        (one.__code__.co_filename, one.__code__.co_firstlineno): one
-        for one in functions
-        if one.__code__.co_name != "<lambda>"
-    }
+def _codes_in(code: CodeType) -> Iterator[CodeType]:
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield constant
+            yield from _codes_in(constant)
+
+
+def _place(code: CodeType) -> tuple[str, int]:
+    return code.co_name, code.co_firstlineno
+
+
+def imported_functions() -> dict[str, list[FunctionType]]:
+    """Every function in this process, by its file."""
+    by_file = defaultdict(list)
+    for one in gc.get_objects():
+        if type(one) is FunctionType:
+            by_file[one.__code__.co_filename].append(one)
+    return by_file
 
 
 def _breaks(node: ast.AST) -> Iterator[tuple[str, object, str]]:
