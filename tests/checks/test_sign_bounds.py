@@ -13,6 +13,7 @@ ON_EACH_NODE = "--nodes=2 --ntasks-per-node=1 --gres=gpu:4"
 # A rule or a group, a header and a body.
 NOT_SHOWN = [
     ("array/missing-line", "--array=0-3", "./solver $SLURM_ARRAY_TASK_ID"),
+    ("array/past-the-list", "--array=0-1", "modes=(a b)\n./solver ${modes[$SLURM_ARRAY_TASK_ID]}"),
     ("chain", "--time=10", "./solver"),
     ("env/misspelt-slurm-variable", "--time=10", "./solver $SLURM_CPUS_PER_TASK $DATA"),
     ("env/visible-devices", ONE_NODE, "srun python fit.py"),
@@ -25,6 +26,7 @@ NOT_SHOWN = [
     ("launch/first-node-only", ON_EACH_NODE, "srun ./solver"),
     ("launch/flag-after-program", ONE_NODE, TORCHRUN),
     ("launch/gpu-flag", ONE_NODE, "python fit.py --epochs=3"),
+    ("launch/idle-gpus", ONE_NODE, "python fit.py"),
     ("launch/idle-gpus", "--nodes=2", "srun --nodes=1 ./solver"),
     ("launch/local-rank-flag", ONE_NODE, TORCHRUN),
     ("launch/local-rank-flag", ONE_NODE, "python fit.py --local_rank=0"),
@@ -48,9 +50,13 @@ NOT_SHOWN = [
     ("step/interactive-shell", "--time=10", "./solver first"),
 ]
 SHOWN = [
+    ("env/visible-devices", ONE_NODE, "CUDA_VISIBLE_DEVICES=7 python fit.py"),
     ("gpu", "--account=project@a100", "./solver"),
     ("gpu/model-too-old", f"{ONE_NODE} --constraint=v100", "python fit.py --bf16"),
     ("launch/first-node-only", ON_EACH_NODE, "python fit.py"),
+    ("launch/idle-gpus", "--nodes=1-2 --gres=gpu:4", TORCHRUN.replace("=4", "=2")),
+    ("launch/nested-launchers", "--ntasks=2", "srun mpirun ./solver"),
+    ("launch/not-a-number", "--time=10", "gpus=a100:4\ntotal=$((gpus * 2))"),
     ("launch/node-count", ON_EACH_NODE, "srun torchrun --nnodes=3 --rdzv_backend=c10d fit.py"),
     ("launch/not-a-script", ONE_NODE, "torchrun --standalone python fit.py"),
     ("launch/parallel-size", ONE_NODE, "vllm serve model --tensor-parallel-size 8"),
@@ -62,6 +68,7 @@ SHOWN = [
     ("shell/missing-dollar", "--time=10", "cd #HOME/results\n./solver"),
     ("shell/spaces-in-assignment", "--time=10", "mode = fast"),
     ("step/interactive-shell", "--time=10", "bash"),
+    ("step/interactive-shell", "--time=10", "apptainer shell image.sif"),
 ]
 
 
