@@ -66,7 +66,7 @@ SHOWN = [
     ("resource", ONE_NODE, "python fit.py --threads=16"),
     ("shell/broken-test", "--time=10", "[-e results ] || exit"),
     ("shell/missing-dollar", "--time=10", "cd #HOME/results\n./solver"),
-    ("shell/spaces-in-assignment", "--time=10", "mode = fast"),
+    ("shell/spaces-in-assignment", "--time=10", "mode =fast"),
     ("step/interactive-shell", "--time=10", "bash"),
     ("step/interactive-shell", "--time=10", "apptainer shell image.sif"),
 ]
