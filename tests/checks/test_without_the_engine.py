@@ -31,7 +31,7 @@ def test_one_node_leaves_none_idle(project):
 
 
 def test_one_task_has_no_other_local_rank(project):
-    project("fit.py", 'import os, torch\ntorch.cuda.set_device(int(os.environ["SLURM_LOCALID"]))\n')
+    project("fit.py", "import jax\njax.distributed.initialize()\n")
     for tasks, count in ((2, 1), (1, 0)):
         header = f"--nodes=1 --ntasks-per-node={tasks} --gpus-per-task=1"
         job = job_in(project, header, "srun python fit.py")
@@ -45,10 +45,11 @@ def test_fewer_gpus_on_each_of_two_nodes_would_still_leave_some_idle(project):
     assert not finding.remedy.changes
 
 
-def test_an_empty_file_has_no_encoding_to_judge(project):
-    settings = Resolver(Options(isolated=True)).settings("job.sbatch")
-    _, jobs = read_jobs("job.sbatch", "", settings)
-    assert jobs and not findings("file/encoding", jobs[0])
+def test_sbatch_never_reads_the_file_that_holds_a_wrapped_command(project):
+    settings = Resolver(Options(isolated=True)).settings("job.sh")
+    for body, count in (("#SBATCH --time=10", 1), ("sbatch --wrap ./solver", 0)):
+        _, (job,) = read_jobs("job.sh", f"#!/bin/bash\n{body}\n", settings, "utf-16")
+        assert len(findings("file/encoding", job)) == count
 
 
 def test_only_rules_about_bash_judge_a_script_that_is_no_job(project):
