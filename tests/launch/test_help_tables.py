@@ -22,6 +22,7 @@ CLAP = r"(?m)^ {2,6}(?:-(\w), )?--([\w-]+)( <)?"
 CLI11 = r"(?m)^ {2,10}(?:-(\w), +)?--([\w-]+)( [A-Z]{3})?"
 GNU = r"(?m)^ +(?:-(\w), +)?--([\w-]+)(=)?"
 BOOST = r"(?m)^  (?:-(\w) \[ )?--([\w-]+)(?: \])?( arg)?"
+ARGPARSE = r"(?m)^  (?:-(\w)(?: [A-Z_]+)?, )?--([\w-]+)( \[?[A-Z]{3})?"
 NSYS = r"(?m)^\t(?:-(\w), )?--([\w-]+\w)(=|$)"
 
 
@@ -67,6 +68,7 @@ def test_a_container_runtimes_help(runtime, action):
         ("uv run", CLAP),
         ("pixi run", CLAP),
         ("micromamba run", CLI11),
+        ("pdm run", ARGPARSE),
         ("time", GNU),
         ("timeout", GNU),
         ("setsid", GNU),
@@ -89,6 +91,20 @@ def test_nsys_help(subcommand):
     # The help omits the command that the first two take, and shows the optional topic of -h.
     expected = {"after-collection-start", "after-report-ready", "h", "help"}
     assert differences(BY_NAME["nsys"].syntax.table, theirs) == expected & set(theirs)
+
+
+def test_poetrys_help():
+    theirs = flags_in_help(GNU, output_of(installed("poetry"), "help", "run"))
+    assert len(theirs) > 10
+    assert differences(BY_NAME["poetry"].syntax.table, theirs) == {"h", "help", "V", "version"}
+
+
+def test_valgrind_takes_no_value_as_a_word_of_its_own():
+    shown = output_of(installed("valgrind"), "--help")
+    after_the_names = re.findall(r"(?m)^    (?:-\w )?--[\w-]+(=|  | \S)", shown)
+    assert len(after_the_names) > 50
+    assert set(after_the_names) == {"=", "  "}
+    assert not BY_NAME["valgrind"].syntax.lists_switches
 
 
 def test_every_wrapper_has_a_table():

@@ -18,7 +18,7 @@ def _getopt(switches: str = "", valued: str = "") -> Syntax:
     return Syntax(switches=switches, valued=valued, abbreviations=True, joined_letters=True)
 
 
-# Its help hides the switches on the last line.
+# The switches on the last line work, though uv's help does not show them.
 _UV = Syntax(
     switches="""
         all-extras no-dev only-dev no-default-groups all-groups m module no-editable exact
@@ -111,6 +111,25 @@ _NUMACTL = _getopt(
     switches="a all b balancing l localalloc s show H hardware",
     valued="i interleave p preferred P preferred-many C physcpubind N cpunodebind m membind",
 )
+# Its own flag is -p. It hands the others on to the `spawn` command of Expect 5.45.
+_UNBUFFER = Syntax(switches="p console noecho nottycopy nottyinit", valued="ignore")
+# Poetry 2.5.
+_POETRY = _getopt(
+    switches="q quiet ansi no-ansi n no-interaction no-plugins no-cache v verbose",
+    valued="P project C directory",
+)
+# PDM 2.29. The last line of each list has the flags that stand before `run`. The value of --venv is
+# optional, but PDM takes any next word for it that is no flag.
+_PDM = _getopt(
+    switches="""
+        v verbose q quiet g global l list j json s site-packages recreate
+        no-cache I ignore-python n non-interactive
+        """,
+    valued="""
+        p project k skip venv env env-file working-dir
+        c config
+        """,
+)
 _CONDA_FLAGS = _getopt(
     switches="h help v verbose q quiet dev s no-capture-output live-stream d detach clean-env",
     valued="n name p prefix cwd r root-prefix relocate-prefix a attach e env label",
@@ -137,18 +156,14 @@ BY_NAME = {
     "setsid": Wrapper(_getopt("c ctty f fork w wait")),
     "nice": Wrapper(_NICE),
     "stdbuf": Wrapper(_getopt(valued="i input o output e error")),
-    "unbuffer": Wrapper(Syntax(switches="p")),
+    "unbuffer": Wrapper(_UNBUFFER),
     "taskset": Wrapper(_getopt("a all-tasks c cpu-list p pid"), operands=1),
     "xvfb-run": Wrapper(_XVFB_RUN),
     "numactl": Wrapper(_NUMACTL),
     "uv": Wrapper(_UV, ("run",), folder_flags=("directory",), unread_flags=("env-file",)),
-    "poetry": Wrapper(
-        _getopt("v verbose q quiet n no-interaction no-cache", "C directory P project"),
-        subcommands=("run",),
-        folder_flags=("C", "directory"),
-    ),
+    "poetry": Wrapper(_POETRY, ("run",), folder_flags=("C", "directory")),
     "pdm": Wrapper(
-        _getopt("v verbose s site-packages recreate", "p project venv env env-file working-dir"),
+        _PDM,
         subcommands=("run",),
         folder_flags=("working-dir",),
         variable_flags=("env",),
@@ -168,6 +183,6 @@ BY_NAME = {
         unread_flags=("command-file", "n", "inherit-environment"),
     ),
     "ncu": Wrapper(_NCU),
-    # Valgrind joins every value to its flag with an equals sign.
+    # Valgrind 3.19 joins every value to its flag with an equals sign.
     "valgrind": Wrapper(Syntax(lists_switches=False)),
 }
