@@ -12,7 +12,9 @@ _MARKER = (
     r"@\w+@|%\(\w+\)[sd]|__[A-Z][A-Z0-9_]*__|%%\w+%%|%\{\w+\}|%[A-Z]{3}\w*%|\$\$\{?\w+(?:\$\$|\})"
 )
 _PRINTF_FIELD = r"%[0-9.]*[sdif]"
-_MARKS = ("@", "%(", "__", "%%", "%{", "%\n", "$$")  # A header with a marker holds one of these.
+# A header with a marker holds one of these. %NAME% counts only at the end of a word, since the
+# name of a log file may hold several of Slurm's own % signs.
+_MARKS = ("@", "%(", "__", "%%", "%{", "$$", "% ", "%\t", "%\n")
 # To bash, this would be a here-string or a here-document with a redirection to nowhere.
 _IN_SEVERAL_ANGLES = r"<<<[A-Za-z]\w*>>>|<<[A-Za-z]\w*>>(?![ \t]*[\w$/\"'~.])"
 _BEFORE_A_NUMBER = (
@@ -42,7 +44,7 @@ def fill_template(text: Text, path: str) -> tuple[Text, bool, bool]:
         patterns.append(_MARKER)
     if ">>" in chars and re.search(_IN_SEVERAL_ANGLES, chars):
         patterns.append(_IN_SEVERAL_ANGLES)
-    if _has_a_printf_field(header) and re.search(rf"{_BEFORE_A_NUMBER}{_PRINTF_FIELD}", header):
+    if _has_a_printf_field(header):
         patterns.append(_PRINTF_FIELD)
     patterns += _own_markers(chars)
     capitals = [match[1] for match in capitals_for_numbers(header)]
@@ -66,16 +68,18 @@ def _has_a_template_hole(chars: str, header: str) -> bool:
     return bool(re.search(_TEMPLATE_HOLE, header) or re.search(r"(?<!\$)\{\{ ?\w+ ?\}\}", chars))
 
 
-def capitals_for_numbers(directives: str) -> list[re.Match[str]]:
+def capitals_for_numbers(header: str) -> list[re.Match[str]]:
     """The first group of each match is a word in capitals where Slurm wants a number."""
-    if not re.search("[= :][A-Z_]", directives):  # The whole pattern is slow to compile.
+    if not re.search("[= :][A-Z_]", header):  # The whole pattern is slow to compile.
         return []
-    return list(re.finditer(_CAPITALS, directives))
+    return list(re.finditer(_CAPITALS, header))
 
 
 def _has_a_printf_field(header: str) -> bool:
-    """This spares most headers a pattern that is slow to compile."""
-    return any(field in header for field in ("%s", "%d", "%i", "%0"))
+    """Whether a field such as %d stands where Slurm wants a number."""
+    if not any(f"%{start}" in header for start in "sdif.0123456789"):
+        return False  # This spares most headers a pattern that is slow to compile.
+    return bool(re.search(_BEFORE_A_NUMBER + _PRINTF_FIELD, header))
 
 
 def _own_markers(chars: str) -> list[str]:
