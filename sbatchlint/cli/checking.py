@@ -20,12 +20,12 @@ if TYPE_CHECKING:
     from sbatchlint.core.diagnostic import Diagnostic
 
 _PATIENCE = 1.0  # seconds before a progress bar shows
-_SHOW_FIXES = ("text", "json", "sarif")
-_SHOW_DIGESTS = ("gitlab", "sarif")
+_FORMATS_WITH_FIXES = ("text", "json", "sarif")
+_FORMATS_WITH_DIGESTS = ("gitlab", "sarif")
 
 
 class CheckFlags(NamedTuple):
-    """Those of `check` alone. The others are in `Options`."""
+    """The flags that only `check` has. Those that it shares are in `Options`."""
 
     paths: tuple[str, ...] = ()
     output: str = "text"
@@ -46,7 +46,7 @@ class CheckFlags(NamedTuple):
 
 
 def baseline_for(flags: CheckFlags, resolver: Resolver) -> str | None:
-    """The flag's, or else the one in the configuration of the first path."""
+    """The baseline that `--baseline` names, or else the one configured for the first path."""
     first = flags.stdin_filename or flags.named_paths[0]
     config = resolver.config(first if os.path.isdir(first) else os.path.dirname(first))
     return flags.baseline or config.baseline
@@ -83,8 +83,8 @@ def _reports(flags: CheckFlags, inputs: Inputs, has_a_baseline: bool) -> list[Fi
         write=flags.fix and not flags.diff,
         diff=flags.diff,
         unsafe=flags.unsafe_fixes,
-        shown=flags.output in _SHOW_FIXES,
-        digests=has_a_baseline or flags.output in _SHOW_DIGESTS,
+        shown=flags.output in _FORMATS_WITH_FIXES,
+        digests=has_a_baseline or flags.output in _FORMATS_WITH_DIGESTS,
     )
     jobs = 1 if inputs.is_on_a_node else flags.jobs  # One process keeps what the node has answered.
     results = run(targets, inputs.resolver, fixing, jobs)

@@ -16,14 +16,14 @@ class IgnoreFile:
         patterns = (line for line in lines if line and not line.startswith("#"))
         self._patterns = [(line, _fixed_part(line)) for line in patterns]
 
-    def verdict(self, below: str) -> bool | None:
+    def verdict(self, path: str) -> bool | None:
         """Whether a path from this file's folder is ignored. None if no line speaks of it.
 
         A folder's path ends with a slash.
         """
-        # Compiling and trying a line is slow, and few of them come into question.
-        lines = tuple([line for line, part in self._patterns if part in below])
-        return _compile(lines).check_file(below).include if lines else None
+        # Compiling a line is slow, so only those are tried whose fixed part is in the path.
+        lines = tuple([line for line, part in self._patterns if part in path])
+        return _compile(lines).check_file(path).include if lines else None
 
 
 def _fixed_part(line: str) -> str:

@@ -131,14 +131,15 @@ class Sources:
 
     def add(self, path: str, chars: str, encoding: str = "utf-8") -> Source:
         """An included file keeps its offsets when a second reading of the script adds it again."""
-        length, chars = len(chars), self._edited.get(path, chars)
+        original_length = len(chars)
+        chars = self._edited.get(path, chars)
         for source in self.files[1:]:
             if source.path == path and source.chars == chars:
                 return source
         if self.files:
             base = self.files[-1].base + len(self.files[-1].chars) + _GAP
         else:
-            base = length - len(chars)
+            base = original_length - len(chars)
         self.files.append(Source(path, chars, encoding, base))
         return self.files[-1]
 

@@ -91,14 +91,14 @@ def _inherited(folder: str) -> Ignores:
 
 
 def _seen_from(folder: str, ignores: Ignores) -> list[tuple[str, IgnoreFile]]:
-    """The nearest first, each with the way from its own folder down to this one."""
-    ways = ((os.path.relpath(folder, start), file) for start, file in reversed(ignores))
-    return [("" if way == "." else f"{way}/", file) for way, file in ways]
+    """The nearest file first, each with the prefix that this folder's entries have for it."""
+    paths = ((os.path.relpath(folder, start), file) for start, file in reversed(ignores))
+    return [("" if path == "." else f"{path}/", file) for path, file in paths]
 
 
 def _ignored(nearest_first: list[tuple[str, IgnoreFile]], name: str, is_folder: bool) -> bool:
-    for way, file in nearest_first:
-        verdict = file.verdict(way + name + "/" * is_folder)
+    for prefix, file in nearest_first:
+        verdict = file.verdict(prefix + name + "/" * is_folder)
         if verdict is not None:
             return verdict
     return False

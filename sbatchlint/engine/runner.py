@@ -34,7 +34,7 @@ class Fixing(NamedTuple):
     diff: bool = False
     unsafe: bool = False
     shown: bool = True  # The output shows fixes, so they must be proven even if none is made.
-    digests: bool = False  # A baseline or the output knows a finding by a digest of its line.
+    digests: bool = False  # A baseline or the output needs a digest of each finding's line.
 
 
 def find_targets(

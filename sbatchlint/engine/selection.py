@@ -39,7 +39,7 @@ class Candidate(NamedTuple):
     """A rule that is not switched off, and that may not have been imported yet."""
 
     name: str
-    sign: Sign
+    sign: Sign  # A job that fails this quick test has no finding of the rule.
     is_asked_for: bool  # It is to run even if it is off by default.
 
     def rule_for(self, job: Job) -> Rule | None:
@@ -74,8 +74,8 @@ def _wanted_groups(is_job: bool, selection: Selection, commented: frozenset[str]
 def _candidates_in(group: str, selection: Selection, commented: frozenset[str]) -> list[Candidate]:
     found = []
     for name in rulebook.names_in(group):
-        is_commented = not commented.isdisjoint((rulebook.ALL, group, name))
-        is_asked_for = is_commented or selection.enables(name, on_by_default=False)
+        has_a_comment = not commented.isdisjoint((rulebook.ALL, group, name))
+        is_asked_for = has_a_comment or selection.enables(name, on_by_default=False)
         if is_asked_for or selection.enables(name, on_by_default=True):
             found.append(Candidate(name, registry.sign_of(name), is_asked_for))
     return found

@@ -60,6 +60,7 @@ def _is_script_with_jobs(path: str, chars: str) -> bool:
     if embedded.is_manual(name) or (name.endswith(_PROSE_SUFFIXES) and not start.startswith("#!")):
         return False
     if name.endswith(SHELL_SUFFIXES) or re.match(SHELL_SHEBANG, start):
+        # The plain test spares most jobs the pattern.
         has_a_directive = "\n#SBATCH" in chars or re.search(_DIRECTIVE, chars)
         return bool(has_a_directive or re.search(_SUBMITS, chars))
     header = re.match(r"(?:\s*(?:#|\{[%{#]|<%|!#).*)*", start)

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 MASK = "q"  # Any letter would do: a masked stretch must read as one plain word.
-DIRECTIVE = r"(?m)#(?<=^#)(?:SBATCH|PBS).*"  # A search is quick if it starts with a character.
+# `#(?<=^#)` means `^#`, but a search is quicker for a pattern that starts with a character.
+DIRECTIVE = r"(?m)#(?<=^#)(?:SBATCH|PBS).*"
 # What the shell does not read as code: quoted text, here-documents and comments.
 _INERT = (
     r"""\\.|'[^']*'|"(?:[^"\\]|\\.)*"|(?<![^\s;])#[^\n]*"""

@@ -29,7 +29,8 @@ def is_of_another_language(job: Job) -> bool:
     if job.script.text.chars.startswith("#!") or job.submission or job.header.lines or job.ignored:
         return False
     commands = [command.node.words for command in job.trace.commands.values()]
-    starts_as_settings = any(words[1:] and words[1].source.chars == "=" for words in commands[:2])
+    second_words = [words[1].source.chars for words in commands[:2] if len(words) > 1]
+    starts_as_settings = "=" in second_words  # as in `key = value`
     return bool(job.unparsed) or starts_as_settings
 
 
@@ -41,8 +42,8 @@ def may_be_pasted(job: Job) -> bool:
 
 def shown_job_start(job: Job) -> int | None:
     """Where a `#!` with directives below it stands further down, as a comment of this script."""
-    # In a here-document, the same lines are a job that this script submits.
     text = job.script.text
+    # In a here-document, the same lines are no comments, but a job that this script submits.
     comments = {comment[:1].span for comment in job.comments if comment.chars.startswith("#!")}
     matches = re.finditer(r"\n#! ?/.*\n(?:[ \t]*(?:#.*)?\n){0,20}#SBATCH", text.chars)
     starts = (match.start() + 1 for match in matches)

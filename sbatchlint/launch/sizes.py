@@ -37,7 +37,8 @@ _SPREADING_SETTINGS = (
 def with_sizes(program: Program, read_file: Callable[[Text], Text | None]) -> Program:
     argv = program.argv
     is_trls_server = program.name == "trl" and any(word.chars == "vllm-serve" for word in argv[1:2])
-    if "vllm" not in argv[0].chars and "sglang" not in argv[0].chars and not is_trls_server:
+    is_named_after_a_server = "vllm" in argv[0].chars or "sglang" in argv[0].chars
+    if not (is_named_after_a_server or is_trls_server):
         return program._replace(ranks_multiple=_product(argv, _MEGATRON_SIZES))
     words = [argv[0].chars.rpartition("/")[2], *(word.chars for word in argv[1:])]
     for command in map(str.split, _SERVER_COMMANDS):
@@ -55,7 +56,8 @@ def _as_a_server(
 ) -> Program:
     from sbatchlint.launch.servers.needs import with_needs
 
-    server = import_module(f"sbatchlint.launch.servers.{command[0].partition('.')[0]}").SERVER
+    package = command[0].partition(".")[0]
+    server = import_module(f"sbatchlint.launch.servers.{package}").SERVER
     words = program.argv[len(command) :]
     program = with_needs(program, server, words, read_file)
     # Given a model alone, this command chooses its sizes for the GPUs that it finds.
@@ -68,7 +70,7 @@ def _product(argv: list[Arg], spellings: tuple[tuple[str, ...], ...]) -> FlagVal
 
 
 def names_a_spreading_setting(text: str) -> bool:
-    """Megatron's --tensor-model-parallel-size is none, as each of its ranks has one GPU."""
+    """Megatron's --tensor-model-parallel-size does not count, as each of its ranks has one GPU."""
     plain = text.replace("-", "_").replace("model_parallel_size", "")
     return any(setting in plain for setting in _SPREADING_SETTINGS)
 

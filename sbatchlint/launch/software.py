@@ -39,7 +39,8 @@ _Change = tuple[SoftwareAction, Arg]
 
 
 def module(world: JobWorld, shell: Shell, argv: list[Arg]) -> Text:
-    if [word.chars for word in _without_options(argv[1:])[:1]] == ["use"]:
+    words = _without_options(argv[1:])
+    if words and words[0].chars == "use":
         shell.trace.events.append(ModulePathExtended())
     for action, name in changes_of(argv[0].chars, argv[1:]):
         shell.trace.events.append(Software(action, name, argv[0], shell.certain))

@@ -27,7 +27,9 @@ class Confiner:
         # The readers that some finding is about, by its rule and the variable's name.
         self._meant: dict[tuple[str, str], set[Reader]] = defaultdict(set)
         self._sorted_readers: dict[tuple[object, ...], _Readers] = {}
-        for proposal in (one for one in proposals if not self._only_edits_the_header(one)):
+        for proposal in proposals:
+            if self._only_edits_the_header(proposal):
+                continue
             for binding in self._bindings(proposal):
                 for hit in proposal.findings:
                     if use := self._use(binding, hit):
@@ -50,6 +52,7 @@ class Confiner:
         )
 
     def _only_edits_the_header(self, proposal: Proposal) -> bool:
+        """Such a fix changes no variable, so the variables need not be worked out for it."""
         return all(self._header.hold(span) for span, _ in proposal.changes)
 
     def confined(self, proposal: Proposal) -> Iterator[Proposal]:

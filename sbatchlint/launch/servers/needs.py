@@ -20,7 +20,8 @@ def with_needs(program: Program, server: Server, words: list[Arg], read_file: Re
     has_unknown_model = bool(words) and words[0].chars == HOLE and not words[0].vanishes
     settings = read_settings(server, words[1:] if has_unknown_model else words, read_file)
     uses_gpus = not _is_other_than(settings, Role.DEVICE, "cuda", "auto")
-    is_settled = settings.is_complete and uses_gpus and Role.UNSETTLING not in settings.given
+    # The settings are settled if the sizes among them say exactly how many GPUs it takes.
+    is_settled = settings.is_complete and uses_gpus and Role.OBSCURES_SIZES not in settings.given
     is_open = not is_settled or (has_unknown_model and words[0].may_split)
     return program._replace(
         needs_gpus=_gpus(settings, is_settled),
@@ -73,4 +74,5 @@ def _may_use_ray(settings: Settings) -> bool:
 
 
 def _is_other_than(settings: Settings, role: Role, *values: str) -> bool:
+    """Whether a flag of this role is given, with none of these values."""
     return role in settings.given and settings.given[role].value.chars not in values

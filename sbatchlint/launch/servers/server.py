@@ -23,7 +23,7 @@ class Role(Enum):
     HAS_PEERS = auto()  # Servers on other nodes take part.
     CONFIG = auto()
     DEVICE = auto()
-    UNSETTLING = auto()  # With it, the sizes may not tell how many GPUs are used.
+    OBSCURES_SIZES = auto()  # With it, the sizes may not tell how many GPUs are used.
     NONE = auto()
 
 

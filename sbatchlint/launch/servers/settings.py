@@ -23,7 +23,7 @@ def read_settings(server: Server, words: list[Arg], read_file: ReadFile) -> Sett
     file = line.given.get(Role.CONFIG)
     if file is None:
         return line
-    # They look for the exact word, and so pass over `--config=FILE` in some releases.
+    # Some releases look for the exact word `--config`, and so pass over `--config=FILE`.
     content = read_file(file.value) if file.words[0].chars == "--config" else None
     return _with_line(_from_file(server, content), server, words)
 
@@ -80,8 +80,9 @@ def _read_flag(settings: Settings, server: Server, word: Arg, following: list[Ar
     if flag is None:
         settings.is_complete = False
     may_take_a_value = flag is None or flag.takes_a_value
-    has_a_next_value = following and not _is_a_flag(following[0])
-    values = following if may_take_a_value and attached is None and has_a_next_value else []
+    may_take_the_next_word = may_take_a_value and attached is None
+    next_is_a_value = following and not _is_a_flag(following[0])
+    values = following if may_take_the_next_word and next_is_a_value else []
     if flag:
         value = values[0].value if values else attached or EMPTY
         settings.given[flag.role] = FlagValue(name, value, (word, *values))

@@ -16,7 +16,7 @@ SERVER = Server(
         Role.USES_RAY: "use-ray",
         Role.CONFIG: "config",
         Role.DEVICE: "device",
-        Role.UNSETTLING: "-h help encoder-only elastic-ep-initial-size max-ep-size",
+        Role.OBSCURES_SIZES: "-h help encoder-only elastic-ep-initial-size max-ep-size",
     },
     switches="""
         abort-on-priority-when-disabled allow-auto-truncate allow-local-media-files

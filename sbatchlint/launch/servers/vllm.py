@@ -21,7 +21,7 @@ SERVER = Server(
         Role.HAS_PEERS: "data-parallel-address -dpa",
         Role.CONFIG: "config",
         Role.DEVICE: "device",
-        Role.UNSETTLING: "-h help enable-elastic-ep mm-processor-device worker-cls",
+        Role.OBSCURES_SIZES: "-h help enable-elastic-ep mm-processor-device worker-cls",
     },
     switches="""
         aggregate-engine-logging allow-credentials allow-deprecated-quantization async-scheduling

@@ -36,8 +36,9 @@ def wrapper(world: JobWorld, shell: Shell, argv: list[Arg]) -> Text:
             return world.record(shell, argv, Program(kind, argv))
         later = known.syntax.read(flags.rest[1:])
         flags, title = Flags(flags.every + later.every, later.rest), f"{name} {subcommand}"
-    has_lost_the_command = known.operands and flags.unlisted
-    if has_lost_the_command or (name == "nsys" and any(map(_lacks_its_value, flags.every))):
+    may_miscount_operands = known.operands and flags.unlisted
+    has_lost_a_value = name == "nsys" and any(map(_lacks_its_value, flags.every))
+    if may_miscount_operands or has_lost_a_value:
         return world.record(shell, argv, Program(ProgramKind.UNKNOWN, argv))
     command = flags.rest[known.operands :]
     if name == "uv":

@@ -196,7 +196,7 @@ def _production(name: str, length: int) -> SimpleNamespace:
         if action is None:
             return
         symbols = production.slice  # The first is the one that the others are reduced to.
-        if length == 1:  # Most reductions are, and this spares them the loop.
+        if length == 1:  # Most reductions have one symbol, and this spares them the loop.
             symbols[0].value = action([symbols[1].value])
         else:
             symbols[0].value = action([symbol.value for symbol in symbols[1:]])
@@ -230,7 +230,7 @@ def parse_statement(lexer: Lexer) -> Node | None:
     words = []
     while (token := lexer.token()) and token.type in ("WORD", "ASSIGNMENT_WORD"):
         words.append(token)
-    if words and token and token.type == "NEWLINE":  # Most lines are such, and need no grammar.
+    if words and token and token.type == "NEWLINE":  # A line of words alone needs no grammar.
         return _simple([word.value for word in words])
     lexer.give_back([*words, token] if token else words)
     result = _parser().parse(lexer=lexer)

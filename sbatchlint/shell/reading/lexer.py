@@ -68,9 +68,9 @@ class Lexer(WordReader):
         self.previous = self._start_of_text
         return self.skip_blanks()
 
-    def give_back(self, read: list[Token]) -> None:
-        """Let these be the next tokens once more."""
-        self._given_back = read[::-1]
+    def give_back(self, already_read: list[Token]) -> None:
+        """Let `token` return these once more, in the same order."""
+        self._given_back = already_read[::-1]
 
     def token(self) -> Token | None:
         if self._given_back:
@@ -141,7 +141,8 @@ class Lexer(WordReader):
             return Token("WORD", self._break_at_backslash(match), start)
         if character in "&|;<>()" and (token := self._operator(start)):
             return token
-        descriptor = character in "0123456789{" and self.patterns.descriptor.match(chars, start)
+        may_be_a_descriptor = character in "0123456789{"
+        descriptor = may_be_a_descriptor and self.patterns.descriptor.match(chars, start)
         if descriptor and self._last not in ("GREATER_AND", "LESS_AND"):
             self.position = descriptor.end()
             return Token("NUMBER", descriptor[0], start)

@@ -61,7 +61,7 @@ def _parse(code: Text, depth: int, shared: SharedStatements, comments: list[int]
 
 
 def _next_statement(lexer: Lexer, shared: SharedStatements) -> Node | None:
-    """None at the end of the text."""
+    """The shared tree if there is one, or else a new one. None at the end of the text."""
     start, comments_before = lexer.position, len(lexer.comments)
     if start == len(lexer.chars):
         return None

@@ -18,19 +18,19 @@ class Statement(NamedTuple):
 
 class _Entry(NamedTuple):
     statement: Statement
-    # The next line of code belongs to this text, since an option there would continue the command.
+    # The statement and the next line of code, since an option there would continue the command.
     text: Text
-    ends_the_script: bool
+    ends_the_script: bool  # If so, more text after it could change how it is read.
 
 
 class SharedStatements:
-    """Trees are shared, so never change one."""
+    """Finds statements by their offsets. All who find one get the same tree, so never change it."""
 
     def __init__(self) -> None:
         self._by_offset: dict[int, _Entry] = {}
 
     def find(self, code: Text, start: int) -> Statement | None:
-        """The statement at this position, if the same characters from the same places were read."""
+        """The statement at this position, if these characters were parsed at the same offsets."""
         offset = code.offset_at(start)
         entry = None if offset is None else self._by_offset.get(offset)
         if entry is None or not code.holds(entry.text, start):
@@ -41,7 +41,9 @@ class SharedStatements:
 
     def keep(self, code: Text, start: int, statement: Statement) -> None:
         offset = code.offset_at(start)
-        if offset is not None:
-            line_end = code.chars.find("\n", start + statement.length)
-            text = code[start:] if line_end < 0 else code[start : line_end + 1]
-            self._by_offset[offset] = _Entry(statement, text, ends_the_script=line_end < 0)
+        if offset is None:  # Nobody typed it, so there is no offset to find it by.
+            return
+        next_line_end = code.chars.find("\n", start + statement.length)
+        ends_the_script = next_line_end < 0
+        text = code[start:] if ends_the_script else code[start : next_line_end + 1]
+        self._by_offset[offset] = _Entry(statement, text, ends_the_script)

@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from sbatchlint.core.text import HOLE, Arg, Text
 
+# Unless it is quoted, text with one of these may become something else, or several words.
 _SPECIAL = frozenset("*?[{~ \t\n" + HOLE)
 
 
@@ -79,7 +80,7 @@ Part: TypeAlias = Literal | Parameter | Substitution | Arithmetic
 class Word(NamedTuple):
     parts: tuple[Part, ...]
     source: Text
-    # The one argument that it always expands to. This is only a short cut, and may be missing.
+    # The one argument that it always expands to. This is a short cut: without it, `parts` decide.
     constant: Arg | None = None
 
 

@@ -32,6 +32,7 @@ ParseCommands = Callable[[Text, int, bool, int], tuple[Node, int]]
 
 
 def _constant(parts: list[Part], source: Text) -> Arg | None:
+    """The one argument that a word gives, if nothing in it is expanded."""
     texts = []
     for part in parts:
         if type(part) is not Literal or not (part.quoted or is_inert(part.text.chars)):
@@ -63,7 +64,7 @@ class WordReader(Scanner):
         """Up to the next blank or operator."""
         chars, start = self.chars, self.position
         plain = self.patterns.plain.match(chars, start)
-        if plain and chars[plain.end() : plain.end() + 1] in ENDS_A_WORD:  # So it is for most.
+        if plain and chars[plain.end() : plain.end() + 1] in ENDS_A_WORD:  # Most words are plain.
             self.position = plain.end()
             text = self.code[start : self.position]
             constant = Arg(text, text) if is_inert(text.chars) else None
@@ -250,9 +251,9 @@ class WordReader(Scanner):
 
     def _braces(self, quoted: bool) -> Part:
         start = self.position
-        if plain := self.patterns.name_in_braces.match(self.chars, start):  # So it is for most.
-            self.position = plain.end()
-            return Parameter(plain[1], self._since(start), quoted)
+        if name_alone := self.patterns.name_in_braces.match(self.chars, start):  # the usual case
+            self.position = name_alone.end()
+            return Parameter(name_alone[1], self._since(start), quoted)
         head = re.compile(_PREFIX_AND_NAME).match(self.chars, start + 2)
         self.position = head.end() if head else start + 2
         subscript = operand = replacement = None

@@ -42,11 +42,11 @@ def simple(shell: Walker, node: tree.Simple) -> None:
     argv = Expander(shell).arguments(map(_as_word, words))
     shell.only_prints = outer
     _note_command(shell, node, argv)
-    before = _export_for_one_command(shell, prefix) if prefix else {}
+    replaced = _export_for_one_command(shell, prefix) if prefix else {}
     shell.only_prints = only_prints
     redirect(shell, node.redirects, partial(execute, shell, argv), name)
     shell.only_prints = outer
-    shell.variables.put_all(before)
+    shell.variables.put_all(replaced)
 
 
 def _leading_assignments(node: tree.Simple) -> list[tree.Assignment]:

@@ -114,9 +114,10 @@ class Expander:
 
     def _stays_whole(self, part: Part, text: Text) -> bool:
         """Whether text without quotes is neither split nor matched against files."""
-        return is_inert(text.chars) and (
-            type(part) is Literal or not self.shell.variables.get("IFS")
-        )
+        if not is_inert(text.chars):
+            return False
+        # If the script sets IFS, any character may split the value of a variable.
+        return type(part) is Literal or not self.shell.variables.get("IFS")
 
     def _plain_value(self, part: Part) -> Text | None:
         """The value of `$name`, if the script has assigned one."""

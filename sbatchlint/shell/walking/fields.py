@@ -49,8 +49,8 @@ class Fields:
         position = 0
         for match in _separator_pattern(separators).finditer(text.chars):
             piece = text[position : match.start()]
-            is_a_whole_field = position > 0 and piece.chars
-            if is_a_whole_field and is_inert(piece.chars):  # So it is for most of a long command.
+            lies_between_separators = position > 0 and piece.chars
+            if lies_between_separators and is_inert(piece.chars):  # It is a field as it stands.
                 self._done.append((piece, False))
             else:
                 self._bare(piece)

@@ -28,6 +28,7 @@ class Operands(Protocol):
 
 
 def is_empty(text: Text) -> bool | None:
+    """None if it has only holes that may be empty or not."""
     if text.chars.strip(HOLE):
         return False
     kinds = [note.kind for note in text.holes() if note.kind is not Kind.UNSET]

@@ -87,8 +87,9 @@ class State(ABC):
         if index is None:
             return hole(source=source)
         items = self.items(name, source)
-        for counted in items if index < 0 else items[: index + 1]:
-            if counted.may_split:
+        counted = items if index < 0 else items[: index + 1]
+        for item in counted:
+            if item.may_split:
                 return hole(source=source)
         return items[index].value if -len(items) <= index < len(items) else EMPTY
 
@@ -99,9 +100,10 @@ class State(ABC):
         return computed(str(len(arguments)), source)
 
     def value(self, name: str, source: Text = EMPTY) -> Text:
+        """The first element. An ordinary variable is spared the tests of `element`."""
         variable = self.variables.get(name)
         if variable and variable.items and name.isidentifier() and name not in _NUMBERS:
-            first = variable.items[0]  # This is a short cut for most variables.
+            first = variable.items[0]
             if not first.may_split:
                 return first.value if variable.source else _read_at(first.value, name, source)
         return self.element(name, 0, source)
