@@ -5,6 +5,7 @@ from __future__ import annotations
 from sbatchlint.analysis import made_files
 from sbatchlint.analysis.hints import is_an_example
 from sbatchlint.job.model import Job
+from sbatchlint.launch.events import Launch
 from sbatchlint.project.absence import Absence, absence_of, other_starts
 from sbatchlint.project.needs import Need
 from sbatchlint.project.routes import Route
@@ -25,7 +26,18 @@ def absent_files(job: Job, unfound: dict[Route, Need], whereabouts: Whereabouts)
 def misnamed_files(job: Job, unfound: dict[Route, Need], whereabouts: Whereabouts) -> list[Absence]:
     """Of the files that arguments merely mention, those for which the project has the meant one."""
     absences = absent_files(job, unfound, whereabouts)
-    return [absence for absence in absences if absence.meant and absence.meant.is_only]
+    return [absence for absence in absences if _is_misnamed(job, absence)]
+
+
+def _is_misnamed(job: Job, absence: Absence) -> bool:
+    """An output is often named after its input, as in `papermill fit.ipynb fit_1.ipynb`."""
+    meant, launch = absence.meant, job.trace.events[absence.need.position]
+    if meant is None or not meant.is_only or not isinstance(launch, Launch):
+        return False
+    namings = sum(word.chars.endswith(meant.path.name) for word in launch.argv)
+    if absence.is_elsewhere:
+        return namings == 1  # That one is the wrong path itself.
+    return namings == 0 and absence.is_plain_what_was_meant
 
 
 def _is_provided_for(job: Job, absence: Absence) -> bool:

@@ -32,7 +32,7 @@ def misread_files(job: Job) -> list[Misread]:
     given += [
         (launch.argv[1].value, launch.name, launch.folder)
         for launch in job.events(Launch)
-        if launch.name in _OTHER_READERS and launch.argv[1:] and not launch.launcher
+        if launch.name in _OTHER_READERS and launch.argv[1:]
     ]
     found = []
     for file, reader, folder in given:

@@ -89,12 +89,13 @@ def _explain(job: Job, read: UnsetRead) -> Undefined | None:
 
 def _explain_a_common_name(job: Job, read: UnsetRead) -> Undefined | None:
     """A name such as DATA_PATH may come from the site, unless the script has its near twin."""
-    if read.name in assignments(job) or read.name in _names_assigned(job):
+    if read.name in assignments(job) or len(_words_of(read.name)) < 2:
         return None
-    for assigned in assignments(job).values():
-        if len(_words_of(read.name)) > 1 and _was_meant(job, read.name, assigned):
-            return Undefined(read, Lack.NEAR_NAME, assigned)
-    return None
+    near = (other for other in assignments(job).values() if _was_meant(job, read.name, other))
+    assigned = next(near, None)
+    if assigned is None or read.name in _names_assigned(job):
+        return None
+    return Undefined(read, Lack.NEAR_NAME, assigned)
 
 
 @fact
