@@ -4,6 +4,7 @@ import pytest
 
 from sbatchlint.launch.events import Launch, SrunCall
 from sbatchlint.launch.launcher import Backend
+from sbatchlint.launch.mpi import MpiCall
 from sbatchlint.launch.program import ProgramKind
 from sbatchlint.slurm.values import ANY_NODES
 from tests.support import job_of
@@ -109,3 +110,27 @@ def test_a_model_in_quotes_holds_no_flags():
 def test_a_script_that_starts_servers_may_span_nodes():
     assert last("python vllm_batch.py --tensor-parallel-size 8").program.spans_nodes
     assert not last("python vllm_batch.py").program.spans_nodes
+
+
+def test_fabric_starts_only_a_python_script():
+    assert last("fabric run --devices=4 settings.yaml").program.kind is UNKNOWN
+
+
+def test_an_mca_flag_with_nothing_after_it():
+    assert job("mpirun --mca").events(MpiCall)
+
+
+def test_a_single_dash_takes_no_abbreviation():
+    assert last("torchrun --standal fit.py").launcher.backend is Backend.STANDALONE
+    assert last("torchrun fit.py").launcher.syntax.find("-standal") is None
+
+
+@pytest.mark.parametrize("setting", ["distributed_type: MULTI_CPU", "use_cpu: true"])
+def test_accelerates_file_may_keep_it_on_cpus(setting):
+    body = f"cat > cpu.yaml <<END\n{setting}\nEND\naccelerate launch --config_file cpu.yaml fit.py"
+    assert last(body).launcher.flags_to_spread is None
+
+
+def test_only_trls_server_is_a_server():
+    assert last("trl vllm-serve --model m --tensor-parallel-size 4").program.needs_gpus.number == 4
+    assert last("trl sft --model m").program.needs_gpus is None
