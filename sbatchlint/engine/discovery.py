@@ -19,6 +19,7 @@ _NEVER = frozenset(
 )
 # A comment, a mistyped #!, or a template's tag. A bare brace or angle would let in JSON and XML.
 _SCRIPT_STARTS = ("#", "!#", "{%", "{{", "{#", "<%")
+_EDITORS_COPY = r"(?:~|#|\.(?:save(?:\.[0-9]+)?|bak|orig))$"
 
 
 def walk(folder: str, excluded: Callable[[str], bool]) -> Iterator[str | SbatchlintError]:
@@ -49,6 +50,8 @@ def worth_reading(path: str) -> bool:
     """A quick look, so that data files are not read whole."""
     if path.lower().endswith(JOB_SUFFIXES):
         return True
+    if re.search(_EDITORS_COPY, path):
+        return False
     try:
         if os.path.getsize(path) > limits.FILE_BYTES:
             return False

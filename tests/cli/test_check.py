@@ -116,6 +116,8 @@ def test_discovery(project):
         "d.sh",
         "e",
         "f.txt",
+        "d.sh~",
+        "d.sh.save",
         "build/g.sbatch",
         "old/h.sbatch",
     ):

@@ -1,5 +1,6 @@
 from collections import Counter
 
+from sbatchlint.analysis.requests import swallows_an_option
 from sbatchlint.checks.kit import needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
@@ -21,7 +22,7 @@ def repeated_option(job: Job) -> Findings:
     for request in job.components:
         for option in request.all:
             last = request.given[option.name]
-            if _is_overridden(option, last):
+            if _is_overridden(option, last) and not swallows_an_option(job, last):
                 yield Finding(
                     message=f"--{option.name} is given twice; only `{last.chars}` counts",
                     at=last.span,

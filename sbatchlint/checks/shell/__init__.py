@@ -58,6 +58,7 @@ def _writes_below_an_unknown_name(job: Job) -> bool:
 
 SIGNS: dict[str, Sign] = {
     "always-exits": some_event(GuardedExit),
+    "bad-substitution": written_somewhere("${$"),
     "bash-under-sh": lambda job: not job.script.text.chars.startswith(_NAMES_BASH),
     "broken-continuation": some_event(Break),
     "broken-test": _may_have_a_broken_test,

@@ -27,11 +27,13 @@ def missing_wait(job: Job) -> Findings:
 def _left_running(job: Job) -> Launch | None:
     """The last heavy background command, if nothing after it may take as long."""
     running = None
+    has_no_other_work = all(launch.background for launch in job.launches)
     for event in job.trace.events:
         if isinstance(event, Waited):
             running = None
         elif isinstance(event, Launch) and event.background:
             is_heavy = event.step or event.launcher or event.program.is_python
+            is_heavy = is_heavy or (has_no_other_work and not event.program.may_start_anything)
             if is_heavy and event.works and event.certain:
                 running = event
         elif isinstance(event, Launch) and _may_take_long(event):
