@@ -141,16 +141,18 @@ def start_up_figures(folder: Path) -> Iterator[Figure]:
 def growth_figures(folder: Path) -> Iterator[Figure]:
     """Start-up is taken off both times, so that it hides no growth."""
 
-    def seconds(script: str, flags: tuple[str, ...]) -> float:
-        path, times = folder / "growing.sh", []
-        for _ in range(3):
+    def seconds(script: str, flags: tuple[str, ...], times: int) -> float:
+        path, results = folder / "growing.sh", []
+        for _ in range(times):
             path.write_text(script)  # `--fix` changes it.
-            times.append(measure(Run([*LINT, *flags, str(path)]))[0])
-        return min(times)
+            results.append(measure(Run([*LINT, *flags, str(path)]))[0])
+        return min(results)
 
     for name, shape in SHAPES.items():
-        scripts = (shape.script(size) for size in (1, shape.size, 10 * shape.size))
-        start_up, small, large = (seconds(script, shape.flags) for script in scripts)
+        # The two short times are close to each other, so they need many more runs.
+        start_up = seconds(shape.script(1), shape.flags, times=15)
+        small = seconds(shape.script(shape.size), shape.flags, times=15)
+        large = seconds(shape.script(10 * shape.size), shape.flags, times=5)
         small, large = small - start_up, large - start_up
         yield f"10 times {name}", large / small, f"{large:.3f} s / {small:.3f} s", "<=12"
 
