@@ -83,6 +83,7 @@ class Source:
         self.encoding = encoding
         self.base = base
         self.text = Text(chars, range(base, base + len(chars)))
+        self._mentions: dict[tuple[str, ...], bool] = {}
 
     @cached_property
     def line_starts(self) -> list[int]:
@@ -93,6 +94,13 @@ class Source:
     def has_stray_bytes(self) -> bool:
         """Whether the file holds bytes that are not UTF-8."""
         return re.search(_STRAY_BYTE, self.chars) is not None
+
+    def mentions(self, parts: tuple[str, ...]) -> bool:
+        """Whether the file holds one of these, in any case. Each of its jobs may ask again."""
+        if parts not in self._mentions:
+            lowered = self.chars.lower()
+            self._mentions[parts] = any(part in lowered for part in parts)
+        return self._mentions[parts]
 
     def position(self, offset: int) -> tuple[int, int]:
         """The line and column, both from 1."""

@@ -19,12 +19,7 @@ Sign = Callable[[Job], object]  # A job shows the sign if the result is true.
 
 def written_somewhere(*parts: str) -> Sign:
     """One of these stands in the script or in a file that it has read, in any case of letters."""
-
-    def is_shown(job: Job) -> bool:
-        texts = (source.chars.lower() for source in job.sources.files)
-        return any(part in text for text in texts for part in parts)
-
-    return is_shown
+    return lambda job: any(source.mentions(parts) for source in job.sources.files)
 
 
 def some_event(kind: type[Event]) -> Sign:
