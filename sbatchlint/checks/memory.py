@@ -63,6 +63,7 @@ def conflicting_requests(job: Job) -> Findings:
     if job.versions[-1] == "22.05":  # It mixes up the components of a heterogeneous job.
         by_name = {o.name: o for part in job.components for o in part.among(*MEMORY_OPTIONS)}
         groups.append(list(by_name.values()))
+    groups = [[option for option in group if not option.is_hearsay] for group in groups]
     options = next((group for group in groups if len(group) > 1), None)
     if options is None:
         return

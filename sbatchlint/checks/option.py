@@ -146,6 +146,8 @@ def _unknown_mail_types(option_list: OptionList, option: OptionUse) -> Findings:
 def conflict(job: Job, option_list: OptionList) -> Findings:
     """Slurm refuses two options that say the same thing in ways that exclude each other."""
     for refusal in exclusions(option_list.request, job.versions):
+        if not refusal.is_sure:
+            continue
         second = refusal.options[1]
         title = f"keep one of them: remove --{second.name}"
         yield refused_together(
@@ -160,7 +162,8 @@ def impossible_counts(job: Job, option_list: OptionList) -> Findings:
     """sbatch refuses counts of nodes, tasks and GPUs that cannot all hold."""
     if option_list.is_step:
         return
-    refusal = next(refusals.impossible_counts(option_list.request, job.versions), None)
+    found = refusals.impossible_counts(option_list.request, job.versions)
+    refusal = next((one for one in found if one.is_sure), None)
     if refusal is None or (refusal.missing == "--ntasks" and _expects_tasks_at_submission(job)):
         return
     title = "make the counts agree, or leave one out"

@@ -20,7 +20,7 @@ _FILL_ME_IN = (
 _FILL_ME_IN_HINTS = ("your", "insert", "enter", "replace", "change", "todo", "xxx", "[")
 # `sort <in> out` is two redirections. With nothing after it to write to, it cannot be.
 _UNLIKE_A_REDIRECTION = (
-    rf"(?m)(?<!<){_ANGLES}(?=[ \t]*(?:$|[;/@&|{MASK}]|-|\\|\.\w+))|<(?i:your|my|path)[\w ./-]*>"
+    rf"(?m)(?<!<){_ANGLES}(?=[ \t]*(?:$|[;/@&|:,{MASK}]|-|\\|\.\w+))|<(?i:your|my|path)[\w ./-]*>"
 )
 # Inside quotes, angle brackets are often text. As a part of a path that is assigned, they are not.
 _IN_AN_ASSIGNED_PATH = (

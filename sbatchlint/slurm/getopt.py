@@ -56,6 +56,14 @@ class OptionUse(NamedTuple):
         return first.to(last) if first and last and close else first
 
     @property
+    def is_hearsay(self) -> bool:
+        """Whether it is only known that some way of submitting the job gives this option.
+
+        Another way may give other options, so it is in conflict with none.
+        """
+        return self.span is None
+
+    @property
     def chars(self) -> str:
         return self.value.chars if self.value else ""
 

@@ -36,6 +36,10 @@ class Refusal(NamedTuple):
     options: list[OptionUse]
     missing: str = ""  # The refusal rests on the absence of this option.
 
+    @property
+    def is_sure(self) -> bool:
+        return not any(option.is_hearsay for option in self.options)
+
 
 class _NodeLimits(NamedTuple):
     """The node counts with which Slurm compares the counts of GPUs."""

@@ -58,6 +58,8 @@ def undefined_variable(job: Job) -> Findings:
 
 def _rename(job: Job, name: str, assigned: Assigned) -> Remedy:
     """A near name that has uses of its own may be another variable than the one that is lacking."""
+    if name == f"{assigned.name}_":
+        return Remedy(f"write ${{{assigned.name}}}_, so that the `_` is no part of the name")
     if is_unused(job, assigned) or letters_of(name) == letters_of(assigned.name):
         return use_instead(job, name, assigned.name)
     return Remedy(f"set {name}, or use {assigned.name} if that was meant")

@@ -97,7 +97,10 @@ def _memory_and_cpus(job: Job, step: Step) -> Iterator[_Demand]:
     )
     sized_by = request.first(*TASK_OPTIONS, "cpus-per-task")
     may_share_cpus = own.among("overcommit", "oversubscribe") or "overcommit" in request
-    if sized_by and not may_share_cpus and not request.among("cpus-per-gpu", "mincpus"):
+    # Sites often hand out a share of a node's CPUs with each GPU, unless the job names a count.
+    comes_with_gpus = request.gpu_options and "cpus-per-task" not in request
+    may_have_more = comes_with_gpus or request.among("cpus-per-gpu", "mincpus")
+    if sized_by and not may_share_cpus and not may_have_more:
         has_a_task_count = own.among(*TASK_OPTIONS) or not step.one_task_assumed
         yield _Demand(
             what="CPUs",
