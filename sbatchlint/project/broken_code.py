@@ -17,6 +17,11 @@ _IN_EVERY_VERSION = (
     r"|expected an indented block|unexpected indent|unindent does not match"
 )
 _FORMATTED_STRING = r"""(?i)\b(?:r?[ft]|[ft]r)["']"""  # What these may hold changed in 3.12.
+# One whose `{` is still open at its next quote or at the line's end. Python before 3.12 loses its
+# way there, and may blame any other line.
+_FIELD_LEFT_OPEN = (
+    r"""(?im)\b(?:r?[ft]|[ft]r)(["'])(?:(?!\1).){0,300}\{(?:(?!\1)[^}\n]){0,300}(?:\1|$)"""
+)
 _HEAD_WITHOUT_COLON = r"\s*(?:if|elif|else|for|while|try|with|def|class)\b[^:\[]*"
 _TEMPLATE = r"(?m)^\s*\{[%{]|\{%.*%\}"
 
@@ -51,7 +56,7 @@ def _judge(error: SyntaxError, code: str) -> BrokenLine | None:
         return BrokenLine(number, "a merge conflict was left in it")
     if isinstance(error, IndentationError) and re.search(r"(?m)^ *\t", code):
         return None  # Python 2 counts tabs in another way.
-    if re.search(_FORMATTED_STRING, line):
+    if re.search(_FORMATTED_STRING, line) or re.search(_FIELD_LEFT_OPEN, code):
         return None
     lacks_colon = error.msg == "expected ':'" and re.fullmatch(_HEAD_WITHOUT_COLON, line)
     if lacks_colon or re.match(_IN_EVERY_VERSION, error.msg):
