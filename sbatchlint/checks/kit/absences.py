@@ -79,9 +79,21 @@ def _remedy(job: Job, absence: Absence) -> Remedy:
     changes = [
         _respelt(absence._replace(need=need), meant.path) for need in needs_like(job, absence.need)
     ]
+    if _has_more_paths_from_the_top(job, absence):
+        return Remedy("run it from the project's top folder, where its other paths start")
     if None in changes or not absence.is_plain_what_was_meant:
         return Remedy(f"correct the path; perhaps {meant.path.relative} was meant")
     return Remedy(f"use {meant.path.relative}", list(dict.fromkeys(filter(None, changes))))
+
+
+def _has_more_paths_from_the_top(job: Job, absence: Absence) -> bool:
+    """To mend only one of a command's paths would leave it failing on the next."""
+    word = word_naming(job, absence.need)
+    others = (other for launch in job.launches if word in launch.argv for other in launch.argv)
+    paths = (other.chars.removeprefix("./") for other in others if other is not word)
+    folders = {match[1] for path in paths if (match := re.match(r"(\w[\w.-]*)/", path))}
+    start = absence.start
+    return any((start.root / name).is_folder and not (start / name).is_folder for name in folders)
 
 
 def _respelt(absence: Absence, meant: ProjectPath) -> Change | None:
