@@ -61,6 +61,8 @@ def _what_happens(launch: Launch, workers: int, threads: int, share: CpuShare) -
 
 
 def _fewer_threads(variable: FlagValue, workers: int, share: CpuShare) -> Remedy:
+    if share.assumption:  # If the job does get more CPUs, a lower count would slow it down.
+        return Remedy("ask for the CPUs with --cpus-per-task, or use fewer threads")
     change = edits.replace(variable.value, str(max(1, share.cpus // workers)))
     if workers == 1:
         return Remedy("use as many threads as CPUs", [change])

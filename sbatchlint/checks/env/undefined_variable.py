@@ -33,8 +33,7 @@ def undefined_variable(job: Job) -> Findings:
     never_set = [one.read for one in undefined if one.lack is Lack.NEVER_SET]
     for read, lack, assigned in undefined:
         if assigned and lack is Lack.NEAR_NAME:
-            # Capitals beside a name in lower case may well come from the submitting shell.
-            may_be_a_setting = read.name.isupper() and assigned.name.islower()
+            may_be_a_setting = _may_be_a_setting(read.name, assigned)
             yield Finding(
                 message=f"the script sets {assigned.name}, but reads {read.name}, which is empty",
                 at=read.source.span,
@@ -56,11 +55,18 @@ def undefined_variable(job: Job) -> Findings:
         yield from _never_set(job, never_set[0])
 
 
+def _may_be_a_setting(name: str, assigned: Assigned) -> bool:
+    """Capitals beside a name in lower case may well come from the submitting shell."""
+    return name.isupper() and assigned.name.islower()
+
+
 def _rename(job: Job, name: str, assigned: Assigned) -> Remedy:
     """A near name that has uses of its own may be another variable than the one that is lacking."""
     if name == f"{assigned.name}_":
         return Remedy(f"write ${{{assigned.name}}}_, so that the `_` is no part of the name")
-    if is_unused(job, assigned) or letters_of(name) == letters_of(assigned.name):
+    may_be_a_setting = _may_be_a_setting(name, assigned)
+    is_spelt_alike = letters_of(name) == letters_of(assigned.name) and not may_be_a_setting
+    if is_unused(job, assigned) or is_spelt_alike:
         return use_instead(job, name, assigned.name)
     return Remedy(f"set {name}, or use {assigned.name} if that was meant")
 
