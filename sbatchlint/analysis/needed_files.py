@@ -126,7 +126,7 @@ def _named_by(launch: Launch) -> Iterator[tuple[Role, str, Text]]:
         if script:
             is_python = _is_a_python_variable(launch.argv[0])
             yield Role.PROGRAM, "python" if is_python else program.name, script
-        reader = script.split("/")[-1].shown if script else program.name
+        reader = script.after_last("/").shown if script else program.name
         yield from ((Role.CONFIG, reader, value) for value in _configurations(words))
 
 

@@ -13,7 +13,7 @@ from sbatchlint.shell.reading.traversal import descendants
 def shell_named(job: Job) -> Text | None:
     """The name of the shell in the first line, such as the `sh` of `#!/usr/bin/env sh`."""
     line = job.script.text.first_line()
-    names = (word.split("/")[-1] for word in line[2:].words() if not word.chars.startswith("-"))
+    names = (word.after_last("/") for word in line[2:].words() if not word.chars.startswith("-"))
     shells = (name for name in names if name.chars != "env")
     return next(shells, None) if line.chars.startswith("#!") else None
 

@@ -60,7 +60,7 @@ def value_of(words: list[Text], flags: tuple[str, ...]) -> Text | None:
 
 def _names_many(source: Text) -> bool:
     """Whether a path stands for files that it does not name, as `folder/` and `*.py` do."""
-    last = source.split("/")[-1]
+    last = source.after_last("/")
     return last.known is None or last.chars in ("", ".") or bool(re.search(r"[*?]", last.chars))
 
 

@@ -26,7 +26,7 @@ def missing_line(job: Job) -> Findings:
 def _what_it_gets(miss: LinePicked) -> str:
     if miss.number == 0:
         return "gets nothing: it asks for line 0, and lines are counted from 1"
-    name = miss.file.value.split("/")[-1].shown if miss.file else "the input"
+    name = miss.file.value.after_last("/").shown if miss.file else "the input"
     gets = "repeats the last line" if miss.argv[0].chars == "head" else "gets nothing"
     lines = counted(miss.line_count or 0, "line")
     return f"{gets}: it asks for line {miss.number}, and {name} has {lines}"

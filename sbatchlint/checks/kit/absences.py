@@ -60,7 +60,7 @@ def _witness(absence: Absence) -> list[Label]:
     had_a_choice = anchor.basis is Basis.FILES or anchor.was_narrowed
     if witness is None or not had_a_choice:
         return []
-    last_part = witness.split("/")[-1]
+    last_part = witness.after_last("/")
     return [(last_part.span, f"this is found from {absence.start.as_folder}")]
 
 
