@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from sbatchlint.analysis import made_files
-from sbatchlint.analysis.hints import is_an_example
+from sbatchlint.analysis.hints import comment_mentions, is_an_example, is_retired
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
 from sbatchlint.project.absence import Absence, absence_of, other_starts
@@ -11,8 +11,14 @@ from sbatchlint.project.needs import Need
 from sbatchlint.project.routes import Route
 from sbatchlint.project.whereabouts import Basis, Whereabouts
 
+_ASKS_FOR_ANOTHER_PROGRAM = (
+    r"\bEDIT\b.*\b(?:script|program)|(?i:\byour (?:own|actual) (?:script|program))"
+)
+
 
 def absent_files(job: Job, unfound: dict[Route, Need], whereabouts: Whereabouts) -> list[Absence]:
+    if is_retired(job) or comment_mentions(job, _ASKS_FOR_ANOTHER_PROGRAM):
+        return []
     absences = []
     for route, need in unfound.items():
         absence = absence_of(need, route, whereabouts, is_an_example(job))

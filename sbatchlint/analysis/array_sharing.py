@@ -67,7 +67,7 @@ def _demand(job: Job, launch: Launch) -> "Demand | None":
 
 def _is_the_same_log(redirection: Redirection, launch: Launch) -> bool:
     """Where every task runs the very same command, any one log of it is as good as another."""
-    is_alike = all(word.value.known is not None for word in launch.argv)
+    is_alike = all(_is_shared(word.value) for word in launch.argv)
     return is_alike and redirection.path.chars.endswith(".log")
 
 

@@ -32,8 +32,16 @@ def activation_without_hook(job: Job) -> BareActivation | None:
         if is_conda(command, "init"):
             init = command
         elif is_conda(command, "activate"):
-            return BareActivation(command, init) if _matters(job, command) else None
+            fails = _matters(job, command) and (init or not _works_in_other_jobs(job))
+            return BareActivation(command, init) if fails else None
     return None
+
+
+def _works_in_other_jobs(job: Job) -> bool:
+    """Nobody goes on writing jobs in a way that fails, so the site or the login provides for it."""
+    from sbatchlint.analysis.customs import others_activate_without_hook  # Few jobs get this far.
+
+    return others_activate_without_hook(job)
 
 
 def _matters(job: Job, activation: Command) -> bool:

@@ -2,13 +2,21 @@
 
 import posixpath
 import re
+from collections.abc import Iterable
 
 from sbatchlint.core.text import Text
 from sbatchlint.job.model import Job
 
-_EXAMPLE_PATH = r"(?i)example|templ|tutorial|exercise|skeleton|(?:^|/)(?:docs?|samples?|demos?)/"
+_EXAMPLE_PATH = (
+    r"(?i)example|templ|tutorial|exercise|skeleton|(?:^|/)(?:doc|sample|demo|workshop)s?[/.]"
+)
+_IN_BRACKETS = r"(?<![\w<\[])(?:<[A-Za-z][\w /-]*\w>|\[[A-Za-z][\w /-]*\w\])"
+_RETIRED_PATH = (
+    r"(?i)(?:^|[/_.-])(?:archived?|backups?|deprecated|legacy|obsolete|old|unused)(?:/|\.\w+$)"
+)
 _NAME_OF_A_PIECE = r"(?i)(?<![a-z])(?:headers?|common|preamble|prefix|snippet|inc)(?![a-z])"
-_TEACHES = r"(?i)(?:^|[-_])(?:examples|guides?|tutorials?|workshops?|docs?)(?:$|[-_])"
+_SENTENCE_ON_SUBMITTING = r"[A-Z][a-z]* [^$|;&]*\bsbatch\b"
+_TEACHES = r"(?i)(?:^|[-_])(?:examples|guides?|tutorials?|workshops?|exercises|docs?)(?:$|[-_])"
 
 
 def comment_mentions(job: Job, pattern: str) -> Text | None:
@@ -24,6 +32,14 @@ def is_an_example(job: Job) -> bool:
     script, checkout = whereabouts.script, whereabouts.script.checkout
     repository = posixpath.basename(checkout.root) if checkout.is_repository else ""
     return bool(re.search(_EXAMPLE_PATH, script.relative) or re.search(_TEACHES, repository))
+
+
+def is_retired(job: Job) -> bool:
+    """Whether its path marks it as kept for the record, while the project has moved on."""
+    whereabouts = job.context.files.whereabouts
+    if whereabouts is None or job.context.node:
+        return False
+    return bool(re.search(_RETIRED_PATH, whereabouts.script.relative))
 
 
 def remarks_on(job: Job, code: Text) -> list[Text]:
@@ -49,3 +65,16 @@ def is_a_shared_piece(job: Job) -> bool:
     """Whether its name says that other scripts put this file into their jobs."""
     name = posixpath.basename(job.sources.files[0].path)
     return job.submission is None and bool(re.search(_NAME_OF_A_PIECE, name))
+
+
+def is_a_how_to(job: Job) -> bool:
+    """Whether prose, which is neither bash nor a comment, tells the reader how to submit it."""
+    prose = (statement.source.first_line().chars for statement in job.unparsed)
+    return job.submission is None and any(re.match(_SENTENCE_ON_SUBMITTING, line) for line in prose)
+
+
+def marked_alike(job: Job, blanks: Iterable[str]) -> set[str]:
+    """The words of the code that are in the same brackets as one of these sure placeholders."""
+    starts = {blank[0] for blank in blanks}
+    code = re.sub(r"(?m)(?<!\S)#.*", "", job.script.text.chars)
+    return {word for word in re.findall(_IN_BRACKETS, code) if word[0] in starts}

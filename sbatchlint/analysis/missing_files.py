@@ -19,6 +19,8 @@ from sbatchlint.project.whereabouts import Basis
 if TYPE_CHECKING:  # Only a job with a file that is not found needs this module.
     from sbatchlint.project.absence import Absence
 
+_COMPILED_LANGUAGES = ("c", "cc", "cpp", "cu", "f", "f90")
+
 
 @fact
 def missing_files(job: Job) -> list[Absence]:
@@ -39,12 +41,18 @@ def without_run_bit(job: Job) -> Iterator[tuple[Need, ProjectPath]]:
     seen = set()
     for need in needed_files(job):
         file = _own_command(job, need)
-        if file and file not in seen and file.lacks_run_bit:
+        if file and file not in seen and file.lacks_run_bit and not _is_compiled(file):
             from sbatchlint.analysis.made_files import may_be_made_executable
 
             seen.add(file)
             if not may_be_made_executable(job, need):
                 yield need, file
+
+
+def _is_compiled(file: ProjectPath) -> bool:
+    """Such a program is built again on the cluster, which gives it its run bit."""
+    sources = (file.parent / f"{file.name}.{suffix}" for suffix in _COMPILED_LANGUAGES)
+    return file.peek() is None or any(source.is_file for source in sources)
 
 
 def _own_command(job: Job, need: Need) -> ProjectPath | None:

@@ -26,6 +26,7 @@ class Lack(Enum):
 
     NEAR_NAME = auto()  # The script sets one that is spelt a little differently.
     SET_LATER = auto()
+    SET_FOR_A_COMMAND = auto()  # The assignment stands before a command, and ends with that.
     NEVER_SET = auto()
 
 
@@ -77,14 +78,24 @@ def undefined_variables(job: Job) -> list[Undefined]:
 def _explain(job: Job, read: UnsetRead) -> Undefined | None:
     if is_commonly_provided(read.name):
         return _explain_a_common_name(job, read)
-    if later := assignments(job).get(read.name):
-        return Undefined(read, Lack.SET_LATER, later) if _comes_too_late(job, read, later) else None
+    if first := assignments(job).get(read.name):
+        return _explain_an_assigned_name(job, read, first)
     if read.name in _names_assigned(job):  # On a path that the walk did not take.
         return None
     for assigned in assignments(job).values():
         if _was_meant(job, read.name, assigned):
             return Undefined(read, Lack.NEAR_NAME, assigned)
     return Undefined(read, Lack.NEVER_SET)
+
+
+def _explain_an_assigned_name(job: Job, read: UnsetRead, assigned: Assigned) -> Undefined | None:
+    """In a loop, or in `a="$a b"`, the empty first value is meant."""
+    is_sure = read.certain and _is_at_the_top(job, assigned)
+    if not is_sure or _expands(assigned.source, read.name):
+        return None
+    set_at, read_at = assigned.source.span, read.source.span
+    is_set_before = set_at and read_at and set_at.start < read_at.start
+    return Undefined(read, Lack.SET_FOR_A_COMMAND if is_set_before else Lack.SET_LATER, assigned)
 
 
 def _explain_a_common_name(job: Job, read: UnsetRead) -> Undefined | None:
@@ -94,6 +105,8 @@ def _explain_a_common_name(job: Job, read: UnsetRead) -> Undefined | None:
     near = (other for other in assignments(job).values() if _was_meant(job, read.name, other))
     assigned = next(near, None)
     if assigned is None or read.name in _names_assigned(job):
+        return None
+    if is_surely_provided(assigned.name):  # Sites name theirs after it, as MPI_LD_LIBRARY_PATH.
         return None
     return Undefined(read, Lack.NEAR_NAME, assigned)
 
@@ -107,15 +120,14 @@ def _names_assigned(job: Job) -> set[str]:
     return names | {command.words[0].source.chars for command in commands}
 
 
-def _comes_too_late(job: Job, read: UnsetRead, assigned: Assigned) -> bool:
-    """In a loop, or in `a="$a b"`, the empty first value is meant."""
-    at_the_top = any(
+def _is_at_the_top(job: Job, assigned: Assigned) -> bool:
+    """Whether it is in no loop, branch or function."""
+    return any(
         word.source is assigned.source
         for statement in job.tree.statements
         if isinstance(statement, tree.Simple)
         for word in statement.words
     )
-    return at_the_top and read.certain and not _expands(assigned.source, read.name)
 
 
 def _was_meant(job: Job, name: str, assigned: Assigned) -> bool:

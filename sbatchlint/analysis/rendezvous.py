@@ -35,7 +35,7 @@ class Mismatch(Enum):
 class NodeMismatch(NamedTuple):
     kind: Mismatch
     launcher: Launcher
-    started: int  # the nodes on which the launcher starts
+    started: int  # the nodes on which the launcher starts; of a range, the fewest
 
     @property
     def is_by_standalone(self) -> bool:
@@ -115,12 +115,22 @@ def _nodes_started(job: Job, launch: Launch, launcher: Launcher) -> int | None:
     if launcher.may_start_remote_workers:
         return job.allocation.nodes
     if launch.step and not runs_things_at_once(job):
+        if launcher.backend is Backend.STANDALONE and _spans_a_range(job, launch.step):
+            return job.request.node_range.fewest
         # With several copies on a node, each takes itself for a node.
         return launch.step.nodes if layout_of(job, launch).copies == 1 else launch.step.tasks
     may_join_other_jobs = launcher.rank.value.known != "0" and launcher.backend is not Backend.C10D
     if may_join_other_jobs or meets_other_jobs(job, launcher):
         return None
     return job.allocation.nodes
+
+
+def _spans_a_range(job: Job, step: Step) -> bool:
+    """Whether a step takes every node of a job that asks for a range of them, such as 2-4."""
+    own, nodes = step.request, job.request.node_range
+    takes_fewer = own.open or own.among("nodes", "ntasks", "nodelist", "exclude", "relative")
+    is_a_range = nodes.most is not None and nodes.fewest < nodes.most
+    return is_a_range and step.starter == "srun" and not takes_fewer and "ntasks" not in job.request
 
 
 def meets_other_jobs(job: Job, launcher: Launcher) -> bool:

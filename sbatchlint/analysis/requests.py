@@ -101,6 +101,13 @@ def is_left_to_fill_in(job: Job, option: OptionUse) -> bool:
     return option in blanks and (len(blanks) > 2 or is_an_example(job))
 
 
+def describes_a_blank(job: Job, mistake: Mistake) -> bool:
+    """Whether a stray word says what goes after an `=`, in a header with another such gap."""
+    has_a_gap = any(option.value is not None and not option.chars for option in job.request.all)
+    is_published = job.submission is None and job.context.node is None
+    return is_published and has_a_gap and mistake.word.chars.isalpha()
+
+
 def _has_no_real_value(job: Job, option: OptionUse) -> bool:
     if option.origin is not Origin.HEADER or job.submission or job.context.node:
         return False

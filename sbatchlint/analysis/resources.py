@@ -123,3 +123,10 @@ def memory_of_node(job: Job) -> MemoryShare | None:
     if megabytes is None and _counts_single_cpus(job) and "cpus-per-task" not in job.request:
         megabytes = memory_asked(job.request, job.allocation.tasks_per_node, None)
     return MemoryShare(megabytes, option) if option and megabytes else None
+
+
+def may_get_more_cpus(job: Job, share: CpuShare) -> bool:
+    """Whether a share is only assumed, and the project's way of submitting speaks against it."""
+    from sbatchlint.analysis.customs import often_gets_cpus_at_submission  # Only findings ask.
+
+    return share.is_assumed and often_gets_cpus_at_submission(job)

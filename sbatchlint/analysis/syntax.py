@@ -40,6 +40,15 @@ def unreadable_statements(job: Job) -> Iterator[tree.Unparsed]:
         yield statement
 
 
+def conflict_marker(job: Job) -> Text | None:
+    """The line with which git opens a conflict, if bash takes it for code."""
+    for statement in job.unparsed:
+        marker = re.search(r"(?m)^<{7} .*", statement.source.chars)
+        if marker and "\n>>>>>>> " in job.script.text.chars:
+            return statement.source[marker.start() : marker.end()]
+    return None
+
+
 @fact
 def all_nodes(job: Job) -> list[object]:
     """Every node and word of the script, also those that the walk never reaches."""

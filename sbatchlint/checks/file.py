@@ -1,6 +1,6 @@
 """file/: what is wrong with the text itself."""
 
-from sbatchlint.analysis.hints import is_a_shared_piece, is_an_example
+from sbatchlint.analysis.hints import is_a_how_to, is_a_shared_piece, is_an_example, marked_alike
 from sbatchlint.checks.kit import edits, needs
 from sbatchlint.checks.kit.finding import Change, Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
@@ -62,7 +62,11 @@ def line_endings(job: Job) -> Findings:
         )
 
 
-@job_rule("file/shebang", needs=[needs.OWN_FILE, needs.WHOLE_SCRIPT, needs.NO_TEMPLATE])
+@job_rule(
+    "file/shebang",
+    needs=[needs.OWN_FILE, needs.WHOLE_SCRIPT, needs.NO_TEMPLATE],
+    explained_by=["shell/merge-conflict"],
+)
 def shebang(job: Job) -> Findings:
     """sbatch refuses a script that does not start with `#!` and its interpreter."""
     start = job.script.text[:1].span
@@ -71,6 +75,8 @@ def shebang(job: Job) -> Findings:
         return
     fault = shebang_fault(job)
     if isinstance(fault, NoShebang) and is_a_shared_piece(job):
+        return
+    if fault and is_a_how_to(job):
         return
     if isinstance(fault, MisplacedShebang):
         yield Finding(
@@ -148,7 +154,7 @@ def placeholder(job: Job) -> Findings:
         alike.setdefault(damage.text.chars, []).append(damage)
     if all(_is_harmless(job, blank) for blanks in alike.values() for blank in blanks):
         return
-    if len(alike) >= _BLANKS_OF_A_TEMPLATE or is_an_example(job):
+    if len(alike.keys() | marked_alike(job, alike)) >= _BLANKS_OF_A_TEMPLATE or is_an_example(job):
         yield _blanks_of_a_template([blanks[0] for blanks in alike.values()])
         return
     for blank, (first, *others) in alike.items():

@@ -5,6 +5,7 @@ import re
 from sbatchlint.analysis.requests import (
     OptionList,
     asks_for_gpu_memory,
+    describes_a_blank,
     is_left_to_fill_in,
     refused_values,
     swallows_an_option,
@@ -64,7 +65,10 @@ def _respell(option_list: OptionList, mistake: Mistake, flag: Text) -> Remedy:
 def malformed(job: Job, option_list: OptionList) -> Findings:
     """Slurm refuses a stray word, and an option without its value swallows the next option."""
     for mistake in option_list.mistakes:
-        if mistake.kind is Slip.MALFORMED and not asks_for_gpu_memory(mistake):
+        is_for_the_reader = not option_list.is_step and describes_a_blank(job, mistake)
+        if mistake.kind is Slip.MALFORMED and not (
+            asks_for_gpu_memory(mistake) or is_for_the_reader
+        ):
             yield Finding(
                 message=f"{option_list.command} refuses this: {mistake.reason}",
                 at=mistake.word.span,

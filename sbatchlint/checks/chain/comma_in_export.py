@@ -32,7 +32,14 @@ def _continues_a_value(option: OptionUse, entry: Text, following: Text) -> bool:
         return False
     if not following.chars.partition("=")[0].strip().isidentifier():
         return True
-    return _is_written_in(option, entry) and _comes_with(entry[-1:], following, option)
+    is_put_together = _is_written_in(option, entry) or _is_written_before(following, entry)
+    return is_put_together and _comes_with(entry[-1:], following, option)
+
+
+def _is_written_before(value: Text, name: Text) -> bool:
+    """As when a variable's value is expanded into an option that another variable holds."""
+    first, second = value[:1].typed, name[:1].typed
+    return first is not None and second is not None and first.start < second.start
 
 
 def _comes_with(last: Text, following: Text, option: OptionUse) -> bool:

@@ -1,5 +1,5 @@
 from sbatchlint.analysis.layout import layout_of
-from sbatchlint.analysis.resources import CpuShare, cpu_share, node_share
+from sbatchlint.analysis.resources import CpuShare, cpu_share, may_get_more_cpus, node_share
 from sbatchlint.checks.kit import causes, edits, labels
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
@@ -23,6 +23,8 @@ def too_many_threads(job: Job) -> Findings:
             threads = _thread_count(job, variable)
             is_too_many = variable.words and threads > max(1, share.cpus // workers)
             if is_too_many and _may_read_the_count(job, launch):
+                if may_get_more_cpus(job, share):
+                    return
                 yield Finding(
                     message=_what_happens(launch, workers, threads, share),
                     at=variable.span,

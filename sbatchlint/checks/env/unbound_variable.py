@@ -15,7 +15,7 @@ _OFTEN_UNSET = _LIBRARY_PATHS | {"CLASSPATH", "LD_PRELOAD", "PERL5LIB", "PYTHONP
 
 @job_rule(
     "env/unbound-variable",
-    needs=[needs.WHOLE_SCRIPT],
+    needs=[needs.WHOLE_SCRIPT, needs.FOR_SLURM],
     explained_by=["env/misspelt-slurm-variable", "env/unset-slurm-variable"],
 )
 def unbound_variable(job: Job) -> Findings:
@@ -37,9 +37,16 @@ def unbound_variable(job: Job) -> Findings:
 def _is_likely_unset(job: Job, read: UnsetRead) -> bool:
     """Most modules add to the paths of libraries, and few to those of a language."""
     if read.name in NEEDS_OPTION and read.kind is Kind.ABSENT:
-        return read.name not in job.trace.tested and bool(job.request.all)
+        is_prepared = read.name in job.trace.tested or _gets_its_array(job, read.name)
+        return not is_prepared and bool(job.request.all)
     modules_may_set_it = read.name in _LIBRARY_PATHS and bool(job.modules)
     return read.name in _OFTEN_UNSET and not modules_may_set_it
+
+
+def _gets_its_array(job: Job, name: str) -> bool:
+    from sbatchlint.analysis.customs import often_gets_an_array_at_submission
+
+    return NEEDS_OPTION[name] == "array" and often_gets_an_array_at_submission(job)
 
 
 def _give_a_value(read: UnsetRead) -> Remedy:

@@ -32,6 +32,8 @@ def undefined_variable(job: Job) -> Findings:
     undefined = [one for one in undefined_variables(job) if not one.read.only_printed]
     never_set = [one.read for one in undefined if one.lack is Lack.NEVER_SET]
     for read, lack, assigned in undefined:
+        if assigned and _comes_from_outside(job, read.name):
+            continue
         if assigned and lack is Lack.NEAR_NAME:
             may_be_a_setting = _may_be_a_setting(read.name, assigned)
             yield Finding(
@@ -40,6 +42,14 @@ def undefined_variable(job: Job) -> Findings:
                 related=[(assigned.source.first_line().span, "set here")],
                 remedy=_rename(job, read.name, assigned),
                 at_most=Severity.ADVICE if may_be_a_setting else Severity.WARNING,
+                assumes=_NOT_EXPORTED,
+            )
+        elif assigned and lack is Lack.SET_FOR_A_COMMAND:
+            yield Finding(
+                message=f"{read.name} is empty here, as it is set only for one command's own use",
+                at=read.source.span,
+                related=[(assigned.source.first_line().span, "only for the command after it")],
+                remedy=Remedy("set it on a line of its own, with quotes if the value has spaces"),
                 assumes=_NOT_EXPORTED,
             )
         elif assigned:
@@ -53,6 +63,14 @@ def undefined_variable(job: Job) -> Findings:
     # Names in capitals, or several names, are how a script takes its settings from outside.
     if len(never_set) == 1 and never_set[0].name.islower() and not job.request.among("export"):
         yield from _never_set(job, never_set[0])
+
+
+def _comes_from_outside(job: Job, name: str) -> bool:
+    """Whether a comment shows how to set it, or a script that submits jobs exports it."""
+    from sbatchlint.analysis.customs import is_exported_by_a_driver  # Few scripts get this far.
+
+    is_offered = name.isupper() and comment_mentions(job, rf"^#+ *(?:export +)?{name}=")
+    return bool(is_offered) or is_exported_by_a_driver(job, name)
 
 
 def _may_be_a_setting(name: str, assigned: Assigned) -> bool:
@@ -84,6 +102,8 @@ def _never_set(job: Job, read: UnsetRead) -> Findings:
 
     empties_a_loop = is_a_loops_list(job, read)
     if may_be_pasted(job) or not (empties_a_loop or is_missed(job, read)):
+        return
+    if _comes_from_outside(job, read.name):
         return
     effect = "this loop has nothing to go through" if empties_a_loop else "it is empty"
     # A job often gets its settings through `--export`, and a submit script through its arguments.

@@ -67,13 +67,17 @@ def _sizes_no_group(job: Job, note: Note) -> bool:
 
 def _may_come_at_submission(job: Job, option: str) -> bool:
     """Whether the header leaves all such sizes to the command line, or is laid out for arrays."""
-    if option == "array" and _log_is_named_for_an_array(job) and not _has_a_disabled_array(job):
+    if option == "array" and not _has_a_disabled_array(job) and _is_made_for_arrays(job):
         return True
     return not (job.request.gpu_options if "gpu" in option else job.request.among(*_SIZES))
 
 
-def _log_is_named_for_an_array(job: Job) -> bool:
-    return any(re.search(r"%[0-9]*a", log.chars) for log in job.request.among("output", "error"))
+def _is_made_for_arrays(job: Job) -> bool:
+    from sbatchlint.analysis.customs import often_gets_an_array_at_submission
+
+    logs = job.request.among("output", "error")
+    has_a_log_for_each_task = any(re.search(r"%[0-9]*a", log.chars) for log in logs)
+    return has_a_log_for_each_task or often_gets_an_array_at_submission(job)
 
 
 def _has_a_disabled_array(job: Job) -> bool:

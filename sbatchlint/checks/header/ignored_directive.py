@@ -1,3 +1,5 @@
+import re
+
 from sbatchlint.analysis.hints import comment_mentions
 from sbatchlint.checks.kit import edits, needs
 from sbatchlint.checks.kit.finding import Change, Finding, Remedy
@@ -15,14 +17,18 @@ _REASONS = {
 }
 
 
-@job_rule("header/ignored-directive", needs=[needs.WHOLE_SCRIPT, needs.NO_TEMPLATE_LOGIC])
+@job_rule(
+    "header/ignored-directive",
+    needs=[needs.WHOLE_SCRIPT, needs.NO_TEMPLATE_LOGIC],
+    explained_by=["shell/merge-conflict"],
+)
 def ignored_directive(job: Job) -> Findings:
     """sbatch takes the line for a comment, so the job gets the site's default instead."""
     if is_header_switched_off(job) or _is_switched_off_on_purpose(job):
         return
     for cause, reason in _REASONS.items():
         lines = [line for line in _of_this_job(job) if line.cause is cause]
-        if not lines:
+        if not lines or (cause is WhyIgnored.LATE and _are_spares(job, lines)):
             continue
         first, *others = lines
         what = f"{len(lines)} directives, as they are" if others else "this directive, as it is"
@@ -47,6 +53,13 @@ def _is_switched_off_on_purpose(job: Job) -> bool:
         return False
     is_doubled = all(line.marker.chars.count("#") > 1 for line in job.ignored)
     return is_doubled or comment_mentions(job, r"^#(?:\$|BSUB|OAR|COBALT|PJM) +-") is not None
+
+
+def _are_spares(job: Job, lines: list[Ignored]) -> bool:
+    """Several values for an option that the header has already are kept below it to copy from."""
+    names = [name for line in lines for name in re.findall(r"\s--([\w-]+)", line.line.chars)]
+    are_alternatives = len(set(names)) < len(names) == len(lines)
+    return are_alternatives and all(name in job.request for name in names)
 
 
 def _of_this_job(job: Job) -> list[Ignored]:

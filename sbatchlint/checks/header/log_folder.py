@@ -50,13 +50,16 @@ def log_folder(job: Job) -> Findings:
 
 
 def _may_be_made_before(job: Job, folder: str) -> bool:
-    """A submit script may make the folder, and a comment may tell the reader to."""
+    """A submit script or an earlier job may make it, and a comment may tell the reader to."""
+    from sbatchlint.analysis.customs import holds_other_logs  # Few jobs get this far.
+
     is_submitted_by_a_script = job.submission is not None or bool(job.elsewhere.options)
     is_in_the_instructions = comment_mentions(job, r"mkdir.*\bsbatch\b|(?i:before subm)")
     return (
         is_submitted_by_a_script
         or bool(is_in_the_instructions)
         or may_be_in_the_project(job, folder)
+        or holds_other_logs(job, folder)
     )
 
 

@@ -41,14 +41,17 @@ def _undercuts_tasks_per_node(request: Request, tasks: int) -> bool:
 
 def _loses_tasks(job: Job, request: Request, tasks: int) -> Finding:
     option = request.given["ntasks"]
+    uses_tasks = any(launch.step or launch.program.facts.trainer for launch in job.launches)
     # With memory for each CPU, more tasks would also ask for several times the memory.
     changes = [] if "mem-per-cpu" in request else [edits.remove_option(job, option)]
-    uses_tasks = any(launch.step or launch.program.facts.trainer for launch in job.launches)
+    remedy = Remedy("leave --ntasks out", changes)
+    if job.launches and not uses_tasks:  # More tasks might only reserve CPUs that stay idle.
+        remedy = Remedy("leave one of the two out; --cpus-per-task gives one program more CPUs")
     return Finding(
         message=f"the job has {counted(tasks, 'task')}, "
         f"not {request.number('ntasks-per-node')} on each node: --ntasks wins",
         at=option.span,
         related=[(request.given["ntasks-per-node"].span, "only an upper bound now")],
-        remedy=Remedy("leave --ntasks out", changes),
+        remedy=remedy,
         at_most=Severity.WARNING if uses_tasks else Severity.ADVICE,
     )

@@ -5,12 +5,10 @@ from __future__ import annotations
 import posixpath
 import re
 
-from sbatchlint.analysis.hints import comment_mentions
 from sbatchlint.analysis.made_files import needs_like
 from sbatchlint.analysis.needed_files import word_naming
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Change, Finding, Label, Remedy
-from sbatchlint.core.severity import Severity
 from sbatchlint.core.text import Text
 from sbatchlint.job.model import Job
 from sbatchlint.project.absence import Absence
@@ -18,12 +16,9 @@ from sbatchlint.project.needs import Role
 from sbatchlint.project.paths import ProjectPath
 from sbatchlint.project.whereabouts import Basis
 
-_ASKS_FOR_CHANGES = r"\bEDIT\b.*\b(?:script|program)|(?i:\byour own (?:script|program))"
-
 
 def finding(job: Job, absence: Absence, verdict: str) -> Finding:
     """`verdict` is the second half of the message."""
-    is_to_be_adapted = comment_mentions(job, _ASKS_FOR_CHANGES) is not None
     return Finding(
         message=f"{_wanted(absence)}, {verdict}",
         at=absence.need.written.span,
@@ -31,7 +26,6 @@ def finding(job: Job, absence: Absence, verdict: str) -> Finding:
         related=[*_use(job, absence), *_witness(absence)],
         remedy=_remedy(job, absence),
         assumes=_assumption(absence),
-        at_most=Severity.ADVICE if is_to_be_adapted else Severity.WARNING,
     )
 
 

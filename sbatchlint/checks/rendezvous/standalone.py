@@ -17,7 +17,8 @@ def standalone(job: Job, launch: Launch) -> Findings:
         return
     launcher, nodes = mismatch.launcher, mismatch.started
     how = "--standalone" if launcher.backend_flag.flag == "--standalone" else "no --rdzv-endpoint"
-    message = f"{how} on {nodes} nodes makes {nodes} separate trainings that never meet"
+    count = f"{nodes} or more" if launch.step and launch.step.nodes is None else str(nodes)
+    message = f"{how} on {count} nodes makes {count} separate trainings that never meet"
     related = [*labels.nodes(job), *labels.origin(launcher.nodes)]
     if mismatch.kind is Mismatch.WAITS_ALONE:
         expected = launcher.node_range.fewest

@@ -2,7 +2,7 @@ import re
 
 from sbatchlint.analysis.cpu_use import demand_of, demanding_launches, inner_demand, starts_steps
 from sbatchlint.analysis.layout import layout_of
-from sbatchlint.analysis.resources import CpuShare, cpu_share
+from sbatchlint.analysis.resources import CpuShare, cpu_share, may_get_more_cpus
 from sbatchlint.checks.kit import edits, labels
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, for_each
@@ -36,7 +36,8 @@ def too_many_threads(job: Job, launch: Launch) -> Findings:
     inner = inner_demand(job, launch)
     each = (inner and inner.thread_count) or layout_of(job, launch).workers or 1
     threads = count * each
-    if count > 1 and _is_too_many(inner or demand, threads, share):
+    is_too_many = count > 1 and _is_too_many(inner or demand, threads, share)
+    if is_too_many and not may_get_more_cpus(job, share):
         fewer = max(1, share.cpus // each)
         is_wasteful = _is_wasteful(inner or demand, threads, share)
         yield Finding(
@@ -44,7 +45,7 @@ def too_many_threads(job: Job, launch: Launch) -> Findings:
             f"on {counted(share.cpus, 'CPU')}",
             at=flag.words[-1].span,
             related=labels.options([share.option]),
-            remedy=_use_fewer(inner or demand, flag.value, fewer),
+            remedy=_use_fewer(inner or demand, flag.value, fewer, share),
             at_most=Severity.WARNING if is_wasteful else Severity.ADVICE,
             assumes=share.assumption,
         )
@@ -64,15 +65,17 @@ def _is_too_many(demand: Demand, threads: int, share: CpuShare) -> bool:
     """Many take two for each of many cores on purpose, and commands often wait for their files."""
     if demand.spreads is Spreads.COMMANDS:
         return threads > 2 * share.cpus
-    is_two_for_each_core = threads == 2 * share.cpus and share.cpus > _FEW_CPUS
+    may_have_whole_cores = share.cpus > _FEW_CPUS or (share.is_assumed and share.cpus == 1)
+    is_two_for_each_core = threads == 2 * share.cpus and may_have_whole_cores
     return threads > _HARMLESS_EXCESS * share.cpus and not is_two_for_each_core
 
 
-def _use_fewer(demand: Demand, count: Text | None, fewer: int) -> Remedy:
+def _use_fewer(demand: Demand, count: Text | None, fewer: int, share: CpuShare) -> Remedy:
     if fewer == 1:
         return Remedy(_ASK_FOR_MORE)  # It is far more likely the request that is too small.
     # An unknown program may wait for the network, or only hand the number on to other jobs.
-    changes = [edits.replace(count, str(fewer))] if demand.is_known else []
+    is_sure = demand.is_known and not share.is_assumed
+    changes = [edits.replace(count, str(fewer))] if is_sure else []
     return Remedy(f"lower it to {fewer}, or {_ASK_FOR_MORE}", changes)
 
 

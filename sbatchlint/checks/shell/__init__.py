@@ -64,6 +64,7 @@ SIGNS: dict[str, Sign] = {
     "broken-test": _may_have_a_broken_test,
     "command-never-run": lambda job: not job.launches,
     "literal-secret": written_somewhere("token", "secret", "passw", "key", "login"),
+    "merge-conflict": lambda job: job.unparsed,
     "missing-dollar": _may_lack_a_dollar,
     "needs-root": _may_install_packages,
     "quoted-list": some_event(OneTurn),

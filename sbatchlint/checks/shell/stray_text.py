@@ -1,6 +1,6 @@
 import re
 
-from sbatchlint.analysis.script_commands import calls
+from sbatchlint.analysis.script_commands import calls, is_written_out
 from sbatchlint.checks.kit import needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings
@@ -24,6 +24,12 @@ _DATA_SUFFIXES = tuple(
 )
 def stray_text(job: Job) -> Findings:
     """Bash runs the text as a command. That fails, and under `set -e` it ends the job."""
+    for command in _data_files_run(job):
+        yield Finding(
+            message="bash runs the name of a data file as a command, which fails",
+            at=command.argv[0].span,
+            remedy=Remedy("if it belongs to the line above, end that line with a backslash"),
+        )
     for command in calls(job):
         if (what := _what_it_is(command)) and not may_be_pasted(job):
             effect = "fails, and `set -e` ends the script" if command.stops_on_failure else "fails"
@@ -37,6 +43,25 @@ def stray_text(job: Job) -> Findings:
                 yield from _pasted_first_line(word)
 
 
+def _data_files_run(job: Job) -> list[Command]:
+    """Those whose path holds a variable, as the files of a command over several lines often do."""
+    return [
+        command
+        for command in job.trace.commands.values()
+        if _is_a_data_file(command.name) and _is_one_built_path(command.argv[0])
+        if not may_be_pasted(job)
+    ]
+
+
+def _is_one_built_path(word: Arg) -> bool:
+    """An unknown part outside quotes may hold a whole command, of which the file is an argument."""
+    return not is_written_out(word) and not word.may_split
+
+
+def _is_a_data_file(name: str) -> bool:
+    return name.endswith(_DATA_SUFFIXES) and not name.startswith("-") and "=" not in name
+
+
 def _what_it_is(command: Command) -> str | None:
     name = command.name
     if not name.isprintable() or (name[:1].isalpha() and "[" in name):
@@ -45,7 +70,7 @@ def _what_it_is(command: Command) -> str | None:
         return "a prompt"
     if name == "import" or (name == "from" and "import" in (w.chars for w in command.argv)):
         return "a line of Python"
-    if name.endswith(_DATA_SUFFIXES) and not name.startswith("-") and "=" not in name:
+    if _is_a_data_file(name):
         return "the name of a data file"
     if name in _OTHER_COMMENT_MARKS:
         return "another language's comment"

@@ -7,7 +7,7 @@ from sbatchlint.job.model import Job
 from sbatchlint.shell.reading import tree
 
 
-@script_rule("shell/syntax-error")
+@script_rule("shell/syntax-error", explained_by=["shell/merge-conflict"])
 def syntax_error(job: Job) -> Findings:
     """Bash runs the script up to the statement that it cannot read, and ends there with code 2."""
     for statement in job.events(tree.Unparsed):

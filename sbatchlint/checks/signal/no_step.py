@@ -1,3 +1,4 @@
+from sbatchlint.analysis.python_programs import python_starts
 from sbatchlint.analysis.signals import early_signal, trap_for
 from sbatchlint.checks.kit import labels, needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
@@ -18,11 +19,12 @@ def no_step(job: Job) -> Findings:
         return
     if job.events(SrunCall) or any(map(_may_start_a_step, job.launches)):
         return
-    work = job.launches[-1]
     if trap_for(job, signal.name):
-        remedy = Remedy("send it to the script, with B:")
+        work, remedy = job.launches[-1], Remedy("send it to the script, with B:")
+    elif listeners := _may_listen(job):
+        work, remedy = listeners[-1], Remedy("start the program with srun")
     else:
-        remedy = Remedy("start the program with srun")
+        return  # The directive is left over from another job, and the signal would only kill.
     yield Finding(
         message=f"{work.name} never gets {signal.name}: it goes only to tasks that srun starts",
         at=work.start.span,
@@ -30,6 +32,16 @@ def no_step(job: Job) -> Findings:
         remedy=remedy,
         about=work,
     )
+
+
+def _may_listen(job: Job) -> list[Launch]:
+    """The job's work, less the project's Python programs in which no handler was found."""
+    read = {start.program.file.name for start in python_starts(job)}
+    return [
+        launch
+        for launch in job.launches
+        if launch.program.facts.handles_signals or launch.program.name not in read
+    ]
 
 
 def _may_start_a_step(launch: Launch) -> bool:
