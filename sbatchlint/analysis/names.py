@@ -93,6 +93,8 @@ def _explain_an_assigned_name(job: Job, read: UnsetRead, assigned: Assigned) -> 
     is_sure = read.certain and _is_at_the_top(job, assigned)
     if not is_sure or _expands(assigned.source, read.name):
         return None
+    if _is_assigned_in_a_skipped_branch(job, assigned):
+        return None
     set_at, read_at = assigned.source.span, read.source.span
     is_set_before = set_at and read_at and set_at.start < read_at.start
     return Undefined(read, Lack.SET_FOR_A_COMMAND if is_set_before else Lack.SET_LATER, assigned)
@@ -118,6 +120,14 @@ def _names_assigned(job: Job) -> set[str]:
     names = {node.name for node in nodes if isinstance(node, tree.Assignment | tree.For)}
     commands = (node for node in nodes if isinstance(node, tree.Simple) and node.words)
     return names | {command.words[0].source.chars for command in commands}
+
+
+def _is_assigned_in_a_skipped_branch(job: Job, first_walked: Assigned) -> bool:
+    """A branch above that gives it a value is for runs in which it does not come from outside."""
+    nodes = (node for node in all_nodes(job) if isinstance(node, tree.Assignment))
+    places = [node.source.span for node in nodes if node.name == first_walked.name]
+    walked = first_walked.source.span
+    return any(place and walked and place.start < walked.start for place in places)
 
 
 def _is_at_the_top(job: Job, assigned: Assigned) -> bool:

@@ -33,7 +33,8 @@ def _wanted(absence: Absence) -> str:
     """What the command looks for, in the script's own words."""
     need = absence.need
     name = f"the module {need.written.shown}" if need.role is Role.MODULE else need.written.shown
-    if "/../" in name and need.written.known is None and not absence.unknown_parts:
+    is_worked_out = need.written.known is None or name.startswith(absence.place.root.path)
+    if "/../" in name and is_worked_out and not absence.unknown_parts:
         name = absence.place.relative  # The way from the script's own folder is hard to read.
     if need.role is Role.COMMAND:
         return f"the job starts {name}"

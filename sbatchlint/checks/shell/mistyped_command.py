@@ -15,6 +15,8 @@ from sbatchlint.job.model import Job
 def mistyped_command(job: Job) -> Findings:
     """The line fails, and the job goes on without the environment or the folder that it sets up."""
     for command in calls(job):
+        if command.name == "SBATCH" and job.ignored:
+            continue  # It is a directive that has lost its `#`.
         if meant := command_meant(command.name):
             yield Finding(
                 message=f"`{command.name}` looks like a slip for `{meant}`, and is not found",

@@ -92,4 +92,6 @@ def _joined(command: Command, spaced: _Spaced) -> list[Change]:
     spans = [span for word in spaced.words if (span := word.typed)]
     if len(spans) < len(spaced.words) or command.node.words[-1].source is not spaced.words[-1]:
         return [edits.CANNOT]
+    if spaced.name == "PATH" and "PATH" not in spaced.words[-1].chars:
+        return [edits.CANNOT]  # Once it took effect, no later command would be found.
     return [(Span(left.end, right.start), "") for left, right in pairwise(spans)]
