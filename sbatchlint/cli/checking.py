@@ -117,7 +117,9 @@ def _without_repeats(reports: list[FileReport]) -> list[FileReport]:
 
 
 def _identity(found: "Diagnostic") -> tuple[object, ...]:
-    return os.path.realpath(found.path), found.rule, found.line, found.column, found.message
+    """Only the copy that was reached from another file assumes how that file finds this one."""
+    statement = found.message.partition(" (assuming ")[0]
+    return os.path.realpath(found.path), found.rule, found.line, found.column, statement
 
 
 def _apply_baseline(reports: list[FileReport], path: str, update: bool) -> int:
