@@ -78,8 +78,8 @@ class Variables:
         journal = self._journals.pop()
         changes = {name: self.get(name) for name in journal}
         for name, earlier in journal.items():
-            if earlier is None:
-                del self._own[name]
+            if earlier is None:  # An inner branch may have taken the name out already.
+                self._own.pop(name, None)
             else:
                 self._own[name] = earlier
         return changes
