@@ -95,11 +95,14 @@ class Source:
         """Whether the file holds bytes that are not UTF-8."""
         return re.search(_STRAY_BYTE, self.chars) is not None
 
+    @cached_property
+    def _lowered(self) -> str:
+        return self.chars.lower()
+
     def mentions(self, parts: tuple[str, ...]) -> bool:
         """Whether the file holds one of these, in any case. Each of its jobs may ask again."""
         if parts not in self._mentions:
-            lowered = self.chars.lower()
-            self._mentions[parts] = any(part in lowered for part in parts)
+            self._mentions[parts] = any(part in self._lowered for part in parts)
         return self._mentions[parts]
 
     def position(self, offset: int) -> tuple[int, int]:

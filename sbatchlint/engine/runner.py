@@ -145,8 +145,8 @@ def _check_in_run(
     resolver: Resolver, fixing: Fixing, checkouts: dict[str, Checkout], target: Target
 ) -> FileReport | None:
     """The targets of one process share what has been read of their projects."""
-    if checkouts:
-        gc.collect(0)  # What the last file left is quickest to search while it is in the CPU's cache.
+    if checkouts:  # The last file's garbage is quickest to find while it is in the CPU's cache.
+        gc.collect(0)
     with _collector_paused(), sharing(checkouts):
         return check_target(target, resolver, fixing)
 
