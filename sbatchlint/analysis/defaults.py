@@ -36,8 +36,6 @@ def _is_usual(script: Job, default: Default) -> bool:
     name = default.name
     if default.value.chars.lower() in _SWITCH_VALUES:
         return False
-    if script.submission and name in script.submission.environment:
-        return False
     if default.by_option or name.isdigit():
         return True
     if name in NEEDS_OPTION:

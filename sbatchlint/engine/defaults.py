@@ -53,10 +53,19 @@ def resting_on_defaults(
         middle = len(names) // 2
         return needed_among(names[:middle], place) + needed_among(names[middle:], place)
 
+    needs = ((hit, needed_among(tuple(defaults), _place(hit))) for hit in new)
     return [
-        _assuming(hit, [defaults[name] for name in needed_among(tuple(defaults), _place(hit))])
-        for hit in new
+        _assuming(hit, [defaults[name] for name in names])
+        for hit, names in needs
+        if not _is_overridden(hit.job, names)
     ]
+
+
+def _is_overridden(job: Job, names: list[str]) -> bool:
+    """Whether a submit script of the project exports one of these variables."""
+    from sbatchlint.analysis.customs import is_exported_by_a_driver  # Only a finding needs it.
+
+    return any(is_exported_by_a_driver(job, name) for name in names)
 
 
 def _place(hit: RuleHit) -> _Place:

@@ -14,8 +14,8 @@ def is_notes(job: Job) -> bool:
 
     Such a file is copied from, and never run or submitted as a whole.
     """
-    if job.submission or job.header.lines:
-        return False
+    if job.submission or job.header.lines or "\n<<<<<<< " in job.script.text.chars:
+        return False  # A merge conflict brings syntax errors into any script.
     has_a_shebang = job.script.text.chars.startswith("#!")
     if len(job.unparsed) > _MOST_SYNTAX_ERRORS or _is_typed_by_hand(job):
         return True

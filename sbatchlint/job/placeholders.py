@@ -9,6 +9,7 @@ from sbatchlint.job.templates import capitals_for_numbers
 
 _ANGLES = r"<[A-Za-z][\w .:/@-]*(?<! )>"
 _SPACED_BRACES = r"(?<!\{)\{ +[A-Za-z][\w -]* \}"
+_WORDS_IN_BRACES = r"(?<![$\{])\{(?:[0-9]+\. ?)?[A-Za-z]+(?: [\w']+)+\}"
 _WORDS_IN_BRACKETS = r"\[[A-Za-z]{2,}(?: [A-Za-z]+)+\]"
 _FILL_ME_IN = (
     r"(?i)(?:--(?:account|partition|qos|reservation|mail-user|time|mem[\w-]*|nodes"
@@ -50,7 +51,7 @@ def angle_brackets(chars: str) -> Iterator[Replacement]:
 def _in_a_directive(line: str) -> list[tuple[int, int]]:
     found = []
     if "<" in line or "{" in line or "[" in line:
-        enclosed = f"{_ANGLES}|{_SPACED_BRACES}|{_WORDS_IN_BRACKETS}"
+        enclosed = f"{_ANGLES}|{_SPACED_BRACES}|{_WORDS_IN_BRACES}|{_WORDS_IN_BRACKETS}"
         found = [match.span() for match in re.finditer(enclosed, line)]
     is_hinted = any(hint in line.lower() for hint in _FILL_ME_IN_HINTS)
     blanks = list(re.finditer(_FILL_ME_IN, line)) if is_hinted else []

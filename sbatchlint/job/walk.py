@@ -81,7 +81,7 @@ def _environment(job: Job, request: Request) -> dict[str, Text]:
     export = request.given["export"].value if "export" in request else None
     return {
         **dict.fromkeys(sorted(job.elsewhere.variables), hole()),
-        **(job.submission.environment if job.submission and not export else {}),
+        **_passed_on(job, export),
         **assignments(export.split(",") if export else []),
         **batch_variables(request, job.allocation, job.versions),
         **dict.fromkeys(DEVICES_SET_BY_SLURM, hole()),
@@ -89,6 +89,16 @@ def _environment(job: Job, request: Request) -> dict[str, Text]:
         "SLURM_SUBMIT_DIR": folder,
         "PWD": _working_folder(request, folder),
     }
+
+
+def _passed_on(job: Job, export: Text | None) -> dict[str, Text]:
+    """What `--export` lets through of the submit script's variables: all, or those it names."""
+    environment = job.submission.environment if job.submission else {}
+    entries = export.split(",") if export else []
+    if not entries or any(entry.chars.upper() == "ALL" or entry.symbol for entry in entries):
+        return environment
+    names = {entry.chars for entry in entries}
+    return {name: value for name, value in environment.items() if name in names}
 
 
 def _submit_folder(job: Job) -> Text:
