@@ -26,6 +26,7 @@ from sbatchlint.slurm.request import MEMORY_OPTIONS
 from sbatchlint.slurm.values import LATER_FORMS, MAIL_TYPES
 
 _MISREMEMBERED_MAIL_TYPES = {"START": "BEGIN", "FINISH": "END", "ABORT": "FAIL", "ERROR": "FAIL"}
+_TAKE_A_NAME = ("account", "constraint", "partition", "qos", "reservation")
 
 
 @request_rule("option/unknown")
@@ -75,6 +76,7 @@ def malformed(job: Job, option_list: OptionList) -> Findings:
                 remedy=Remedy(mistake.suggestion or "write --option=value"),
             )
     for option in option_list.request.all:
+        yield from _equals_sign_in_the_name(option)
         if swallows_an_option(job, option) and not is_left_to_fill_in(job, option):
             slip, is_refused = lacks_value(option), option in option_list.request.errors
             yield Finding(
@@ -87,6 +89,20 @@ def malformed(job: Job, option_list: OptionList) -> Findings:
                 remedy=Remedy(slip.suggestion),
                 at_most=Severity.ERROR if is_refused else Severity.WARNING,
             )
+
+
+def _equals_sign_in_the_name(option: OptionUse) -> Findings:
+    """After a one-letter option, as in `-p=gpu`, the sign is a part of the value."""
+    is_glued_on = len(option.words) == 1 and re.match(r"=+[^=]", option.chars)
+    if option.value and option.name in _TAKE_A_NAME and is_glued_on:
+        signs = option.value[: len(option.chars) - len(option.chars.lstrip("="))]
+        is_short = not option.words[0].chars.startswith("--")
+        yield Finding(
+            message=f"--{option.name} gets the name `{option.value.shown}`, with the `=` in it",
+            at=option.span,
+            remedy=Remedy("take the `=` out", [edits.replace(signs, " " if is_short else "")]),
+            at_most=Severity.WARNING,
+        )
 
 
 @request_rule("option/invalid-value")

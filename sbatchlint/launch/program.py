@@ -3,7 +3,7 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
-from sbatchlint.core.text import HOLE, Arg, hole
+from sbatchlint.core.text import HOLE, Arg, Text, hole
 from sbatchlint.launch.flags import FlagValue
 from sbatchlint.project.facts import ProgramFacts
 
@@ -27,6 +27,7 @@ class Program(NamedTuple):
     open: bool = False  # a file or an unknown word may ask for more of them
     ranks_multiple: FlagValue | None = None  # what the number of ranks must be a multiple of
     joins: FlagValue | None = None  # the host:port of the head that it connects to
+    inline_code: Text | None = None  # what Python gets after `-c`, or on its standard input
 
     @property
     def name(self) -> str:

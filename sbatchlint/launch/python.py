@@ -23,8 +23,11 @@ def python(world: JobWorld, shell: Shell, argv: list[Arg]) -> Text:
     while argv[position:] and _is_a_flag(argv[position]):
         flag = argv[position]
         letter, attached = _valued_option(flag)
-        if letter == "c" or flag.chars in ("-V", "--version"):
+        if flag.chars in ("-V", "--version"):
             return world.record(shell, argv, Program(ProgramKind.TOOL, argv))
+        if letter == "c":
+            code = attached or next((word.value for word in argv[position + 1 :]), None)
+            return world.record(shell, argv, Program(ProgramKind.TOOL, argv, inline_code=code))
         if letter == "m" and attached:
             name = flag.with_value(attached)
             return _module(world, shell, [*argv[:position], name, *argv[position + 1 :]], position)
@@ -52,7 +55,8 @@ def _script(world: JobWorld, shell: Shell, argv: list[Arg], rest: list[Arg]) -> 
     """`rest` are the words after the interpreter's own flags."""
     reads_standard_input = not rest or (rest[0].chars == "-" and not world.step)
     if reads_standard_input:
-        return world.record(shell, argv, Program(ProgramKind.BINARY, argv))
+        code = shell.input if shell.input_given else None
+        return world.record(shell, argv, Program(ProgramKind.BINARY, argv, inline_code=code))
     folder, _, name = rest[0].chars.rpartition("/")
     if folder and name in by_program():  # A launcher's command is itself a Python script.
         return world.dispatch(world, shell, rest)

@@ -34,13 +34,22 @@ class BrokenLine(NamedTuple):
 def broken_line(file: ProjectPath) -> BrokenLine | None:
     if tree_of(file) is not None:
         return None
-    code = (file.peek() or "").removeprefix("\ufeff")
+    return broken_line_in((file.peek() or "").removeprefix("\ufeff"))
+
+
+def broken_line_in(code: str) -> BrokenLine | None:
+    error = syntax_error_in(code)
+    return _judge(error, code) if error else None
+
+
+def syntax_error_in(code: str) -> SyntaxError | None:
+    """By the rules of our own Python."""
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             ast.parse(code)
     except SyntaxError as error:
-        return _judge(error, code)
+        return error
     except (ValueError, RecursionError, MemoryError):
         pass  # The file holds bytes that are not text, or is nested too deeply to judge.
     return None

@@ -56,6 +56,7 @@ SIGNS: dict[str, Sign] = {
     "not-exported": lambda job: any(note.withheld for note in empty_variables(job)),
     "other-scheduler-variable": _reads_a_foreign_variable("PBS_", "LS", "NSLOTS", "PE_", "SGE_"),
     "path-behind-prefix": _has_a_path_from_a_dot,
+    "path-replaced": lambda job: any(one.name == "PATH" for one in job.events(Assigned)),
     "spool-path": written_somewhere("$0", "${0", "bash_source", "${!"),
     "too-many-threads": some_launch(_may_ask_for_threads),
     "unbound-variable": lambda job: any(read.stopped_by for read in job.trace.unset_reads),

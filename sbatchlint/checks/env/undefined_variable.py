@@ -23,7 +23,7 @@ _NOT_EXPORTED = "that the submitting shell does not export it"
 @script_rule(
     "env/undefined-variable",
     needs=[needs.WHOLE_SCRIPT, needs.NO_TEMPLATE],
-    explained_by=["host/unset-variable", "shell/spaces-in-assignment"],
+    explained_by=["host/unset-variable", "shell/spaces-in-assignment", "shell/invalid-assignment"],
 )
 def undefined_variable(job: Job) -> Findings:
     """The variable is empty, so an argument is lost or a path leads somewhere else."""

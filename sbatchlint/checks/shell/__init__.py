@@ -6,7 +6,7 @@ from sbatchlint.checks.kit.signs import Sign, some_event, written_somewhere
 from sbatchlint.core.text import HOLE
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
-from sbatchlint.shell.reading.tree import Break, Unparsed
+from sbatchlint.shell.reading.tree import Break, Unparsed, Word
 from sbatchlint.shell.walking.trace import (
     Assigned,
     ConstantTest,
@@ -17,6 +17,7 @@ from sbatchlint.shell.walking.trace import (
 )
 
 PACKAGE_MANAGERS = ("apt", "apt-get", "dnf", "yum", "zypper")
+_HAS_ODD_BRACKETS = written_somewhere("..$", "{$", '$"', "{cat ", "{ls ")
 _NAMES_BASH = ("#!/bin/bash\n", "#!/bin/bash ", "#!/usr/bin/env bash\n")
 
 
@@ -28,6 +29,26 @@ def _may_have_a_broken_test(job: Job) -> bool:
 def _has_a_loose_equals_sign(job: Job) -> bool:
     words = (word.source.chars for one in job.trace.commands.values() for word in one.node.words)
     return any(word.startswith(("=", "+=")) or word.endswith("=") for word in words)
+
+
+def _has_an_equals_sign_in_a_name(job: Job) -> bool:
+    """Whether the first word of a command, or the word after `set` or `export`, holds one."""
+    for command in job.trace.commands.values():
+        first, *others = command.node.words
+        word = others[0] if others and first.source.chars in ("set", "export") else first
+        if isinstance(word, Word) and "=" in word.source.chars:
+            return True
+    return False
+
+
+def _may_have_a_mistyped_expansion(job: Job) -> bool:
+    names = (command.node.words[0].source.chars for command in job.trace.commands.values())
+    return any(name[:1].isupper() for name in names) or bool(_HAS_ODD_BRACKETS(job))
+
+
+def _hands_a_star_to_a_tool(job: Job) -> bool:
+    commands = calls_of(job, "cat", "cp", "mv", "rm")
+    return any("*" in word.chars for command in commands for word in command.argv)
 
 
 def _has_an_unexpanded_tilde(job: Job) -> bool:
@@ -63,11 +84,14 @@ SIGNS: dict[str, Sign] = {
     "broken-continuation": some_event(Break),
     "broken-test": _may_have_a_broken_test,
     "command-never-run": lambda job: not job.launches,
+    "invalid-assignment": _has_an_equals_sign_in_a_name,
     "literal-secret": written_somewhere("token", "secret", "passw", "key", "login"),
     "merge-conflict": lambda job: job.unparsed,
     "missing-dollar": _may_lack_a_dollar,
+    "mistyped-expansion": _may_have_a_mistyped_expansion,
     "needs-root": _may_install_packages,
     "quoted-list": some_event(OneTurn),
+    "quoted-pattern": _hands_a_star_to_a_tool,
     "quoted-tilde": _has_an_unexpanded_tilde,
     "spaces-in-assignment": _has_a_loose_equals_sign,
     "syntax-error": some_event(Unparsed),

@@ -1,3 +1,6 @@
+import re
+from itertools import pairwise
+
 from sbatchlint.analysis.script_commands import (
     calls,
     is_written_out,
@@ -9,6 +12,7 @@ from sbatchlint.checks.kit.rule import Findings
 from sbatchlint.checks.kit.scripts import script_rule
 from sbatchlint.core.text import Arg
 from sbatchlint.job.model import Job
+from sbatchlint.shell.walking.trace import Command
 
 
 @script_rule("shell/mistyped-command", explained_by=["shell/spaces-in-assignment"])
@@ -26,6 +30,22 @@ def mistyped_command(job: Job) -> Findings:
             )
         elif len(command.argv) > 1 and is_written_out(command.argv[1]):
             yield from _subcommand(command.name, command.argv[1])
+    for before, command in pairwise(calls(job) if job.modules else []):
+        if before.name == "module" and _is_a_modules_name(command):
+            yield Finding(
+                message=f"bash runs the name of the module {command.name}, which fails",
+                at=command.argv[0].span,
+                remedy=Remedy(
+                    "put `module load` before it", [edits.before(command.argv[0], "module load ")]
+                ),
+                assumes="that no program has this path",
+            )
+
+
+def _is_a_modules_name(command: Command) -> bool:
+    """A name and a version, such as `zlib/1.2.11`, with nothing after them."""
+    has_a_version = re.fullmatch(r"[A-Za-z][\w+-]*/\d+(?:\.\d+)+(?:-[\w.-]+)?", command.name)
+    return has_a_version is not None and len(command.argv) == 1
 
 
 def _subcommand(tool: str, word: Arg) -> Findings:

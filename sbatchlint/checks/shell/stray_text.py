@@ -12,6 +12,7 @@ from sbatchlint.shell.walking.trace import Command
 
 _SMALL_WORDS = frozenset("and are for from if is of on that the this to will with your".split())
 _OTHER_COMMENT_MARKS = ("//", "%", "/*", "REM")
+_END_MARKERS = ("EOF", "EOT", "EOL")
 _DATA_SUFFIXES = tuple(
     ".bam .csv .err .fa .fasta .fastq .fq .gz .json .log .tsv .txt .vcf .yaml .yml".split()
 )
@@ -72,6 +73,10 @@ def _what_it_is(command: Command) -> str | None:
         return "a line of Python"
     if _is_a_data_file(name):
         return "the name of a data file"
+    if name in _END_MARKERS and len(command.argv) == 1:
+        return "the end of a here-document that was never started"
+    if len(name) > 1 and name.endswith("/") and name != "//":
+        return "the name of a folder"
     if name in _OTHER_COMMENT_MARKS:
         return "another language's comment"
     if len(name) > 2 and len(set(name)) == 1 and not name.isalnum():

@@ -1,7 +1,7 @@
 """step/: srun lines and background commands, against the job that they run in."""
 
 from sbatchlint.checks.kit import needs
-from sbatchlint.checks.kit.signs import Sign, some_event, some_launch, some_srun
+from sbatchlint.checks.kit.signs import Sign, some_event, some_launch, some_srun, written_somewhere
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch, SrunCall
 
@@ -22,6 +22,7 @@ SIGNS: dict[str, Sign] = {
     "ignored-tasks-per-node": some_srun(lambda call: call.step.ignores_tasks_per_node),
     "interactive-shell": _may_start_a_shell,
     "missing-wait": some_launch(lambda launch: launch.background),
+    "same-rank": written_somewhere("procid", "nodeid", "localid"),
     "shell-command": some_event(SrunCall),
     "waits-for-memory": some_srun(lambda call: call.background),
 }

@@ -8,11 +8,11 @@ from sbatchlint.launch.events import Launch
 
 # These run until they are stopped. Notebooks are left out, as their users end them by hand.
 _SERVERS = (
-    "llama-server", "mlflow server", "ollama serve", "redis-server", "sglang.launch_server",
-    "tensorboard", "text-generation-launcher", "tritonserver", "vllm serve",
-    "vllm.entrypoints.api_server", "vllm.entrypoints.openai.api_server",
+    "flask run", "gunicorn", "llama-server", "mlflow server", "ollama serve", "redis-server",
+    "sglang.launch_server", "tensorboard", "text-generation-launcher", "tritonserver", "uvicorn",
+    "vllm serve", "vllm.entrypoints.api_server", "vllm.entrypoints.openai.api_server",
 )  # fmt: skip
-_FLAGS_THAT_END_IT = ("-h", "--help", "--version", "--daemonize", "--inspect")
+_FLAGS_THAT_END_IT = ("-h", "--help", "--version", "--daemonize", "--daemon", "-D", "--inspect")
 _WRAPPERS_THAT_RETURN = ("timeout", "setsid")
 
 
@@ -40,8 +40,9 @@ def _is_server(launch: Launch) -> bool:
         return "--block" in arguments
     if not any(name in _SERVERS for name in names):
         return False
-    # The configuration file of Redis may tell it to detach.
-    may_detach = any(word in _FLAGS_THAT_END_IT or word.endswith(".conf") for word in arguments)
+    # The configuration file of Redis or Gunicorn may tell it to detach.
+    has_settings = any(word.endswith((".conf", ".py")) for word in arguments)
+    may_detach = has_settings or any(word in _FLAGS_THAT_END_IT for word in arguments)
     return not may_detach
 
 

@@ -7,8 +7,15 @@ import re
 from sbatchlint.core.text import Text
 from sbatchlint.shell.reading.tree import Break, BreakCause
 
-# The comment that ends this line, the empty and comment lines below it, and then an option.
-_OPTION_BELOW = r"(#.*)?\n((?:[ \t]*(?:#.*)?\n){0,50})[ \t]*(--?[A-Za-z][\w.-]*)"
+# The comment that ends this line, the empty and comment lines below it, and then a word that no
+# command starts with: an option, or a setting such as `model.layers=4`.
+_OPTION_BELOW = (
+    r"(#.*)?\n((?:[ \t]*(?:#.*)?\n){0,50})[ \t]*(--?[A-Za-z][\w.-]*|\+*\w+(?:\.\w+)+(?==))"
+)
+# The same groups for an indented line of one word, which is a variable, a path or a setting.
+_LONE_WORD_BELOW = r"""()\n()[ \t]+(["']?\$\{?\w[\w${}/."'-]*|\+*[a-z_]\w*=[^\s(]*)(?: +\\)?\n"""
+_STARTS_A_COMMAND_BELOW = ("&&", "|", ";", "&", "then", "do", "else", "{", "(")
+_TALLEST_COLUMN = 200  # lines
 # A line that starts or ends a compound command, a function or a list.
 _STRUCTURE = (
     r"[ \t]*(?:(?:if|then|elif|else|fi|for|while|until|do|done|case|esac|function)(?![^\s;)])"
@@ -22,8 +29,9 @@ def can_go_on(code: Text, line_start: int) -> bool:
 
 
 def option_below(code: Text, line_end: int) -> tuple[Break, int] | None:
-    """If the next line of code starts with an option: what cuts it off, and where it starts."""
+    """If the next line of code holds further arguments: what cuts it off, and where it starts."""
     match = re.compile(_OPTION_BELOW).match(code.chars, line_end)
+    match = match or _next_in_a_column(code.chars, line_end)
     if not match:
         return None
     option = code[match.start(3) : match.end(3)]
@@ -35,6 +43,40 @@ def option_below(code: Text, line_end: int) -> tuple[Break, int] | None:
     else:  # The line above ends in a backslash, and this one has no words.
         cut = Break(_cause(match, BreakCause.EMPTY_LINE), code[line_start : match.end(2)], option)
     return cut, match.start(3)
+
+
+def _next_in_a_column(chars: str, line_end: int) -> re.Match[str] | None:
+    """A lone word that lines up with the arguments which are indented below a command."""
+    is_indented = chars.startswith(("\n ", "\n\t"), line_end)
+    match = re.compile(_LONE_WORD_BELOW).match(chars, line_end) if is_indented else None
+    if not match:
+        return None
+    column = _column_above(chars, line_end, indent=chars[line_end + 1 : match.start(3)])
+    if not column:
+        return None
+    # An editor may have indented a real assignment, so a setting must follow another.
+    follows_its_kind = "=" not in match[3] or re.fullmatch(r"\+*[\w.]+=\S*", column[0])
+    return match if follows_its_kind else None
+
+
+def _column_above(chars: str, end: int, indent: str) -> list[str]:
+    """The lines of arguments that have this indent, from `end` up to their command's first line."""
+    column: list[str] = []
+    while end > 0 and len(column) < _TALLEST_COLUMN:
+        start = chars.rfind("\n", 0, end) + 1
+        line = chars[start:end]
+        is_continued = line.endswith("\\")
+        if line.rstrip("\\ ").endswith(_STARTS_A_COMMAND_BELOW):
+            break
+        if not line.startswith(indent):
+            return column if is_continued else []
+        words = line[len(indent) :]
+        holds_arguments = is_continued or words.startswith("-") or len(words.split()) == 1
+        if not holds_arguments or words.startswith((" ", "\t", "#")):
+            break
+        column.append(words.strip())
+        end = start - 1
+    return []
 
 
 def _cause(match: re.Match[str], otherwise: BreakCause) -> BreakCause:

@@ -1,0 +1,65 @@
+"""command/: a command line that cannot do what it was written for."""
+
+from sbatchlint.analysis.script_commands import calls_of
+from sbatchlint.checks.kit.signs import Sign
+from sbatchlint.job.model import Job
+from sbatchlint.launch.events import Launch
+from sbatchlint.launch.file_use import FileUse
+from sbatchlint.project.needs import Role
+from sbatchlint.shell.walking.trace import Redirection
+
+# Each of these takes a subcommand or a file first, which is never its own name.
+NEVER_DOUBLED = ("bash", "cd", "conda", "module", "sbatch", "source")
+# These read the files that they are given, and print what they make of them.
+FILTERS = ("awk", "cat", "cut", "grep", "head", "jq", "sed", "shuf", "sort", "tail", "uniq")
+# These start a line that only a shell can make use of.
+SHELL_WORDS = frozenset({"cd", "conda", "deactivate", "echo", "export", "module"})
+
+
+def _may_double_a_word(job: Job) -> bool:
+    for command in calls_of(job, *NEVER_DOUBLED):
+        if any(word.chars == command.name for word in command.argv[1:3]):
+            return True
+    return any(use.written.chars.startswith("python") for use in job.events(FileUse))
+
+
+def _has_inline_python(job: Job) -> bool:
+    return any(launch.program.inline_code for launch in job.events(Launch))
+
+
+def _has_an_unfound_module(job: Job) -> bool:
+    return any(use.role is Role.MODULE and not use.program for use in job.events(FileUse))
+
+
+def _has_a_percent_sign(job: Job) -> bool:
+    paths = [redirection.path for redirection in job.events(Redirection)]
+    arguments = [word for launch in job.launches for word in launch.program.argv]
+    return any("%" in word.chars for word in paths + arguments)
+
+
+def _may_call_a_monitor(job: Job) -> bool:
+    return any(command.argv[1:] for command in calls_of(job, "tail", "watch", "nvidia-smi"))
+
+
+def _has_a_command_as_an_argument(job: Job) -> bool:
+    lines = [launch.program.argv for launch in job.launches]
+    lines += [command.argv for command in calls_of(job, "echo", "printf")]
+    return any(word.chars in SHELL_WORDS for words in lines for word in words[1:])
+
+
+def _may_write_to_its_input(job: Job) -> bool:
+    outputs = {redirection.path.chars for redirection in job.events(Redirection)}
+    commands = calls_of(job, *FILTERS) if outputs else []
+    return any(word.chars in outputs for command in commands for word in command.argv)
+
+
+SIGNS: dict[str, Sign] = {
+    "broken-python": _has_inline_python,
+    "doubled-word": _may_double_a_word,
+    "file-as-module": _has_an_unfound_module,
+    "log-pattern": _has_a_percent_sign,
+    "never-returns": _may_call_a_monitor,
+    "overwrites-input": _may_write_to_its_input,
+    "refused": lambda job: calls_of(job, "mv", "gunzip", "gzip"),
+    "swallowed-line": _has_a_command_as_an_argument,
+}

@@ -1,0 +1,91 @@
+import re
+
+from sbatchlint.analysis.names import assignments
+from sbatchlint.analysis.syntax import all_nodes, shell_named
+from sbatchlint.checks.kit import edits, needs
+from sbatchlint.checks.kit.finding import Finding, Remedy
+from sbatchlint.checks.kit.rule import Findings
+from sbatchlint.checks.kit.scripts import script_rule
+from sbatchlint.job.model import Job
+from sbatchlint.shell.reading import tree
+from sbatchlint.slurm.environment import VARIABLES
+
+_ALWAYS_SET = ("HOME", "PWD", "USER")
+_NAME = r"[A-Z][A-Z0-9_]+"  # A name in lower case may well be that of a program too.
+
+
+@script_rule("shell/mistyped-expansion", needs=[needs.NO_TEMPLATE])
+def mistyped_expansion(job: Job) -> Findings:
+    """Bash reads the brackets in another way than was meant, so the command gets other words."""
+    for node in all_nodes(job):
+        if isinstance(node, tree.For):
+            yield from _range_with_a_variable(job, node)
+        elif isinstance(node, tree.Substitution):
+            yield from _variable_as_a_command(job, node)
+        elif isinstance(node, tree.Word):
+            yield from _dollar_before_the_quote(job, node)
+        elif isinstance(node, tree.Simple):
+            yield from _command_in_braces(node)
+
+
+def _is_a_variable(job: Job, name: str) -> bool:
+    return name in assignments(job) or name in VARIABLES or name in _ALWAYS_SET
+
+
+def _range_with_a_variable(job: Job, loop: tree.For) -> Findings:
+    shell = shell_named(job)
+    if shell and shell.chars != "bash":  # zsh and ksh do count up to a variable.
+        return
+    end = r"(-?\d+|\$\w+|\$\{\w+\})"
+    for word in loop.words or ():
+        match = re.fullmatch(rf"\{{{end}\.\.{end}\}}", word.source.chars)
+        if match and "$" in match[0]:
+            meant = f"$(seq {match[1]} {match[2]})"
+            yield Finding(
+                message="bash counts no range up to a variable, so the loop turns only once",
+                at=word.source.span,
+                remedy=Remedy(f"write {meant}", [edits.replace(word.source, meant)]),
+            )
+
+
+def _variable_as_a_command(job: Job, substitution: tree.Substitution) -> Findings:
+    match = re.fullmatch(rf"\$\((({_NAME})(?:[*+]\w+)*)\)", substitution.source.chars)
+    if match is None:
+        return
+    whole, name = match.groups()
+    factors = re.split(r"[*+]", whole)
+    # No program has a `*` in its name, so then it need not be known that these are variables.
+    if (_is_a_variable(job, name) or len(factors) > 1) and _is_run_as_a_program(job, whole):
+        meant = f"${{{name}}}" if whole == name else f"$(({whole}))"
+        yield Finding(
+            message=f"bash runs `{whole}` as a command, which fails and gives no value",
+            at=substitution.source.span,
+            remedy=Remedy(f"write {meant}", [edits.replace(substitution.source, meant)]),
+        )
+
+
+def _is_run_as_a_program(job: Job, written: str) -> bool:
+    programs = (command for command in job.trace.commands.values() if not command.is_function)
+    return any(command.node.words[0].source.chars == written for command in programs)
+
+
+def _dollar_before_the_quote(job: Job, word: tree.Word) -> Findings:
+    match = re.match(r'\$"([A-Za-z_]\w*)"', word.source.chars)
+    if match and _is_a_variable(job, match[1]):
+        written, meant = word.source[: match.end()], f'"${match[1]}"'
+        yield Finding(
+            message=f"this gives the name {match[1]}, and not its value",
+            at=written.span,
+            remedy=Remedy(f"write {meant}", [edits.replace(written, meant)]),
+        )
+
+
+def _command_in_braces(command: tree.Simple) -> Findings:
+    for word in command.words[1:]:
+        if word.source.chars in ("{cat", "{ls") and command.words[-1].source.chars.endswith("}"):
+            name = word.source.chars[1:]
+            yield Finding(
+                message=f"braces do not run {name}, so the command gets these words as they are",
+                at=word.source.span,
+                remedy=Remedy(f"write $({name} ...)"),
+            )

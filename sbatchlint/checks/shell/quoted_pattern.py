@@ -1,0 +1,20 @@
+from sbatchlint.analysis.script_commands import calls_of, operands
+from sbatchlint.checks.kit.finding import Finding, Remedy
+from sbatchlint.checks.kit.rule import Findings
+from sbatchlint.checks.kit.scripts import script_rule
+from sbatchlint.job.model import Job
+
+
+@script_rule("shell/quoted-pattern")
+def quoted_pattern(job: Job) -> Findings:
+    """The command looks for one file with a `*` in its name, and finds none."""
+    for command in calls_of(job, "cat", "cp", "mv", "rm"):
+        for word in operands(command):
+            # The walk makes a pattern into an unknown value, so a `*` that is left was in quotes.
+            if "*" in word.chars and not word.may_split:
+                yield Finding(
+                    message=f"a `*` in quotes matches nothing, so {command.name} finds no file",
+                    at=word.span,
+                    remedy=Remedy('close the quotes before it, as in "$folder"/*.txt'),
+                )
+                break
