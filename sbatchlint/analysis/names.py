@@ -82,7 +82,8 @@ def _explain(job: Job, read: UnsetRead) -> Undefined | None:
         return _explain_an_assigned_name(job, read, first)
     if read.name in _names_assigned(job):  # On a path that the walk did not take.
         return None
-    for assigned in assignments(job).values():
+    letters = letters_of(read.name)
+    for assigned in sorted(assignments(job).values(), key=lambda a: letters_of(a.name) != letters):
         if _was_meant(job, read.name, assigned):
             return Undefined(read, Lack.NEAR_NAME, assigned)
     return Undefined(read, Lack.NEVER_SET)

@@ -111,7 +111,9 @@ def describes_a_blank(job: Job, mistake: Mistake) -> bool:
 def _has_no_real_value(job: Job, option: OptionUse) -> bool:
     if option.origin is not Origin.HEADER or job.submission or job.context.node:
         return False
-    is_refused = option in job.request.errors and not any(map(str.isdigit, option.chars))
+    is_a_name = not any(map(str.isdigit, option.chars))
+    ends_a_range = option.name == "array" and re.search(r"[A-Za-z_]{4}", option.chars) is not None
+    is_refused = option in job.request.errors and (is_a_name or ends_a_range)
     return is_refused or swallows_an_option(job, option)
 
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 MASK = "q"  # Any letter would do: a masked stretch must read as one plain word.
 # `#(?<=^#)` means `^#`, but a search is quicker for a pattern that starts with a character.
 DIRECTIVE = r"(?m)#(?<=^#)(?:SBATCH|PBS).*"
-# What the shell does not read as code: quoted text, here-documents and comments.
+# What the shell does not read as code: quoted text, here-documents, comments and what is printed.
 _INERT = (
     r"""\\.|'[^']*'|"(?:[^"\\]|\\.)*"|(?<![^\s;])#[^\n]*"""
     r"""|(?<!<)<<-?\s*["'\\]?(?P<end>[^\s"'<>;&|()0-9][^\s"'<>;&|()]*)["']?.*?(?:\n\s*(?P=end)$|\Z)"""
-    r"|^[ \t]*(?:echo|printf)\b[^\n]*"
+    r"""|^[ \t]*(?:echo|printf)\b(?:[ \t]#[^\n]*|\\.|'[^']*'|"(?:[^"\\]|\\.)*"|[^\n])*"""
 )
 
 Replacement = tuple[int, int, str]  # a range of a script, and what was meant there

@@ -75,7 +75,7 @@ def _what_it_is(command: Command) -> str | None:
         return "the name of a data file"
     if name in _END_MARKERS and len(command.argv) == 1:
         return "the end of a here-document that was never started"
-    if len(name) > 1 and name.endswith("/") and name != "//":
+    if len(name) > 1 and name.endswith("/") and name != "//" and not command.node.redirects:
         return "the name of a folder"
     if name in _OTHER_COMMENT_MARKS:
         return "another language's comment"

@@ -4,7 +4,7 @@ from sbatchlint.checks.kit.finding import Change, Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
-from sbatchlint.shell.walking.trace import Waited
+from sbatchlint.shell.walking.trace import Sourced, Waited
 
 # Tools that may run for as long as the background command is needed, or that end it on purpose.
 _OUTLAST = ("sleep", "watch", "curl", "wget", "nc", "kill", "pkill", "killall")
@@ -29,7 +29,8 @@ def _left_running(job: Job) -> Launch | None:
     running = None
     has_no_other_work = all(launch.background for launch in job.launches)
     for event in job.trace.events:
-        if isinstance(event, Waited):
+        may_wait_or_work = isinstance(event, Sourced) and not event.read
+        if isinstance(event, Waited) or may_wait_or_work:
             running = None
         elif isinstance(event, Launch) and event.background:
             is_heavy = event.step or event.launcher or event.program.is_python
