@@ -16,7 +16,7 @@ def is_notes(job: Job) -> bool:
     """
     if job.submission or job.header.lines or "\n<<<<<<< " in job.script.text.chars:
         return False  # A merge conflict brings syntax errors into any script.
-    has_a_shebang = job.script.text.chars.startswith("#!")
+    has_a_shebang = job.script.text.chars.startswith(("#!", "!/", "!#"))  # It may be mistyped.
     if len(job.unparsed) > _MOST_SYNTAX_ERRORS or _is_typed_by_hand(job):
         return True
     if job.unparsed and not job.is_job and not has_a_shebang:

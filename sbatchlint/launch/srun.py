@@ -39,7 +39,7 @@ def srun(world: JobWorld, shell: Shell, argv: list[Arg]) -> Text:
         background=shell.background,
         repeated=shell.repeated,
         loop_input=None if "input" in own else shell.loop_input,
-        function=function.source if function else None,
+        function=function,
         inherits_memory=not any(map(shell.variables.get, _MEMORY_VARIABLES)),
     )
     shell.trace.events.append(call)

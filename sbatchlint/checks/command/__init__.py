@@ -41,6 +41,11 @@ def _may_call_a_monitor(job: Job) -> bool:
     return any(command.argv[1:] for command in calls_of(job, "tail", "watch", "nvidia-smi"))
 
 
+def _calls_a_strict_tool(job: Job) -> bool:
+    commands = calls_of(job, "mv", "gunzip", "gzip", "pip", "pip3", "wait")
+    return any(command.argv[1:] for command in commands)
+
+
 def _has_a_command_as_an_argument(job: Job) -> bool:
     lines = [launch.program.argv for launch in job.launches]
     lines += [command.argv for command in calls_of(job, "echo", "printf")]
@@ -60,6 +65,6 @@ SIGNS: dict[str, Sign] = {
     "log-pattern": _has_a_percent_sign,
     "never-returns": _may_call_a_monitor,
     "overwrites-input": _may_write_to_its_input,
-    "refused": lambda job: calls_of(job, "mv", "gunzip", "gzip"),
+    "refused": _calls_a_strict_tool,
     "swallowed-line": _has_a_command_as_an_argument,
 }

@@ -1,6 +1,7 @@
 import re
 
-from sbatchlint.analysis.script_commands import calls_of
+from sbatchlint.analysis.script_commands import calls_of, is_written_out
+from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.job.model import Job
@@ -14,6 +15,10 @@ def refused(job: Job) -> Findings:
         yield from _recursive_move(command)
     for command in calls_of(job, "gunzip", "gzip"):
         yield from _zip_archive(command)
+    for command in calls_of(job, "pip", "pip3"):
+        yield from _pip_install(command)
+    for command in calls_of(job, "wait"):
+        yield from _wait_for_a_time(command)
 
 
 def _recursive_move(command: Command) -> Findings:
@@ -42,3 +47,33 @@ def _zip_archive(command: Command) -> Findings:
                 at=word.span,
                 remedy=Remedy("unpack it with unzip"),
             )
+
+
+def _pip_install(command: Command) -> Findings:
+    subcommand, *words = command.argv[1:] or command.argv
+    if subcommand.chars != "install" or not words:
+        return
+    last = words[-1]
+    if last.chars in ("-e", "-r") and command.node.words[-1].source.chars == last.chars:
+        yield Finding(
+            message=f"pip refuses `{last.chars}` with no path after it, and installs nothing",
+            at=last.span,
+            remedy=Remedy("name the project or the file, as in `-e .`"),
+        )
+    elif len(words) == 1 and re.search(r"(?:^|/)requirements[\w-]*\.txt$", last.chars):
+        yield Finding(
+            message="pip takes this file's name for that of a package, and installs nothing",
+            at=last.span,
+            remedy=Remedy("put -r before it", [edits.before(last, "-r ")]),
+        )
+
+
+def _wait_for_a_time(command: Command) -> Findings:
+    """No process id is known when a script is written."""
+    word = command.argv[-1]
+    if is_written_out(word) and re.fullmatch(r"[0-9]+[smh]?", word.chars):
+        yield Finding(
+            message=f"wait takes `{word.chars}` for a process id, and returns at once",
+            at=word.span,
+            remedy=Remedy("pause with `sleep`, or wait for all commands with a bare `wait`"),
+        )

@@ -2,11 +2,32 @@
 
 from sbatchlint.analysis.script_commands import calls_of
 from sbatchlint.analysis.variables import empty_variables
-from sbatchlint.checks.kit.signs import Sign, some_launch, written_somewhere
+from sbatchlint.checks.kit.signs import Sign, some_event, some_launch, written_somewhere
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import THREAD_COUNTS, VISIBLE_DEVICES, Launch
-from sbatchlint.shell.walking.trace import Assigned
+from sbatchlint.shell.walking.trace import Assigned, UnexportedCall
 from sbatchlint.slurm.environment import DROPPED, NEEDS_OPTION, VARIABLES
+
+# Libraries read these from the environment.
+LIBRARY_SETTINGS = frozenset(
+    """
+    CUBLAS_WORKSPACE_CONFIG CUDA_LAUNCH_BLOCKING HF_DATASETS_CACHE HF_DATASETS_OFFLINE HF_HOME
+    HF_HUB_CACHE HF_HUB_OFFLINE HYDRA_FULL_ERROR JULIA_NUM_THREADS MKL_NUM_THREADS NCCL_DEBUG
+    NCCL_IB_DISABLE NCCL_P2P_DISABLE NCCL_SOCKET_IFNAME OMP_NUM_THREADS OPENBLAS_NUM_THREADS
+    PYTHONUNBUFFERED PYTORCH_CUDA_ALLOC_CONF TOKENIZERS_PARALLELISM TORCH_HOME TRANSFORMERS_CACHE
+    TRANSFORMERS_OFFLINE WANDB_API_KEY WANDB_DIR WANDB_DISABLED WANDB_MODE XLA_FLAGS
+    XLA_PYTHON_CLIENT_MEM_FRACTION XLA_PYTHON_CLIENT_PREALLOCATE
+    """.split()
+)
+
+
+def _keeps_a_setting_to_itself(job: Job) -> bool:
+    return any(one.name in LIBRARY_SETTINGS and not one.exported for one in job.events(Assigned))
+
+
+def _may_run_an_activation(job: Job) -> bool:
+    commands = (one for one in job.trace.commands.values() if one.name not in ("source", "."))
+    return any(word.chars.endswith("/activate") for one in commands for word in one.argv[:2])
 
 
 def _calls_conda(job: Job) -> bool:
@@ -49,9 +70,12 @@ def _names_devices(launch: Launch) -> bool:
 
 
 SIGNS: dict[str, Sign] = {
+    "activation-not-sourced": _may_run_an_activation,
     "conda-init": _calls_conda,
     "conda-without-hook": _calls_conda,
     "debug-switch": _sets_a_library_switch,
+    "function-not-exported": some_event(UnexportedCall),
+    "idle-setting": _keeps_a_setting_to_itself,
     "misspelt-slurm-variable": _reads_a_foreign_variable("SLURM"),
     "not-exported": lambda job: any(note.withheld for note in empty_variables(job)),
     "other-scheduler-variable": _reads_a_foreign_variable("PBS_", "LS", "NSLOTS", "PE_", "SGE_"),

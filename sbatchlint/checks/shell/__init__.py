@@ -1,5 +1,7 @@
 """shell/: faults in the bash of a script that break the job."""
 
+import re
+
 from sbatchlint.analysis.interpreters import misread_files
 from sbatchlint.analysis.script_commands import calls, calls_of
 from sbatchlint.checks.kit.signs import Sign, some_event, written_somewhere
@@ -17,13 +19,13 @@ from sbatchlint.shell.walking.trace import (
 )
 
 PACKAGE_MANAGERS = ("apt", "apt-get", "dnf", "yum", "zypper")
-_HAS_ODD_BRACKETS = written_somewhere("..$", "{$", '$"', "{cat ", "{ls ")
+_HAS_ODD_BRACKETS = written_somewhere("..$", "{$", '$"', "{cat ", "{ls ", " ~", "=~")
 _NAMES_BASH = ("#!/bin/bash\n", "#!/bin/bash ", "#!/usr/bin/env bash\n")
 
 
 def _may_have_a_broken_test(job: Job) -> bool:
     starts = (command.node.words[0].source.chars for command in job.trace.commands.values())
-    return bool(job.events(ConstantTest)) or any(start.startswith("[") for start in starts)
+    return bool(job.events(ConstantTest)) or any(start.startswith(("[", "![")) for start in starts)
 
 
 def _has_a_loose_equals_sign(job: Job) -> bool:
@@ -46,6 +48,17 @@ def _may_have_a_mistyped_expansion(job: Job) -> bool:
     return any(name[:1].isupper() for name in names) or bool(_HAS_ODD_BRACKETS(job))
 
 
+def _may_glue_lines(job: Job) -> bool:
+    words = (word for command in job.trace.commands.values() for word in command.node.words)
+    return any("\\\n-" in word.source.chars for word in words)
+
+
+def _may_lose_a_setting(job: Job) -> bool:
+    """Whether a line that may hold a setting has a single `&` or `|`."""
+    pattern = r"(?:cd|export|module|activate)\b[^\n&|]*(?:&\d[^\n&|]*)?(?:&(?![&\d])|\|(?!\|))"
+    return re.search(pattern, job.script.text.chars) is not None
+
+
 def _hands_a_star_to_a_tool(job: Job) -> bool:
     commands = calls_of(job, "cat", "cp", "mv", "rm")
     return any("*" in word.chars for command in commands for word in command.argv)
@@ -64,7 +77,8 @@ def _may_lack_a_dollar(job: Job) -> bool:
         return True
     names = {assigned.name for assigned in job.events(Assigned)}
     words = (word.written.chars for command in calls(job) for word in command.argv[1:])
-    return any(word.partition("/")[0].strip('"{}') in names for word in words)
+    values = (assigned.source.chars.partition("=")[2] for assigned in job.events(Assigned))
+    return any(word.partition("/")[0].strip('"{}') in names for word in (*words, *values))
 
 
 def _may_install_packages(job: Job) -> bool:
@@ -84,8 +98,10 @@ SIGNS: dict[str, Sign] = {
     "broken-continuation": some_event(Break),
     "broken-test": _may_have_a_broken_test,
     "command-never-run": lambda job: not job.launches,
+    "glued-lines": _may_glue_lines,
     "invalid-assignment": _has_an_equals_sign_in_a_name,
     "literal-secret": written_somewhere("token", "secret", "passw", "key", "login"),
+    "lost-setting": _may_lose_a_setting,
     "merge-conflict": lambda job: job.unparsed,
     "missing-dollar": _may_lack_a_dollar,
     "mistyped-expansion": _may_have_a_mistyped_expansion,

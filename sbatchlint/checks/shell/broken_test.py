@@ -1,5 +1,6 @@
 import re
 
+from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings
 from sbatchlint.checks.kit.scripts import script_rule
@@ -27,6 +28,12 @@ def broken_test(job: Job) -> Findings:
                 message="`[` does not get `]` as its last word, so the test fails with an error",
                 at=last.span,
                 remedy=Remedy("put a space before `]`, and close each test before `&&` or `||`"),
+            )
+        elif first.chars in ("![", "![["):
+            yield Finding(
+                message="with no space after it, `!` is part of a name that is not found",
+                at=first.span,
+                remedy=Remedy("put a space after the `!`", [edits.replace(first[:1], "! ")]),
             )
         elif first.chars.startswith("[") and re.match(r"""\[\[?[-!$"']""", first.chars):
             yield Finding(

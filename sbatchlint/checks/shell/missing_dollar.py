@@ -16,6 +16,7 @@ from sbatchlint.shell.walking.trace import Assigned, Command, Redirection
 def missing_dollar(job: Job) -> Findings:
     """The command gets the variable's name, where its value was meant."""
     yield from _bare_names(job)
+    yield from _bare_names_in_paths(job)
     yield from _hashes_for_dollars(job)
 
 
@@ -57,13 +58,39 @@ def _bare_names(job: Job) -> Findings:
                 )
 
 
-def _value_was_meant(job: Job, command: Command, word: Arg, assigned: Assigned) -> bool:
+def _bare_names_in_paths(job: Job) -> Findings:
+    """As in `out=base_dir/outputs`, below the assignment of a folder to `base_dir`."""
+    earlier: dict[str, Assigned] = {}
+    for assigned in job.events(Assigned):
+        match = re.match(r'\w+="?(\w+)/', assigned.source.chars)
+        folder = earlier.get(match[1]) if match else None
+        if match and folder and _holds_a_folder(folder) and _is_no_name_of_its_own(job, folder):
+            written = assigned.source[match.start(1) : match.end(1)]
+            yield Finding(
+                message=f"{assigned.name} gets the name {folder.name}, and not its value",
+                at=written.span,
+                related=[(folder.source.span, "set here")],
+                remedy=Remedy(f"write ${folder.name}", [edits.replace(written, f"${folder.name}")]),
+            )
+        earlier.setdefault(assigned.name, assigned)
+
+
+def _holds_a_folder(assigned: Assigned) -> bool:
+    return "/" in assigned.value.chars or assigned.name.lower().endswith(("dir", "path", "root"))
+
+
+def _is_no_name_of_its_own(job: Job, assigned: Assigned) -> bool:
+    """`logs=out/logs` and `mkdir logs` may well be two folders."""
     name = assigned.name
-    # `logs=out/logs` and `mkdir logs` may well be two folders.
     reads_like_a_variable = len(name) > 2 and ("_" in name or name.isupper())
     if not reads_like_a_variable or name in assigned.value.chars:
         return False
-    if _stands_beside_its_value(job, name):
+    return not _stands_beside_its_value(job, name)
+
+
+def _value_was_meant(job: Job, command: Command, word: Arg, assigned: Assigned) -> bool:
+    name = assigned.name
+    if not _is_no_name_of_its_own(job, assigned):
         return False
     if command.name in PATH_TAKERS:
         return word in operands(command) and not _is_named_as_a_file_elsewhere(job, name)

@@ -14,6 +14,13 @@ from sbatchlint.core.text import Arg
 from sbatchlint.job.model import Job
 from sbatchlint.shell.walking.trace import Command
 
+_DISORDERED = {
+    "load module": "module load",
+    "activate conda": "conda activate",
+    "conda source activate": "conda activate",
+    "source conda activate": "conda activate",
+}
+
 
 @script_rule("shell/mistyped-command", explained_by=["shell/spaces-in-assignment"])
 def mistyped_command(job: Job) -> Findings:
@@ -28,6 +35,8 @@ def mistyped_command(job: Job) -> Findings:
                 remedy=Remedy(f"write `{meant}`", [edits.replace(command.argv[0].value, meant)]),
                 assumes="that no program has this name",
             )
+        elif meant := _meant_in_another_order(command):
+            yield _disordered(command, meant)
         elif len(command.argv) > 1 and is_written_out(command.argv[1]):
             yield from _subcommand(command.name, command.argv[1])
     for before, command in pairwise(calls(job) if job.modules else []):
@@ -40,6 +49,19 @@ def mistyped_command(job: Job) -> Findings:
                 ),
                 assumes="that no program has this path",
             )
+
+
+def _meant_in_another_order(command: Command) -> str | None:
+    line = " ".join(word.chars for word in command.argv[:3]) + " "
+    return next((_DISORDERED[wrong] for wrong in _DISORDERED if line.startswith(f"{wrong} ")), None)
+
+
+def _disordered(command: Command, meant: str) -> Finding:
+    return Finding(
+        message=f"these words make no command: `{meant}` is what works",
+        at=command.argv[0].span,
+        remedy=Remedy(f"start the line with `{meant}`"),
+    )
 
 
 def _is_a_modules_name(command: Command) -> bool:

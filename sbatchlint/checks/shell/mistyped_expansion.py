@@ -11,6 +11,7 @@ from sbatchlint.shell.reading import tree
 from sbatchlint.slurm.environment import VARIABLES
 
 _ALWAYS_SET = ("HOME", "PWD", "USER")
+_USUAL_FOLDERS = ("anaconda3", "envs", "miniconda3", "miniforge3", "projects", "scratch", "venv")
 _NAME = r"[A-Z][A-Z0-9_]+"  # A name in lower case may well be that of a program too.
 
 
@@ -24,6 +25,7 @@ def mistyped_expansion(job: Job) -> Findings:
             yield from _variable_as_a_command(job, node)
         elif isinstance(node, tree.Word):
             yield from _dollar_before_the_quote(job, node)
+            yield from _tilde_without_a_slash(job, node)
         elif isinstance(node, tree.Simple):
             yield from _command_in_braces(node)
 
@@ -78,6 +80,22 @@ def _dollar_before_the_quote(job: Job, word: tree.Word) -> Findings:
             at=written.span,
             remedy=Remedy(f"write {meant}", [edits.replace(written, meant)]),
         )
+
+
+def _tilde_without_a_slash(job: Job, word: tree.Word) -> Findings:
+    """`~name` is the home folder of the user with that name."""
+    match = re.match(r"~(\.[\w.]+|[\w-]+(?=/))", word.source.chars)
+    if match and _is_in_the_home_folder(job, match[1]):
+        yield Finding(
+            message=f"bash takes `{match[1]}` for a user's name, and not for a folder of yours",
+            at=word.source[: match.end()].span,
+            remedy=Remedy(f"write ~/{match[1]}", [edits.replace(word.source[:1], "~/")]),
+        )
+
+
+def _is_in_the_home_folder(job: Job, name: str) -> bool:
+    is_named_rightly_too = f"~/{name}/" in job.script.text.chars
+    return name.startswith(".") or name in _USUAL_FOLDERS or is_named_rightly_too
 
 
 def _command_in_braces(command: tree.Simple) -> Findings:

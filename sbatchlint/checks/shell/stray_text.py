@@ -73,6 +73,8 @@ def _what_it_is(command: Command) -> str | None:
         return "a line of Python"
     if _is_a_data_file(name):
         return "the name of a data file"
+    if re.match(r"--[A-Za-z]", name):
+        return "an option"
     if name in _END_MARKERS and len(command.argv) == 1:
         return "the end of a here-document that was never started"
     if len(name) > 1 and name.endswith("/") and name != "//" and not command.node.redirects:

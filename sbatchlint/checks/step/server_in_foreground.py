@@ -10,7 +10,8 @@ from sbatchlint.launch.events import Launch
 _SERVERS = (
     "flask run", "gunicorn", "llama-server", "mlflow server", "ollama serve", "redis-server",
     "sglang.launch_server", "tensorboard", "text-generation-launcher", "tritonserver", "uvicorn",
-    "vllm serve", "vllm.entrypoints.api_server", "vllm.entrypoints.openai.api_server",
+    "visdom.server", "vllm serve", "vllm.entrypoints.api_server",
+    "vllm.entrypoints.openai.api_server",
 )  # fmt: skip
 _FLAGS_THAT_END_IT = ("-h", "--help", "--version", "--daemonize", "--daemon", "-D", "--inspect")
 _WRAPPERS_THAT_RETURN = ("timeout", "setsid")

@@ -31,18 +31,11 @@ def shell_command(job: Job, call: SrunCall) -> Findings:
             at=word.span,
             remedy=Remedy("give the command to a shell: srun bash -c '...'"),
         )
-    elif call.function and not _wraps_a_program(call):
+    elif call.function and not call.function.wraps_a_program:
         yield Finding(
             message=f"srun fails: `{name}` is a shell function, and no program",
             at=word.span,
-            related=[(call.function.lines()[0].span, "defined here")],
+            related=[(call.function.source.first_line().span, "defined here")],
             remedy=Remedy(f"`export -f {name}`, and start it with srun bash -c '{name} \"$@\"' _"),
             assumes="that no program has the same name",
         )
-
-
-def _wraps_a_program(call: SrunCall) -> bool:
-    """A function that uses its own name, as in `command python`, stands in for a real program."""
-    words = call.function.words()[2:] if call.function else []
-    names = {word.chars.strip("\"'").rpartition("/")[2] for word in words}
-    return call.command[0].chars in names

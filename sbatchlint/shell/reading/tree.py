@@ -245,6 +245,12 @@ class Function(NamedTuple):
     body: "Node"
     source: Text  # the whole definition
 
+    @property
+    def wraps_a_program(self) -> bool:
+        """One that uses its own name, as in `command python`, stands in for a real program."""
+        words = self.source.words()[2:]
+        return self.name in {word.chars.strip("\"'").rpartition("/")[2] for word in words}
+
 
 class Test(NamedTuple):
     """`[[ ... ]]`"""

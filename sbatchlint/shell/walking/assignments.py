@@ -78,6 +78,8 @@ def declaration(shell: Walker, words: list[tree.Word | tree.Assignment]) -> None
                 declared.append(_expanded_assignment(shell, name, argument))
     if "n" in flags and command != "export":
         _forget_referenced_variables(shell, words[1:])
+    if "f" in flags and _exports(command, flags):
+        shell.trace.exported_functions.update(name for name, _ in declared)
     only_prints = not set(flags).isdisjoint("fFp")
     if only_prints and command in ("declare", "typeset") and "x" not in flags:
         _print_declarations(shell, flags, [name for name, _ in declared])

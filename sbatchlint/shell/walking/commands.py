@@ -14,7 +14,7 @@ from sbatchlint.shell.walking.expansion import Expander
 from sbatchlint.shell.walking.jumps import RETURN
 from sbatchlint.shell.walking.picking import pick_line
 from sbatchlint.shell.walking.redirections import content_of, redirect
-from sbatchlint.shell.walking.trace import Builtin, Command
+from sbatchlint.shell.walking.trace import Builtin, Command, UnexportedCall
 from sbatchlint.shell.walking.utilities import UTILITIES
 from sbatchlint.shell.walking.variables import ARGUMENTS, Changes, Variable
 from sbatchlint.shell.walking.walker import Walker
@@ -84,6 +84,7 @@ def execute(shell: Walker, argv: list[Arg], functions: bool = True) -> None:
         argv, functions = [argv[0].with_value(argv[0].value.after_last("/")), *argv[1:]], False
         name = argv[0].chars
     if functions and name in shell.functions:
+        _note_if_unexported(shell, argv[0])
         _call(shell, shell.functions[name], argv)
     elif name in BUILTINS:
         shell.trace.events.append(Builtin(argv, shell.certain))
@@ -99,6 +100,15 @@ def execute(shell: Walker, argv: list[Arg], functions: bool = True) -> None:
     else:
         shell.status, printed = shell.start_program(argv)
         shell.print(printed)
+
+
+def _note_if_unexported(shell: Walker, word: Arg) -> None:
+    function = shell.parents_functions.get(word.chars)
+    if function is None or function is not shell.functions[word.chars]:
+        return
+    may_have_it = shell.unread or shell.variables.get("BASH_ENV")
+    if not may_have_it and word.chars not in shell.trace.exported_functions:
+        shell.trace.events.append(UnexportedCall(word, function))
 
 
 def _only_prints(shell: Walker, node: tree.Simple, name: str) -> bool:

@@ -12,6 +12,7 @@ from sbatchlint.shell.reading.tree import ArmEnd, Connector
 from sbatchlint.shell.walking import conditions, defaults, patterns
 from sbatchlint.shell.walking.branching import fork
 from sbatchlint.shell.walking.expansion import Expander
+from sbatchlint.shell.walking.switches import Switch, is_on
 from sbatchlint.shell.walking.trace import Guard
 from sbatchlint.shell.walking.walker import Walker
 
@@ -194,6 +195,9 @@ def function_definition(shell: Walker, node: tree.Function) -> None:
         either = tree.If(tree.Test([]), node.body, earlier.body)
         node = tree.Function(node.name, either, hole(source=node.source))
     shell.functions[node.name] = node
+    shell.parents_functions.pop(node.name, None)
+    if is_on(shell.variables, Switch.ALL_EXPORT):
+        shell.trace.exported_functions.add(node.name)
     shell.status = True
 
 

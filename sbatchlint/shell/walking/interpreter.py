@@ -43,7 +43,7 @@ class Shell(Walker):
     def child(self, world: World, passes: Callable[[str], bool] | None = None) -> Shell:
         """A new process. It has the exported variables, or those of them that `passes` accepts."""
         shell = type(self)(world, self.trace, Variables(self.variables, passes))
-        shell.functions = dict(self.functions)
+        shell.functions, shell.parents_functions = dict(self.functions), dict(self.functions)
         shell.input, shell.output = self.input, self.output
         shell.input_given, shell.loop_input = self.input_given, self.loop_input
         shell.unknown_conditions, shell.background = self.unknown_conditions, self.background

@@ -37,6 +37,7 @@ class State(ABC):
         self.trace = trace
         self.variables = variables
         self.functions: dict[str, Function | None] = {}  # None: its body could not be read
+        self.parents_functions: dict[str, Function | None] = {}  # walked even if not exported
         self.status: bool | None = True
         self.status_is_tested = False  # as in an `if`, where `set -e` does not apply
         self.guard: Guard | None = None  # the innermost one

@@ -6,7 +6,16 @@ from typing import NamedTuple, TypeAlias
 from sbatchlint.core import limits
 from sbatchlint.core.text import Arg, Kind, Text
 from sbatchlint.shell.reading.sharing import SharedStatements
-from sbatchlint.shell.reading.tree import Break, For, HereDocument, Node, Simple, Unparsed, Word
+from sbatchlint.shell.reading.tree import (
+    Break,
+    For,
+    Function,
+    HereDocument,
+    Node,
+    Simple,
+    Unparsed,
+    Word,
+)
 
 
 class Assigned(NamedTuple):
@@ -135,6 +144,13 @@ class GuardedExit(NamedTuple):
     certain: bool
 
 
+class UnexportedCall(NamedTuple):
+    """A new shell calls a function of the shell that started it, which nothing has exported."""
+
+    word: Arg
+    function: Function
+
+
 class Command(NamedTuple):
     """A simple command, the first time that the walk comes to it."""
 
@@ -167,6 +183,7 @@ class OutsideEvent:
 ShellEvent: TypeAlias = (
     Assigned | Operand | Entered | Sourced | Waited | Builtin | Redirection | PastTheEnd | Break
     | Unparsed | OpenDocument | ConstantTest | LinePicked | OneTurn | GuardedExit
+    | UnexportedCall
 )  # fmt: skip
 Event: TypeAlias = ShellEvent | OutsideEvent
 
@@ -198,6 +215,7 @@ class Trace:
         self.compared_defaults: set[str] = set()  # those that choose between branches
         self.events: list[Event] = []  # in order; the world adds its own
         self.tested: set[str] = set()  # variables that the script is ready to find empty
+        self.exported_functions: set[str] = set()  # on any path
         self.unset_reads: list[UnsetRead] = []
         self.tested_files: list[Text] = []  # files that it is ready to find missing
         self.commands: dict[int, Command] = {}  # by the identity of the node

@@ -1,0 +1,19 @@
+from sbatchlint.checks.kit.finding import Finding, Remedy
+from sbatchlint.checks.kit.rule import Findings, job_rule
+from sbatchlint.job.model import Job
+from sbatchlint.shell.walking.trace import UnexportedCall
+
+
+@job_rule("env/function-not-exported")
+def function_not_exported(job: Job) -> Findings:
+    """The new shell does not have the function, and stops with "command not found"."""
+    for call in job.events(UnexportedCall):
+        name = call.word.chars
+        if not call.function.wraps_a_program:
+            yield Finding(
+                message=f"this shell does not have the function {name}, as nothing exports it",
+                at=call.word.span,
+                related=[(call.function.source.first_line().span, "defined for the script only")],
+                remedy=Remedy(f"put `export -f {name}` after its definition"),
+                assumes="that no program has the same name",
+            )

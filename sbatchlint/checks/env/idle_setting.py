@@ -1,0 +1,52 @@
+from sbatchlint.analysis.names import is_unused
+from sbatchlint.checks.env import LIBRARY_SETTINGS
+from sbatchlint.checks.kit import edits, needs
+from sbatchlint.checks.kit.finding import Change, Finding, Remedy
+from sbatchlint.checks.kit.rule import Findings, job_rule
+from sbatchlint.core.severity import Severity
+from sbatchlint.job.model import Job
+from sbatchlint.launch.events import Launch
+from sbatchlint.shell.walking.trace import Assigned, Sourced
+
+
+@job_rule(
+    "env/idle-setting", needs=[needs.WHOLE_SCRIPT], explained_by=["shell/broken-continuation"]
+)
+def idle_setting(job: Job) -> Findings:
+    """Only the shell has the variable, so the library that would read it keeps its default."""
+    for assigned in _set_before_the_work(job):
+        if is_unused(job, assigned) and not _is_named_elsewhere(job, assigned.name):
+            is_often_exported = assigned.name.endswith("_NUM_THREADS")  # Many sites set it to 1.
+            yield Finding(
+                message=f"{assigned.name} is not exported, so no program of the job sees it",
+                at=assigned.source.span,
+                remedy=Remedy("export it", [_export(job, assigned)]),
+                at_most=Severity.ADVICE if is_often_exported else Severity.WARNING,
+                assumes="that neither a module nor the submitting shell exports it",
+            )
+
+
+def _set_before_the_work(job: Job) -> list[Assigned]:
+    """A file that is sourced after the assignment, and cannot be read, may export or use it."""
+    waiting: list[Assigned] = []
+    found: list[Assigned] = []
+    for event in job.trace.events:
+        if isinstance(event, Assigned) and event.name in LIBRARY_SETTINGS:
+            waiting.append(event)
+        elif isinstance(event, Sourced) and not event.read:
+            waiting = []
+        elif isinstance(event, Launch) and event.works:
+            found, waiting = found + waiting, []
+    return found
+
+
+def _is_named_elsewhere(job: Job, name: str) -> bool:
+    """As it is in `export NAME`, or in a list of variables that are handed on."""
+    return sum(source.chars.count(name) for source in job.sources.files) > 1
+
+
+def _export(job: Job, assigned: Assigned) -> Change:
+    """Only for an assignment that has its line to itself."""
+    span = assigned.source.typed
+    line = edits.whole_line(job, span, r"[ \t]*\w+=\S+[ \t]*(?:#.*)?\r?\n")
+    return edits.insert_at(span.start, "export ") if span and line else edits.CANNOT
