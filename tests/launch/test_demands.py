@@ -5,6 +5,7 @@ import shlex
 import pytest
 
 from sbatchlint.core.text import Arg, computed
+from sbatchlint.launch import demands
 from sbatchlint.launch.demands import read_demand
 from sbatchlint.launch.known_programs import Spreads, known_programs
 
@@ -55,6 +56,7 @@ def test_threads(command, threads):
         ("spades.py -m 250", 256000),
         ("megahit -m 0.9", None),
         ("iqtree2 --mem 80%", None),
+        ("iqtree2 --mem 80", None),
         ("plink2 --memory 8000", 8000),
     ],
 )
@@ -71,3 +73,12 @@ def test_gpu_words_need_their_value():
     assert demand("gmx mdrun -nb gpu").gpu.shown == "-nb gpu"
     assert demand("python fit.py --device=cuda").gpu.shown == "--device=cuda"
     assert demand("gmx mdrun -nb cpu").gpu is None
+
+
+def test_a_line_with_none_of_the_flags_is_not_searched_for_each(monkeypatch):
+    searched = []
+    monkeypatch.setattr(demands, "_uses", lambda words, name: searched.extend(words) or ())
+    demand("./solver --steps 12")
+    assert not searched
+    demand("./solver --threads 12")
+    assert searched
