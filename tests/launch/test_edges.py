@@ -49,6 +49,31 @@ def test_a_range_of_nodes_with_an_unknown_start_is_any():
 
 
 @pytest.mark.parametrize(
+    ("in_the_file", "on_the_line", "may_use_ssh", "surely_does"),
+    [
+        ("standard", "", False, False),
+        ("pdsh", "", True, True),
+        ("null", "standard", False, False),
+        ("null", "pdsh", True, True),
+        ("nossh", "standard", False, False),
+        ("openmpi", "pdsh", True, True),
+        # The file wins in accelerate 1.0.1, and the flag in 1.16.
+        ("pdsh", "standard", True, False),
+        ("standard", "pdsh", True, False),
+    ],
+)
+def test_how_accelerate_starts_deepspeeds_nodes(in_the_file, on_the_line, may_use_ssh, surely_does):
+    flag = on_the_line and f"--deepspeed_multinode_launcher={on_the_line}"
+    launcher = last(
+        "cat > ds.yaml <<END\ndistributed_type: DEEPSPEED\nnum_machines: 2\n"
+        f"deepspeed_config:\n  deepspeed_multinode_launcher: {in_the_file}\nEND\n"
+        f"accelerate launch --config_file ds.yaml {flag} fit.py"
+    ).launcher
+    assert launcher.may_start_remote_workers is may_use_ssh
+    assert (launcher.remote_start_flag is not None) is surely_does
+
+
+@pytest.mark.parametrize(
     ("flags", "gpus"),
     [
         ("-tp 8 --nnodes 2", 4),

@@ -178,9 +178,18 @@ def _multinode_launcher(options: _Options) -> FlagValue:
     return options.nested("deepspeed_config", "deepspeed-multinode-launcher")
 
 
+def _file_contradicts_the_launcher(options: _Options) -> bool:
+    """Then it is not known who starts the nodes: the file wins in 1.0.1, and the flag in 1.16."""
+    in_the_file = _multinode_launcher(options._replace(flags=Flags([], [])))
+    names = (in_the_file.value.chars, _multinode_launcher(options).value.chars)
+    return bool(in_the_file.words) and len({name in _LOCAL_LAUNCHERS for name in names}) == 2
+
+
 def _deepspeed_starter(options: _Options) -> FlagValue | None:
     """Unless it is told otherwise, it has DeepSpeed's own launcher start every node by pdsh."""
     if not options.uses_deepspeed or (options.value("num-machines").number or 1) == 1:
+        return None
+    if _file_contradicts_the_launcher(options):
         return None
     chosen = _multinode_launcher(options)
     is_the_default = not chosen.words and options.config is not None
@@ -203,7 +212,8 @@ def _flags_to_spread(options: _Options) -> tuple[str, ...] | None:
 def _may_use_ssh(options: _Options) -> bool:
     """With DeepSpeed, accelerate can reach the other nodes by itself."""
     flags, config = options.flags, options.config
-    if options.uses_deepspeed and _multinode_launcher(options).value.chars not in _LOCAL_LAUNCHERS:
+    is_remote = _multinode_launcher(options).value.chars not in _LOCAL_LAUNCHERS
+    if options.uses_deepspeed and (is_remote or _file_contradicts_the_launcher(options)):
         return True
     has_unseen_file = (options.names_a_file or flags.open) and config is None
     return has_unseen_file and not flags.get(*_DISTRIBUTED, "machine-rank", "rdzv-backend")
