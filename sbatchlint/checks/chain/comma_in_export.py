@@ -39,7 +39,7 @@ def _continues_a_value(option: OptionUse, entry: Text, following: Text) -> bool:
 def _is_written_before(value: Text, name: Text) -> bool:
     """As when a variable's value is expanded into an option that another variable holds."""
     first, second = value[:1].typed, name[:1].typed
-    return first is not None and second is not None and first.start < second.start
+    return first is not None and second is not None and first.start <= second.start
 
 
 def _comes_with(last: Text, following: Text, option: OptionUse) -> bool:

@@ -8,6 +8,8 @@ from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
 from sbatchlint.shell.walking.trace import Assigned, Sourced
 
+_ONLY_CHANGE_THE_LOG = ("HYDRA_FULL_ERROR", "NCCL_DEBUG", "PYTHONUNBUFFERED")
+
 
 @job_rule(
     "env/idle-setting", needs=[needs.WHOLE_SCRIPT], explained_by=["shell/broken-continuation"]
@@ -17,11 +19,12 @@ def idle_setting(job: Job) -> Findings:
     for assigned in _set_before_the_work(job):
         if is_unused(job, assigned) and not _is_named_elsewhere(job, assigned.name):
             is_often_exported = assigned.name.endswith("_NUM_THREADS")  # Many sites set it to 1.
+            is_minor = is_often_exported or assigned.name in _ONLY_CHANGE_THE_LOG
             yield Finding(
                 message=f"{assigned.name} is not exported, so no program of the job sees it",
                 at=assigned.source.span,
                 remedy=Remedy("export it", [_export(job, assigned)]),
-                at_most=Severity.ADVICE if is_often_exported else Severity.WARNING,
+                at_most=Severity.ADVICE if is_minor else Severity.WARNING,
                 assumes="that neither a module nor the submitting shell exports it",
             )
 
