@@ -8,6 +8,7 @@ from sbatchlint.job.model import Job
 if TYPE_CHECKING:
     from sbatchlint.project.customs import Customs
 
+_SCRIPTS_OF_A_KIT = 4  # A blank is often copied into a few scripts before the first one is run.
 _FLAGS_FOR_CPUS = ("-n", "--ntasks", "--ntasks-per-node", "-c", "--cpus-per-task")
 
 
@@ -37,6 +38,11 @@ def holds_other_logs(job: Job, folder: str) -> bool:
 def others_ask_for_memory(job: Job, amount: str) -> bool:
     """Whether another job asks for this same number, with no unit."""
     return any(amount in customs.bare_amounts for customs in _customs(job))
+
+
+def others_have_a_blank(job: Job, blanks: set[str]) -> bool:
+    """Whether so many other scripts have one of these placeholders that it was left on purpose."""
+    return sum(not blanks.isdisjoint(one.blanks) for one in _customs(job)) >= _SCRIPTS_OF_A_KIT
 
 
 def others_activate_without_hook(job: Job) -> bool:

@@ -149,7 +149,7 @@ def _was_meant(job: Job, name: str, assigned: Assigned) -> bool:
     if ours != theirs and not _are_alike(ours, theirs):
         return False
     # A name in capitals may be a setting of its own, if the near one has its uses.
-    if ours != theirs and not name.islower() and not is_unused(job, assigned):
+    if ours != theirs and not name[:1].islower() and not is_unused(job, assigned):
         return False
     return not _expands(assigned.source, name)  # `size=$SIZE` takes a setting from outside.
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from sbatchlint.analysis.facts import fact
-from sbatchlint.core.text import Arg, Text
+from sbatchlint.core.text import HOLE, Arg, Text
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch, Submission, Submitter
 from sbatchlint.launch.file_use import FileUse
@@ -103,10 +103,19 @@ def _need(event: FileUse | Launch, position: int, role: Role, reader: str, value
         written=written,
         path=absolute(file, event.folder),
         takes_default=written.chars != value.chars,
-        in_container=event.container is not None,
+        in_container=_may_be_in_the_image(event, written),
         certain=event.certain,
         position=position,
     )
+
+
+def _may_be_in_the_image(event: FileUse | Launch, path: Text) -> bool:
+    """A relative path is the host's, as long as the container stays in the host's folder."""
+    if event.container is None:
+        return False
+    shared = event.container.host_folder
+    is_relative = path.chars[:1] not in ("/", HOLE) and not path.chars.startswith("..")
+    return not (is_relative and shared and shared.same(event.folder))
 
 
 def _named_by(launch: Launch) -> Iterator[tuple[Role, str, Text]]:

@@ -15,7 +15,9 @@ from sbatchlint.job.first_line import (
     is_header_switched_off,
     shebang_fault,
 )
+from sbatchlint.job.masking import starts_as_python
 from sbatchlint.job.model import Job
+from sbatchlint.shell.walking.trace import CarriageReturn
 
 _MOST_LABELS = 5
 _BLANKS_OF_A_TEMPLATE = 3  # Nobody overlooks so many, so they were left for a reader to fill in.
@@ -60,6 +62,15 @@ def line_endings(job: Job) -> Findings:
             label="the first of them",
             remedy=Remedy("use Unix line ends", _restored(found), safe=True),
         )
+    for (first,) in job.events(CarriageReturn):
+        if first.typed:  # One that a command has computed is no line end of a file.
+            yield Finding(
+                message="bash takes the carriage returns of this file for a part of its commands",
+                at=first.span,
+                label="the first of them",
+                remedy=Remedy("save this file with Unix line ends, for instance with dos2unix"),
+                at_most=Severity.WARNING,
+            )
 
 
 @job_rule(
@@ -91,6 +102,12 @@ def shebang(job: Job) -> Findings:
             message=_NO_INTERPRETER,
             at=fault.line.span,
             remedy=Remedy(f"start it with {fault.meant}", [change], safe=True),
+        )
+    elif fault and starts_as_python(job.script.text):
+        yield Finding(
+            message=_NO_INTERPRETER,
+            at=fault.first_line.span or start,
+            remedy=Remedy("start it with #!/usr/bin/env python3"),
         )
     elif fault:
         change = edits.insert_at(start.start, f"#!/bin/bash{edits.newline(job, start.start)}")
@@ -154,7 +171,7 @@ def placeholder(job: Job) -> Findings:
         alike.setdefault(damage.text.chars, []).append(damage)
     if all(_is_harmless(job, blank) for blanks in alike.values() for blank in blanks):
         return
-    if len(alike.keys() | marked_alike(job, alike)) >= _BLANKS_OF_A_TEMPLATE or is_an_example(job):
+    if _is_a_template(job, set(alike)):
         yield _blanks_of_a_template([blanks[0] for blanks in alike.values()])
         return
     for blank, (first, *others) in alike.items():
@@ -166,6 +183,13 @@ def placeholder(job: Job) -> Findings:
             remedy=Remedy("put your own value here"),
             at_most=Severity.ADVICE if is_harmless else Severity.WARNING,
         )
+
+
+def _is_a_template(job: Job, blanks: set[str]) -> bool:
+    from sbatchlint.analysis.customs import others_have_a_blank  # Few jobs have one.
+
+    has_many = len(blanks | marked_alike(job, blanks)) >= _BLANKS_OF_A_TEMPLATE
+    return has_many or is_an_example(job) or others_have_a_blank(job, blanks)
 
 
 def _blanks_of_a_template(blanks: list[Damage]) -> Finding:

@@ -7,6 +7,7 @@ from sbatchlint.cluster.eligible import Eligible
 from sbatchlint.core.text import Text
 from sbatchlint.job.damage import Repaired
 from sbatchlint.job.elsewhere import Elsewhere, given_elsewhere
+from sbatchlint.job.masking import starts_as_python
 from sbatchlint.job.model import Context, Job
 from sbatchlint.job.walk import walked
 from sbatchlint.launch.events import Submission
@@ -98,6 +99,8 @@ def _parse(text: Text, context: Context) -> tuple[tree.Block, list[int]]:
     """The tree, and where each comment starts. A script in another language has neither."""
     shebang = re.match(r"\s*(#!.*)", text.chars)
     if shebang and not re.match(SHELL_SHEBANG, shebang[1]):
+        return tree.NOTHING, []
+    if not shebang and starts_as_python(text):
         return tree.NOTHING, []
     comment_starts: list[int] = []
     return parse(text, context.statements, comment_starts), comment_starts

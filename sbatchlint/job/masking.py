@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from sbatchlint.core.text import Text
+
 MASK = "q"  # Any letter would do: a masked stretch must read as one plain word.
 # `#(?<=^#)` means `^#`, but a search is quicker for a pattern that starts with a character.
 DIRECTIVE = r"(?m)#(?<=^#)(?:SBATCH|PBS).*"
@@ -27,6 +29,12 @@ def directives(chars: str) -> Iterator[tuple[int, str]]:
         if '"' in line or "'" in line:
             line = re.sub(r""""[^"]*"|'[^']*'""", _masked, line)
         yield match.start(), "#" + line[1:].partition("#")[0]
+
+
+def starts_as_python(text: Text) -> bool:
+    """Whether the first line that is no comment is a docstring or an import."""
+    lines = (line for line in text.chars[:4000].split("\n") if line.strip() and line[0] != "#")
+    return next(lines, "").startswith(('"""', "import ", "from "))
 
 
 def _masked(match: re.Match[str]) -> str:

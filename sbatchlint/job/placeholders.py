@@ -15,7 +15,7 @@ _FILL_ME_IN = (
     r"(?i)(?:--(?:account|partition|qos|reservation|mail-user|time|mem[\w-]*|nodes"
     r"|(?:ntasks|cpus|gpus)[\w-]*)[= ]+|-[Apq] *)"
     r"((?:your|insert|enter|replace)[_.@-]\S*|your(?:account|project|email|partition|name|user)\S*"
-    r"|change_?me\S*|todo|x{3,}(?:[@-]\S*)?|\w*_x{4,}|\[[a-z_ -]+\]\S*)(?!\S)"
+    r"|(?:\w+-)?change_?me\S*|todo|x{3,}(?:[@-]\S*)?|\w*_x{4,}|\[[a-z_ -]+\]\S*)(?!\S)"
 )
 # A line without any of these cannot match _FILL_ME_IN, which is slow to compile.
 _FILL_ME_IN_HINTS = ("your", "insert", "enter", "replace", "change", "todo", "xxx", "[")

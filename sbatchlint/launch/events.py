@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from sbatchlint.core.text import Arg, Span, Text
-from sbatchlint.launch.flags import FlagValue
+from sbatchlint.launch.flags import Flags, FlagValue
 from sbatchlint.launch.launcher import Launcher
 from sbatchlint.launch.program import Program, ProgramKind
 from sbatchlint.shell.reading.tree import Function
@@ -31,6 +31,8 @@ class Container(NamedTuple):
     has_gpus: bool | None
     image: str = ""
     sets_ranks: bool = False  # enroot has a hook that sets MASTER_ADDR and its like
+    flags: Flags | None = None  # those of Apptainer or Singularity
+    host_folder: Text | None = None  # the working folder, if the container shares it with the host
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -190,7 +190,11 @@ def _is_of_a_run(guess: Absence) -> bool:
 
 def _moved(guesses: list[Absence]) -> Absence | None:
     for guess in reversed(guesses):
-        if meant := lookalikes.moved(guess.place):
+        meant = lookalikes.moved(guess.place)
+        # A folder that the job enters with `cd` is more often the clone of another repository.
+        if meant is None and "/" in guess.need.written.chars.removeprefix("./"):
+            meant = lookalikes.only_one_nearby(guess.place)
+        if meant:
             return guess._replace(meant=meant)
     return None
 

@@ -20,6 +20,8 @@ _SCRIPT_SUFFIXES = (".sh", ".bash", ".slurm", ".sbatch", ".job", ".sl", ".slrm",
 _SUFFIXES = (*_SCRIPT_SUFFIXES, "")
 _LOG_FOLDER = r"""(?m)^#SBATCH\s+(?:--output|--error|-o|-e)[=\s]*["']?(\S+)/"""
 _BARE_AMOUNT = r"(?m)^#SBATCH\s+--mem[\w-]*[=\s]+([0-9]+)(?!\S)"
+_BLANK = r"<[A-Za-z][\w .:/@-]*>"
+_COMMENT = r"#(?!SBATCH).*"
 _ACTIVATION = r"(?m)^[ \t]*(?:conda|mamba|micromamba) +activate\b"
 _MAY_BRING_CONDA = r"(?m)^[ \t]*(?:source|\.|eval)\s|^#!.* -\w*l"
 
@@ -31,6 +33,7 @@ class Customs(NamedTuple):
     exported: frozenset[str]  # the variables that the jobs which it submits get
     log_folders: frozenset[str]
     bare_amounts: frozenset[str]  # of memory, which its header gives without a unit
+    blanks: frozenset[str]  # the names in angle brackets, outside comments
     expects_an_array: bool  # It is a job that reads the task's index, and its header has no array.
     activates_without_hook: bool  # It is a job in which nothing prepares `conda activate`.
 
@@ -70,6 +73,7 @@ def _customs_of(code: str) -> Customs:
         ),
         log_folders=frozenset(map(posixpath.normpath, re.findall(_LOG_FOLDER, code))),
         bare_amounts=frozenset(re.findall(_BARE_AMOUNT, code)),
+        blanks=frozenset(re.findall(_BLANK, re.sub(_COMMENT, "", code))),
         expects_an_array=_expects_an_array(code),
         activates_without_hook=_activates_without_hook(code),
     )

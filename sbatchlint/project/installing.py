@@ -28,6 +28,13 @@ def is_required(root: ProjectPath, package: str) -> bool:
     return any(re.search(entry, text) for text in naming_it)
 
 
+def is_listed_in_instructions(root: ProjectPath, package: str) -> bool:
+    """Whether a line of the README, or the like, names it among the packages to install."""
+    name = re.escape(package).replace("_", "[-_]")
+    line = rf"(?mi)(?:(?:pip3?|conda|mamba) install|requirements:)[\w =.,<>-]* {name}(?=[ ,=<>]|$)"
+    return any(re.search(line, text) for text in _texts(root, _INSTRUCTIONS))
+
+
 def sets_import_path_by_hand(root: ProjectPath) -> bool:
     """Whether the project tells its users to extend the path before they submit a job."""
     return any(re.search(_EXTENDS_THE_PATH, text) for text in _texts(root, _INSTRUCTIONS))

@@ -88,6 +88,16 @@ def moved(path: ProjectPath) -> Lookalike | None:
     return Lookalike(best[0], is_only=len(best) == 1 and is_told_apart)
 
 
+def only_one_nearby(path: ProjectPath) -> Lookalike | None:
+    """As `src/fit.py` is for `src/models/fit.py`, after a folder inside `src` was given up."""
+    folder, _ = deepest_folder(path)
+    if not folder.relative or names.holds_foreign_code(folder.name):
+        return None
+    below = [twin for twin in namesakes(path) if twin.relative.startswith(f"{folder.relative}/")]
+    is_no_deeper = len(below) == 1 and below[0].relative.count("/") <= path.relative.count("/")
+    return Lookalike(below[0], is_only=True) if is_no_deeper else None
+
+
 def namesakes(path: ProjectPath) -> list[ProjectPath]:
     """The project's other files of this name, from the root downwards."""
     found = path.checkout.remember(("named", path.name), lambda: _files_named(path.root, path.name))

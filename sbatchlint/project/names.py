@@ -26,6 +26,7 @@ _SOURCE_MARKS = frozenset(
     c cpp dist example gz in ipynb j2 jinja jinja2 pyx qmd rmd sample template tmpl tpl zip
     """.split()
 )
+_FOREIGN_FOLDERS = "baseline dep extern external lib repo submodule third_party tool vendor".split()
 _RESULT_FOLDERS = ("checkpoint", "ckpt", "log", "out", "output", "result", "run", "work_dir")
 _STAND_INS = ("script", "program", "prog", "code", "file", "app", "job")
 
@@ -45,6 +46,10 @@ def is_common(name: str) -> bool:
 
 def is_own_folder(name: str) -> bool:
     return name.lower() in _OWN_FOLDERS
+
+
+def holds_foreign_code(folder_name: str) -> bool:
+    return folder_name.lower().replace("-", "_").removesuffix("s") in _FOREIGN_FOLDERS
 
 
 def holds_results(folder_name: str) -> bool:

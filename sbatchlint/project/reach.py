@@ -107,6 +107,7 @@ def _may_be_on_the_path(home: ProjectPath, statement: Import) -> bool:
     return (
         installing.can_be_installed(home / statement.package)
         or installing.is_required(home.root, statement.package)
+        or installing.is_listed_in_instructions(home.root, statement.package)
         or installing.sets_import_path_by_hand(home.root)
         or (home / statement.package).may_appear
     )

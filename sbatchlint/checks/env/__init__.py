@@ -25,9 +25,14 @@ def _keeps_a_setting_to_itself(job: Job) -> bool:
     return any(one.name in LIBRARY_SETTINGS and not one.exported for one in job.events(Assigned))
 
 
-def _may_run_an_activation(job: Job) -> bool:
-    commands = (one for one in job.trace.commands.values() if one.name not in ("source", "."))
-    return any(word.chars.endswith("/activate") for one in commands for word in one.argv[:2])
+def _may_have_a_broken_activation(job: Job) -> bool:
+    """Whether a command names an `activate` file in another way than `source X/bin/activate`."""
+    return any(
+        command.name not in ("source", ".") or not word.chars.endswith("/bin/activate")
+        for command in job.trace.commands.values()
+        for word in command.argv[:2]
+        if word.chars.endswith("/activate")
+    )
 
 
 def _calls_conda(job: Job) -> bool:
@@ -70,7 +75,7 @@ def _names_devices(launch: Launch) -> bool:
 
 
 SIGNS: dict[str, Sign] = {
-    "activation-not-sourced": _may_run_an_activation,
+    "broken-activation": _may_have_a_broken_activation,
     "conda-init": _calls_conda,
     "conda-without-hook": _calls_conda,
     "debug-switch": _sets_a_library_switch,

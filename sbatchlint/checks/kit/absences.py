@@ -76,6 +76,8 @@ def _remedy(job: Job, absence: Absence) -> Remedy:
     ]
     if _has_more_paths_from_the_top(job, absence):
         return Remedy("run it from the project's top folder, where its other paths start")
+    if _is_a_program_above_the_job(absence, meant.path):
+        return Remedy(f"change to {meant.path.parent.as_folder} first, where it may expect to run")
     if None in changes or not absence.is_plain_what_was_meant:
         return Remedy(f"correct the path; perhaps {meant.path.relative} was meant")
     return Remedy(f"use {meant.path.relative}", list(dict.fromkeys(filter(None, changes))))
@@ -89,6 +91,13 @@ def _has_more_paths_from_the_top(job: Job, absence: Absence) -> bool:
     folders = {match[1] for path in paths if (match := re.match(r"(\w[\w.-]*)/", path))}
     start = absence.start
     return any((start.root / name).is_folder and not (start / name).is_folder for name in folders)
+
+
+def _is_a_program_above_the_job(absence: Absence, meant: ProjectPath) -> bool:
+    """With `../` before its name, such a program would look for its own files in vain."""
+    is_a_bare_name = absence.need.written.chars.removeprefix("./") == meant.name
+    is_above = absence.place.path.startswith(f"{meant.parent.path}/")
+    return absence.need.role is Role.PROGRAM and is_a_bare_name and is_above
 
 
 def _respelt(absence: Absence, meant: ProjectPath) -> Change | None:

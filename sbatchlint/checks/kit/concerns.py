@@ -7,6 +7,7 @@ from sbatchlint.analysis.requests import requests_of
 from sbatchlint.checks.kit.signs import Sign, some_launch
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch, Submission
+from sbatchlint.shell.walking.trace import CarriageReturn
 from sbatchlint.slurm.request import GPU_OPTIONS
 
 
@@ -17,6 +18,8 @@ def _submits_or_exports(job: Job) -> bool:
 
 def _may_be_a_faulty_file(job: Job) -> bool:
     if job.script.damage or not job.script.text.chars.startswith("#!"):
+        return True
+    if job.events(CarriageReturn):
         return True
     is_wide = any(source.encoding.startswith(("utf-16", "utf-32")) for source in job.sources.files)
     return is_wide or bool(job.context.files.first_left_out or job.context.limits_reached)

@@ -70,6 +70,15 @@ def _may_lack_a_script(launch: Launch) -> bool:
     return not (launch.launcher.flags.rest and launch.program.name.endswith(".py"))
 
 
+def _may_have_a_bad_container_flag(job: Job) -> bool:
+    containers = (launch.container for launch in job.events(Launch) if launch.container)
+    return any(
+        flags.unlisted or any(setting.value.chars.startswith("--") for setting in flags.every)
+        for container in containers
+        if (flags := container.flags)
+    )
+
+
 def _has_a_size(launch: Launch) -> bool:
     return bool(launch.program.needs_gpus or launch.program.ranks_multiple)
 
@@ -85,6 +94,7 @@ def _outnumbers_its_gpus(job: Job, launch: Launch) -> bool:
 
 
 SIGNS: dict[str, Sign] = {
+    "container-flag": _may_have_a_bad_container_flag,
     "container-without-gpus": some_launch(lambda launch: launch.container),
     "first-node-only": of_some_launch(_may_stay_on_the_first_node),
     "flag-after-program": some_launch(_may_have_a_late_flag),

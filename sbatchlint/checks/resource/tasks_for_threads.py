@@ -16,18 +16,23 @@ def tasks_for_threads(job: Job) -> Findings:
         return
     if job.request.among("nodelist", "exclude"):
         return  # These may leave only one node.
+    if "shared" in (job.request.text("partition") or "").lower():
+        return  # Such a partition mostly holds a job to one node.
     work = lone_work(job)
     if work is None or job.request.gpu_options or job.whole_nodes:
         return
     launch = work.launch
     has_threads = demand_of(job, launch).threads or (launch.number_in("OMP_NUM_THREADS") or 0) > 1
+    remedy = Remedy("keep them on one node", [edits.add_option(job, "--nodes=1", option)])
+    if not has_threads:  # More CPUs on one node are of no use to a program with one thread.
+        remedy = Remedy("ask for one task, with --cpus-per-task if the program can use more CPUs")
     if has_threads or (is_a_script(launch) and tasks > _FEW_TASKS):
         yield Finding(
             message=f"Slurm may spread these {tasks} tasks over several nodes, "
             f"but {launch.name} can use only the CPUs of the first",
             at=option.span,
             related=[(launch.argv[0].span, "is one process")],
-            remedy=Remedy("keep them on one node", [edits.add_option(job, "--nodes=1", option)]),
+            remedy=remedy,
             at_most=Severity.WARNING if has_threads else Severity.ADVICE,
             assumes="that --nodes is not given on the command line",
         )

@@ -13,6 +13,7 @@ from sbatchlint.job.model import Job
 from sbatchlint.launch.demands import Demand
 from sbatchlint.launch.events import Launch
 from sbatchlint.launch.known_programs import Spreads
+from sbatchlint.launch.program import ProgramKind
 
 _FEW_CPUS = 8
 _HARMLESS_EXCESS = 1.25
@@ -58,7 +59,8 @@ def _may_hand_its_count_on(demand: Demand, launch: Launch) -> bool:
     if demand.is_known:
         return False
     names_a_queue = any(re.match(_FLAGS_FOR_A_QUEUE, word.chars) for word in launch.argv[1:])
-    return names_a_queue or launch.program.facts.reaches_other_nodes
+    is_a_relay = launch.program.kind is ProgramKind.RELAY
+    return names_a_queue or is_a_relay or launch.program.facts.reaches_other_nodes
 
 
 def _is_too_many(demand: Demand, threads: int, share: CpuShare) -> bool:

@@ -26,8 +26,8 @@ _DISORDERED = {
 def mistyped_command(job: Job) -> Findings:
     """The line fails, and the job goes on without the environment or the folder that it sets up."""
     for command in calls(job):
-        if command.name == "SBATCH" and job.ignored:
-            continue  # It is a directive that has lost its `#`.
+        if _is_a_directive_without_its_hash(job, command):
+            continue
         if meant := command_meant(command.name):
             yield Finding(
                 message=f"`{command.name}` looks like a slip for `{meant}`, and is not found",
@@ -49,6 +49,11 @@ def mistyped_command(job: Job) -> Findings:
                 ),
                 assumes="that no program has this path",
             )
+
+
+def _is_a_directive_without_its_hash(job: Job, command: Command) -> bool:
+    starts_with_an_option = len(command.argv) > 1 and command.argv[1].chars.startswith("-")
+    return command.name == "SBATCH" and (starts_with_an_option or bool(job.ignored))
 
 
 def _meant_in_another_order(command: Command) -> str | None:

@@ -94,7 +94,7 @@ def _tilde_without_a_slash(job: Job, word: tree.Word) -> Findings:
 
 
 def _is_in_the_home_folder(job: Job, name: str) -> bool:
-    is_named_rightly_too = f"~/{name}/" in job.script.text.chars
+    is_named_rightly_too = re.search(rf"~/{name}(?![\w.-])", job.script.text.chars) is not None
     return name.startswith(".") or name in _USUAL_FOLDERS or is_named_rightly_too
 
 

@@ -47,6 +47,7 @@ _SHIFTER_FLAGS = Syntax(
     joined_letters=True,
 )
 GPU_FLAGS = ("nv", "rocm", "nvccli")
+_LEAVE_THE_FOLDER = "c contain C containall compat cwd pwd H home no-home no-mount oci".split()
 _PREFIXES = ("APPTAINER", "SINGULARITY")
 
 
@@ -63,6 +64,8 @@ def apptainer(world: JobWorld, shell: Shell, argv: list[Arg]) -> Text:
         word=words[0],
         has_gpus=_has_gpus(shell, flags, image),
         image=image,
+        flags=flags,
+        host_folder=shell.value("PWD") if _keeps_the_folder(flags) else None,
     )
     inside = replace(world.within(argv[0], container.runtime), container=container)
     may_pass_more = shell.unread or flags.open or "env-file" in flags
@@ -84,6 +87,11 @@ def _flags_before_the_image(words: list[Arg]) -> Flags:
         flags, has_unknown_word = replace(more, every=flags.every + more.every), True
     is_only_the_image = len(flags.rest) > 1 and not flags.unlisted
     return replace(flags, open=has_unknown_word or (flags.open and not is_only_the_image))
+
+
+def _keeps_the_folder(flags: Flags) -> bool:
+    """By default, the runtime mounts the working folder and starts there."""
+    return not flags.open and not flags.get(*_LEAVE_THE_FOLDER)
 
 
 def _has_gpus(shell: Shell, flags: Flags, image: str) -> bool | None:

@@ -233,7 +233,10 @@ def _fault_of(argument: Argument, chars: str, value: object) -> Fault | None:
 def _nearest_flag(name: str, flags: Iterable[str]) -> str | None:
     """The dashes are left out of the comparison, as they would make all short names alike."""
     by_bare_name = {flag.lstrip("-"): flag for flag in flags}
-    meant = nearest(name.lstrip("-"), by_bare_name, cutoff=0.8)
+    bare_name = name.lstrip("-")
+    if len(bare_name) == 1:  # `-T` and `-t` are often two settings.
+        return by_bare_name.get(bare_name)
+    meant = nearest(bare_name, by_bare_name, cutoff=0.8)
     return by_bare_name[meant] if meant else None
 
 

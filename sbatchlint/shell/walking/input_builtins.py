@@ -22,7 +22,11 @@ def read(shell: State, argv: list[Arg]) -> bool | None:
             shell.forget(name)
         return None
     shell.input = text[len(line) + 1 :] if shell.certain else hole()
-    if "a" in options:
+    if line.chars.lstrip().startswith("#"):
+        # A loop mostly passes over comments, by a test such as `=~` whose result is not known.
+        for name in names:
+            shell.forget(name)
+    elif "a" in options:
         items = tuple(Arg(line[field], line[field]) for field in fields)
         shell.store(names[0], items, argv[0].written)
     else:

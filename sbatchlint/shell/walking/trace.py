@@ -144,6 +144,12 @@ class GuardedExit(NamedTuple):
     certain: bool
 
 
+class CarriageReturn(NamedTuple):
+    """The first one that ends a line of a file which the script sources or starts."""
+
+    source: Text
+
+
 class UnexportedCall(NamedTuple):
     """A new shell calls a function of the shell that started it, which nothing has exported."""
 
@@ -183,7 +189,7 @@ class OutsideEvent:
 ShellEvent: TypeAlias = (
     Assigned | Operand | Entered | Sourced | Waited | Builtin | Redirection | PastTheEnd | Break
     | Unparsed | OpenDocument | ConstantTest | LinePicked | OneTurn | GuardedExit
-    | UnexportedCall
+    | UnexportedCall | CarriageReturn
 )  # fmt: skip
 Event: TypeAlias = ShellEvent | OutsideEvent
 

@@ -7,18 +7,19 @@ the abstract methods. That keeps the imports of this package pointing one way.
 
 from __future__ import annotations
 
+import re
 from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from sbatchlint.core import limits
-from sbatchlint.core.text import Arg, Text, hole, join
+from sbatchlint.core.text import Arg, Text, hole, join, substitute
 from sbatchlint.shell.reading.parser import parse
 from sbatchlint.shell.reading.tree import Node
 from sbatchlint.shell.walking.branching import land
 from sbatchlint.shell.walking.jumps import RETURN
 from sbatchlint.shell.walking.state import State
-from sbatchlint.shell.walking.trace import Outcome
+from sbatchlint.shell.walking.trace import CarriageReturn, Outcome
 from sbatchlint.shell.walking.variables import ARGUMENTS, Variable, scalar
 
 _PARSING_COST = 20  # Parsing a character costs about as much as copying this many.
@@ -60,7 +61,15 @@ class Walker(State):
         with self.deeper() as allowed:
             if allowed:
                 self.trace.expanded(_PARSING_COST * len(code))
-                self.run(parse(code, self.trace.statements))
+                self.run(parse(self._with_unix_line_ends(code), self.trace.statements))
+
+    def _with_unix_line_ends(self, code: Text) -> Text:
+        """Code from Windows is walked as it was meant, so that the one fault gives one finding."""
+        if "\r\n" not in code.chars:
+            return code
+        places = [match.start() for match in re.finditer("\r\n", code.chars)]
+        self.trace.events.append(CarriageReturn(code[places[0] : places[0] + 1]))
+        return substitute(code, [(place, place + 1, "") for place in places])
 
     def include(self, code: Text, path: Text, arguments: list[Arg]) -> None:
         """Walk a file in this shell, as `source` does."""
