@@ -61,8 +61,9 @@ def _each_task_wants_a_gpu(job: Job, launch: Launch, step: Step) -> bool:
     """Whether the tasks are the job's main Python work, and nothing hands out or shares GPUs."""
     is_handed_out = chosen_devices(launch) or step.gpus_per_task or varies_by_task(launch)
     may_share = shares_gpus_on_purpose(job) and not launch.program.facts.jax
-    # Tasks with a log each, on the one GPU that was asked for, are packed there on purpose.
-    may_share |= layout_of(job, launch).gpus == 1 and "%t" in (step.request.text("output") or "")
+    # MPI's ranks, and tasks with a log each, are packed on purpose on the one GPU that a job has.
+    is_packed = launch.by_mpi or "%t" in (step.request.text("output") or "")
+    may_share |= layout_of(job, launch).gpus == 1 and is_packed
     may_get_more_gpus = _may_get_more_nodes(job, launch) and "gpus" not in job.request
     is_main_work = len(job.launches) == 1 or busiest_launch(job) is launch
     is_explained = is_handed_out or may_share or may_get_more_gpus

@@ -174,7 +174,9 @@ def _default(
     if action == "?":
         return None if missing is False else [Arg(hole(source=source), source)]
     assert parameter.operand
-    is_default = missing is None and action != "+" and _may_be_given(shell, parameter)
+    is_only_shown = shell.only_prints and action == "-"  # as in `echo "${NAME:-not set}"`
+    gives_a_default = action != "+" and not is_only_shown
+    is_default = missing is None and gives_a_default and _may_be_given(shell, parameter)
     if is_default and defaults.follows(shell, parameter.name):
         missing = True
     if missing is None:
