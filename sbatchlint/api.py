@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from sbatchlint.core.diagnostic import Diagnostic
 from sbatchlint.core.errors import SbatchlintError
 from sbatchlint.engine.linter import STDIN, FileReport, lint
-from sbatchlint.engine.runner import Fixing, find_targets, run
+from sbatchlint.engine.runner import RunMode, find_targets, run
 from sbatchlint.engine.settings import Options, Resolver
 
 
@@ -32,7 +32,7 @@ def lint_paths(
         else [os.fspath(path) for path in paths]
     )
     return _diagnostics(
-        filter(None, run(find_targets(names, resolver), resolver, Fixing(), jobs=1))
+        filter(None, run(find_targets(names, resolver), resolver, RunMode(), jobs=1))
     )
 
 

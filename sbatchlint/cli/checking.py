@@ -12,7 +12,7 @@ from sbatchlint.cli.inputs import Inputs
 from sbatchlint.core.severity import Severity
 from sbatchlint.core.source import encode
 from sbatchlint.engine.linter import FileReport
-from sbatchlint.engine.runner import Fixing, find_targets, run
+from sbatchlint.engine.runner import RunMode, find_targets, run
 from sbatchlint.engine.settings import Resolver
 from sbatchlint.report import terminal, text
 
@@ -79,7 +79,7 @@ def _reports(flags: CheckFlags, inputs: Inputs, has_a_baseline: bool) -> list[Fi
     targets = inputs.targets or find_targets(
         flags.named_paths, inputs.resolver, flags.discover, flags.stdin_filename
     )
-    fixing = Fixing(
+    mode = RunMode(
         write=flags.fix and not flags.diff,
         diff=flags.diff,
         unsafe=flags.unsafe_fixes,
@@ -87,7 +87,7 @@ def _reports(flags: CheckFlags, inputs: Inputs, has_a_baseline: bool) -> list[Fi
         digests=has_a_baseline or flags.output in _FORMATS_WITH_DIGESTS,
     )
     jobs = 1 if inputs.is_on_a_node else flags.jobs  # One process keeps what the node has answered.
-    results = run(targets, inputs.resolver, fixing, jobs)
+    results = run(targets, inputs.resolver, mode, jobs)
     return _without_repeats(list(filter(None, _with_progress(results, len(targets)))))
 
 

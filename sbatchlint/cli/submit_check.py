@@ -14,7 +14,7 @@ from sbatchlint.core.errors import SbatchlintError
 from sbatchlint.core.severity import Severity
 from sbatchlint.engine.linter import STDIN, FileReport
 from sbatchlint.engine.on_node import NodeResolver
-from sbatchlint.engine.runner import Fixing, Target, check_target
+from sbatchlint.engine.runner import RunMode, Target, check_target
 from sbatchlint.engine.settings import Options
 from sbatchlint.host.node import ESTIMATE, LoginNode, Submitted, working_folder
 from sbatchlint.host.sbatch.command_line import CommandLine
@@ -29,7 +29,7 @@ def check_submission(flags: list[str], line: CommandLine, piped: bytes | None) -
     resolver = NodeResolver(options, node)
     target = _target(line, piped, node)
     baseline = resolver.config(os.path.dirname(target.path)).baseline
-    report = check_target(target, resolver, Fixing(shown=False, digests=bool(baseline)))
+    report = check_target(target, resolver, RunMode(shown=False, digests=bool(baseline)))
     if report is None or not report.was_read:
         raise SbatchlintError("; ".join(report.errors) if report else "it holds no job")
     if baseline:

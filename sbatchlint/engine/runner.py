@@ -29,7 +29,9 @@ class Target(NamedTuple):
     data: bytes | None = None  # The script is in no file: it is from Slurm, or on its way there.
 
 
-class Fixing(NamedTuple):
+class RunMode(NamedTuple):
+    """What a run does beside finding faults."""
+
     write: bool = False
     diff: bool = False
     unsafe: bool = False
@@ -71,7 +73,7 @@ def read_target(target: Target) -> bytes:
     return data
 
 
-def check_target(target: Target, resolver: Resolver, fixing: Fixing) -> FileReport | None:
+def check_target(target: Target, resolver: Resolver, mode: RunMode) -> FileReport | None:
     """A file that cannot be read is a report with an error. A bad configuration is raised."""
     path = target.path
     if target.error:
@@ -91,28 +93,26 @@ def check_target(target: Target, resolver: Resolver, fixing: Fixing) -> FileRepo
     if not (is_wanted or holds_jobs(path, chars)):
         return None
     settings = resolver.settings(path, chars)
-    lint_text = partial(
-        lint, path, settings=settings, encoding=encoding, with_digests=fixing.digests
-    )
-    if fixing.write or fixing.diff:
-        report = _fixed(target, data, lint_text, fixing)
+    lint_text = partial(lint, path, settings=settings, encoding=encoding, with_digests=mode.digests)
+    if mode.write or mode.diff:
+        report = _fixed(target, data, lint_text, mode)
     else:
-        report = lint_text(chars, with_fixes=fixing.shown)
+        report = lint_text(chars, with_fixes=mode.shown)
     report.was_named = target.named
     may_be_passed_over = not target.named and (is_manual(path) or is_python(path))
     return None if may_be_passed_over and not (report.jobs or report.errors) else report
 
 
 def _fixed(
-    target: Target, data: bytes, lint_text: Callable[[str], FileReport], fixing: Fixing
+    target: Target, data: bytes, lint_text: Callable[[str], FileReport], mode: RunMode
 ) -> FileReport:
     from sbatchlint.engine.diffs import unified_diff
     from sbatchlint.engine.fixing import fix_text
     from sbatchlint.engine.writing import write_file
 
     chars, encoding = decode(data)
-    mended, report = fix_text(chars, lint_text, fixing.unsafe)
-    if fixing.diff:
+    mended, report = fix_text(chars, lint_text, mode.unsafe)
+    if mode.diff:
         report.diff = unified_diff(target.path, chars, mended)
     elif target.stdin:
         report.new_data = encode(mended, encoding)
@@ -129,10 +129,10 @@ def _fixed(
 
 
 def run(
-    targets: list[Target], resolver: Resolver, fixing: Fixing, jobs: int | None = None
+    targets: list[Target], resolver: Resolver, mode: RunMode, jobs: int | None = None
 ) -> Iterator[FileReport | None]:
     """One item for each target, in order: None if it holds no job."""
-    check = partial(_check_in_run, resolver, fixing, {})
+    check = partial(_check_in_run, resolver, mode, {})
     workers = min(jobs or min(_cores(), _MOST_WORKERS), len(targets) // _FILES_PER_WORKER)
     if workers < 2 or any(target.stdin for target in targets):
         return map(check, targets)
@@ -142,13 +142,13 @@ def run(
 
 
 def _check_in_run(
-    resolver: Resolver, fixing: Fixing, checkouts: dict[str, Checkout], target: Target
+    resolver: Resolver, mode: RunMode, checkouts: dict[str, Checkout], target: Target
 ) -> FileReport | None:
     """The targets of one process share what has been read of their projects."""
     if checkouts:  # The last file's garbage is quickest to find while it is in the CPU's cache.
         gc.collect(0)
     with _collector_paused(), sharing(checkouts):
-        return check_target(target, resolver, fixing)
+        return check_target(target, resolver, mode)
 
 
 @contextmanager

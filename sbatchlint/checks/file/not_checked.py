@@ -1,0 +1,23 @@
+from sbatchlint.checks.kit.finding import Finding, Remedy
+from sbatchlint.checks.kit.rule import Findings, job_rule
+from sbatchlint.core import limits
+from sbatchlint.job.model import Job
+
+
+@job_rule("file/not-checked")
+def not_checked(job: Job) -> Findings:
+    """A fault in the part that was left out would reach the cluster unseen."""
+    if name := job.context.files.first_left_out:
+        yield Finding(
+            message=f"this job uses more than {limits.INCLUDED_FILES} files, "
+            f"so `{name}` and further ones were not read",
+            at=None,
+            remedy=Remedy("lint the scripts that it starts on their own"),
+        )
+    for limit in job.context.limits_reached:
+        yield Finding(
+            message=limit.what,
+            at=limit.at,
+            label="checking stopped here",
+            remedy=Remedy("check the rest on its own, or use a job array"),
+        )
