@@ -18,13 +18,13 @@ def is_exported_by_a_driver(job: Job, name: str) -> bool:
     return is_submitted_unseen and any(name in customs.exported for customs in _customs(job))
 
 
-def often_gets_cpus_at_submission(job: Job) -> bool:
+def may_get_cpus_at_submission(job: Job) -> bool:
     """Whether the header names no CPUs, and the author gives them on sbatch's command line."""
     names_some = job.request.among("ntasks", "ntasks-per-node", "cpus-per-task")
     return not names_some and _is_given_at_submission(job, _FLAGS_FOR_CPUS)
 
 
-def often_gets_an_array_at_submission(job: Job) -> bool:
+def may_get_an_array_at_submission(job: Job) -> bool:
     """Whether an sbatch line gives one, or another job counts on one that its header lacks."""
     others_expect_one = not job.submission and any(one.expects_an_array for one in _customs(job))
     return others_expect_one or _is_given_at_submission(job, ("-a", "--array"))

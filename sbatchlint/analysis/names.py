@@ -90,7 +90,7 @@ def _explain(job: Job, read: UnsetRead) -> Undefined | None:
 
 
 def _explain_an_assigned_name(job: Job, read: UnsetRead, assigned: Assigned) -> Undefined | None:
-    """In a loop, or in `a="$a b"`, the empty first value is meant."""
+    """Why it is empty here. None if that may be meant, as in a loop or in `a="$a b"`."""
     is_sure = read.certain and _is_at_the_top(job, assigned)
     if not is_sure or _expands(assigned.source, read.name):
         return None

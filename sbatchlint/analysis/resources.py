@@ -127,6 +127,6 @@ def memory_of_node(job: Job) -> MemoryShare | None:
 
 def may_get_more_cpus(job: Job, share: CpuShare) -> bool:
     """Whether a share is only assumed, and the project's way of submitting speaks against it."""
-    from sbatchlint.analysis.customs import often_gets_cpus_at_submission  # Only findings ask.
+    from sbatchlint.analysis.customs import may_get_cpus_at_submission  # Only findings ask.
 
-    return share.is_assumed and often_gets_cpus_at_submission(job)
+    return share.is_assumed and may_get_cpus_at_submission(job)

@@ -31,7 +31,7 @@ class Container(NamedTuple):
     has_gpus: bool | None
     image: str = ""
     sets_ranks: bool = False  # enroot has a hook that sets MASTER_ADDR and its like
-    flags: Flags | None = None  # those of Apptainer or Singularity
+    flags: Flags | None = None  # Apptainer's, up to the first word that may be the image
     host_folder: Text | None = None  # the working folder, if the container shares it with the host
 
 
@@ -55,6 +55,7 @@ class Launch(OutsideEvent):
     by_every_task: bool  # no unknown condition inside the step stands before it
     background: bool
     repeated: bool  # it is inside a loop whose turns are not known
+    path_set_by: Text | None = None  # the assignment that gave its shell the PATH
     input_given: bool = False  # A pipe, a file or a here-document is its standard input.
 
     @cached_property

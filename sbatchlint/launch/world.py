@@ -134,6 +134,7 @@ class JobWorld:
         environment = {}
         if program.kind is not ProgramKind.TOOL or launcher:
             environment = {n: found for n in WATCHED if (found := from_environment(shell, n))}
+        search_path = shell.variables.get("PATH")
         launch = Launch(
             start=self.start or argv[0],
             argv=argv,
@@ -146,6 +147,7 @@ class JobWorld:
             launcher=launcher,
             program=program,
             environment=environment,
+            path_set_by=search_path.source if search_path else None,
             unread=shell.unread,
             certain=shell.certain,
             by_every_task=shell.unknown_conditions == self.unknown_conditions,

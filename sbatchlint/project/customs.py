@@ -1,6 +1,6 @@
 """What the shell scripts near a job show of how their author works.
 
-One script may hold a slip. What several of them do the same way most likely works on that cluster.
+One script may hold a slip. What another one does the same way most likely works on that cluster.
 """
 
 import posixpath

@@ -9,7 +9,7 @@ from sbatchlint.project.needs import Role
 
 @job_rule("command/file-as-module")
 def file_as_module(job: Job) -> Findings:
-    """Python looks for a module of that name, finds none, and ends with an error."""
+    """Python finds no module of that name, and ends with an error, at best after the work."""
     for use in job.events(FileUse):
         name = use.written.chars
         is_unfound_module = use.role is Role.MODULE and use.program is None

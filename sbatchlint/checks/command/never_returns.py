@@ -47,7 +47,7 @@ def _is_endless(command: Command) -> bool:
         return not may_end
     has_a_count = any(word.startswith(("-c", "--count", "-h", "--help")) for word in words)
     repeats = any(re.fullmatch(r"[dp]mon|-l(?:ms)?|--loop(?:-ms)?(?:=.*)?", w) for w in words)
-    return repeats and not has_a_count
+    return repeats and not has_a_count and "nvlink" not in words  # There, `-l` names a link.
 
 
 def _holds_up(job: Job, command: Command) -> bool:
@@ -62,5 +62,6 @@ def _work_among(job: Job, positions: slice) -> list[Launch]:
 
 
 def _has_ended(launch: Launch) -> bool:
-    """Any other program may be a service that has put itself in the background."""
-    return launch.program.is_python and not launch.background and not launch.wrappers
+    """Only Python in the foreground is taken to be over. Other programs may be services."""
+    detaches = any(re.search("daemon|detach|start", word.chars) for word in launch.argv)
+    return launch.program.is_python and not (launch.background or launch.wrappers or detaches)

@@ -43,5 +43,7 @@ def _last_input(job: Job, node: tree.Simple) -> Text | None:
     fewest = 2 if command.name in _TAKE_A_PROGRAM_FIRST else 1
     if len(operands) < fewest or operands[-1].startswith("/dev/"):
         return None
+    if command.argv[-2].chars.startswith("--"):  # It may be the value of that flag.
+        return None
     is_named_like_a_file = "." in operands[-1] or "/" in operands[-1]
     return node.words[-1].source if is_named_like_a_file else None

@@ -60,7 +60,7 @@ def _pip_install(command: Command) -> Findings:
             at=last.span,
             remedy=Remedy("name the project or the file, as in `-e .`"),
         )
-    elif len(words) == 1 and re.search(r"(?:^|/)requirements[\w-]*\.txt$", last.chars):
+    elif len(words) == 1 and re.fullmatch(r"(?:[^-].*/)?requirements[\w-]*\.txt", last.chars):
         yield Finding(
             message="pip takes this file's name for that of a package, and installs nothing",
             at=last.span,

@@ -33,7 +33,7 @@ def _commands_that_start_nothing(job: Job) -> Iterator[tuple[str, list[Arg]]]:
     """Any other command may be a wrapper, for which the next line is the command to start."""
     for launch in job.launches:
         if launch.program.is_python:
-            yield launch.program.name, launch.program.argv[1:]
+            yield launch.program.name, launch.program.argv[2:]  # The first may be a subcommand.
     for command in calls_of(job, "echo", "printf"):
         yield command.name, command.argv[2:]
 

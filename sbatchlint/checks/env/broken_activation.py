@@ -4,6 +4,7 @@ from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.job.model import Job
+from sbatchlint.launch.events import Software
 from sbatchlint.shell.walking.trace import Command, Sourced
 
 
@@ -12,18 +13,27 @@ def broken_activation(job: Job) -> Findings:
     """The virtualenv is not activated, so the job goes on with another Python."""
     for command in job.trace.commands.values():
         if command.argv:
-            yield from _run_as_a_program(command)
+            yield from _run_as_a_program(job, command)
     for sourced in job.events(Sourced):
-        if sourced.path and not job.context.files.candidates(sourced.path):
+        if _is_the_only_attempt(job, sourced):
             yield from _outside_its_folder(sourced)
 
 
-def _run_as_a_program(command: Command) -> Findings:
+def _is_the_only_attempt(job: Job, sourced: Sourced) -> bool:
+    """A script that is also for Windows tries both folders, or tests which one to take."""
+    if not sourced.certain or sourced.path is None or job.context.files.candidates(sourced.path):
+        return False
+    return "bin/activate" not in job.script.text.chars
+
+
+def _run_as_a_program(job: Job, command: Command) -> Findings:
     first, *others = command.argv
     if first.chars in ("bash", "sh") and others:
         file, change = others[0], edits.replace(first.written, "source")
     else:
         file, change = first, edits.before(first, "source ")
+    if job.events(Software):  # To source this file as well may undo what the job relies on.
+        change = edits.CANNOT
     # The unknown start of a variable's value may be `source`.
     is_only_a_path = not file.may_split or file.written.chars.endswith("activate")
     if file.chars.endswith("/bin/activate") and is_only_a_path:

@@ -1,7 +1,7 @@
 from sbatchlint.analysis.names import is_unused
 from sbatchlint.checks.env import LIBRARY_SETTINGS
-from sbatchlint.checks.kit import edits, needs
-from sbatchlint.checks.kit.finding import Change, Finding, Remedy
+from sbatchlint.checks.kit import needs
+from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.core.severity import Severity
 from sbatchlint.job.model import Job
@@ -16,6 +16,8 @@ _ONLY_CHANGE_THE_LOG = ("HYDRA_FULL_ERROR", "NCCL_DEBUG", "PYTHONUNBUFFERED")
 )
 def idle_setting(job: Job) -> Findings:
     """Only the shell has the variable, so the library that would read it keeps its default."""
+    if _may_export_by_other_means(job):
+        return
     for assigned in _set_before_the_work(job):
         if is_unused(job, assigned) and not _is_named_elsewhere(job, assigned.name):
             is_often_exported = assigned.name.endswith("_NUM_THREADS")  # Many sites set it to 1.
@@ -23,7 +25,7 @@ def idle_setting(job: Job) -> Findings:
             yield Finding(
                 message=f"{assigned.name} is not exported, so no program of the job sees it",
                 at=assigned.source.span,
-                remedy=Remedy("export it", [_export(job, assigned)]),
+                remedy=Remedy("export it, or take it out"),
                 at_most=Severity.ADVICE if is_minor else Severity.WARNING,
                 assumes="that neither a module nor the submitting shell exports it",
             )
@@ -35,7 +37,7 @@ def _set_before_the_work(job: Job) -> list[Assigned]:
     found: list[Assigned] = []
     for event in job.trace.events:
         if isinstance(event, Assigned) and event.name in LIBRARY_SETTINGS:
-            waiting.append(event)
+            waiting += [event] if _is_in_the_script_itself(job, event) else []
         elif isinstance(event, Sourced) and not event.read:
             waiting = []
         elif isinstance(event, Launch) and event.works:
@@ -43,13 +45,18 @@ def _set_before_the_work(job: Job) -> list[Assigned]:
     return found
 
 
+def _is_in_the_script_itself(job: Job, assigned: Assigned) -> bool:
+    """A file such as `.env` is often read by the program too."""
+    return assigned.source.origins[0] in job.script.text.origins
+
+
+def _may_export_by_other_means(job: Job) -> bool:
+    """As `export ${!HF_@}` does, whose names are not known."""
+    commands = (command.node.words for command in job.trace.commands.values())
+    exported = (word for words in commands if words[0].source.chars == "export" for word in words)
+    return any(word.source.chars.startswith(("$", '"$', "`")) for word in exported)
+
+
 def _is_named_elsewhere(job: Job, name: str) -> bool:
     """As it is in `export NAME`, or in a list of variables that are handed on."""
     return sum(source.chars.count(name) for source in job.sources.files) > 1
-
-
-def _export(job: Job, assigned: Assigned) -> Change:
-    """Only for an assignment that has its line to itself."""
-    span = assigned.source.typed
-    line = edits.whole_line(job, span, r"[ \t]*\w+=\S+[ \t]*(?:#.*)?\r?\n")
-    return edits.insert_at(span.start, "export ") if span and line else edits.CANNOT

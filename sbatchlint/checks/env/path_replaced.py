@@ -18,7 +18,7 @@ def path_replaced(job: Job) -> Findings:
             continue
         if not _lacks_the_system(event.value) or _is_for_one_command(job, event):
             continue
-        if lost := _first_lost_program(job, position, event.value):
+        if lost := _first_lost_program(job, position, event):
             yield Finding(
                 message=f"this drops the earlier PATH, so {lost.start.chars} is not found",
                 at=event.source.span,
@@ -40,17 +40,16 @@ def _is_for_one_command(job: Job, assigned: Assigned) -> bool:
     return any(word.source is assigned.source for one in commands for word in one.node.words)
 
 
-def _first_lost_program(job: Job, position: int, path: Text) -> Launch | None:
+def _first_lost_program(job: Job, position: int, assigned: Assigned) -> Launch | None:
     """A folder such as `bin` may hold any program, but hardly the system's own tools."""
-    may_hold_programs = "bin" in path.chars or "scripts" in path.chars.lower()
+    may_hold_programs = "bin" in assigned.value.chars or "scripts" in assigned.value.chars.lower()
     for event in job.trace.events[position + 1 :]:
-        sets_the_path = isinstance(event, Assigned) and event.name == "PATH"
-        if sets_the_path or isinstance(event, Software | Sourced):
+        if isinstance(event, Software | Sourced):
             return None
-        if not isinstance(event, Launch) or event.start.value.known is None:
+        if not isinstance(event, Launch) or event.path_set_by is not assigned.source:
             continue
         name = event.start.chars
         is_elsewhere = name in _SYSTEM_TOOLS or (not may_hold_programs and "python" in name)
-        if "/" not in name and is_elsewhere:
+        if "/" not in name and event.start.value.known and is_elsewhere:
             return event
     return None

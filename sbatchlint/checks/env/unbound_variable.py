@@ -44,9 +44,9 @@ def _is_likely_unset(job: Job, read: UnsetRead) -> bool:
 
 
 def _gets_its_array(job: Job, name: str) -> bool:
-    from sbatchlint.analysis.customs import often_gets_an_array_at_submission
+    from sbatchlint.analysis.customs import may_get_an_array_at_submission
 
-    return NEEDS_OPTION[name] == "array" and often_gets_an_array_at_submission(job)
+    return NEEDS_OPTION[name] == "array" and may_get_an_array_at_submission(job)
 
 
 def _give_a_value(read: UnsetRead) -> Remedy:

@@ -73,11 +73,11 @@ def _may_come_at_submission(job: Job, option: str) -> bool:
 
 
 def _is_made_for_arrays(job: Job) -> bool:
-    from sbatchlint.analysis.customs import often_gets_an_array_at_submission
+    from sbatchlint.analysis.customs import may_get_an_array_at_submission
 
     logs = job.request.among("output", "error")
     has_a_log_for_each_task = any(re.search(r"%[0-9]*a", log.chars) for log in logs)
-    return has_a_log_for_each_task or often_gets_an_array_at_submission(job)
+    return has_a_log_for_each_task or may_get_an_array_at_submission(job)
 
 
 def _has_a_disabled_array(job: Job) -> bool:

@@ -1,3 +1,4 @@
+from sbatchlint.analysis.script_commands import calls_of
 from sbatchlint.checks.file import damage_of, restored
 from sbatchlint.checks.kit import needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
@@ -18,7 +19,8 @@ def line_endings(job: Job) -> Findings:
             label="the first of them",
             remedy=Remedy("use Unix line ends", restored(found), safe=True),
         )
-    for (first,) in job.events(CarriageReturn):
+    converts_them = calls_of(job, "dos2unix", "fromdos") or "\\r" in job.script.text.chars
+    for (first,) in [] if converts_them else job.events(CarriageReturn):
         if first.typed:  # One that a command has computed is no line end of a file.
             yield Finding(
                 message="bash takes the carriage returns of this file for a part of its commands",

@@ -19,7 +19,7 @@ from sbatchlint.shell.walking.trace import (
 )
 
 PACKAGE_MANAGERS = ("apt", "apt-get", "dnf", "yum", "zypper")
-_HAS_ODD_BRACKETS = written_somewhere("..$", "{$", '$"', "{cat ", "{ls ", " ~", "=~")
+_HAS_ODD_MARKS = written_somewhere("..$", "{$", '$"', "{cat ", "{ls ", " ~", "=~")
 _NAMES_BASH = ("#!/bin/bash\n", "#!/bin/bash ", "#!/usr/bin/env bash\n")
 
 
@@ -45,7 +45,7 @@ def _has_an_equals_sign_in_a_name(job: Job) -> bool:
 
 def _may_have_a_mistyped_expansion(job: Job) -> bool:
     names = (command.node.words[0].source.chars for command in job.trace.commands.values())
-    return any(name[:1].isupper() for name in names) or bool(_HAS_ODD_BRACKETS(job))
+    return any(name[:1].isupper() for name in names) or bool(_HAS_ODD_MARKS(job))
 
 
 def _may_glue_lines(job: Job) -> bool:

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator
 
 from sbatchlint.analysis.syntax import all_nodes
@@ -10,6 +11,8 @@ from sbatchlint.job.model import Job
 from sbatchlint.shell.reading import tree
 from sbatchlint.shell.reading.traversal import descendants
 
+_VALUE = r"\$(?:OPTARG\b|\{OPTARG\})"
+
 
 @script_rule("shell/getopts-value")
 def getopts_value(job: Job) -> Findings:
@@ -17,13 +20,13 @@ def getopts_value(job: Job) -> Findings:
     for loop in all_nodes(job):
         if not isinstance(loop, tree.While) or not (letters := _letters_of(loop.condition)):
             continue
-        for letter, read in _letters_that_read_a_value(loop.body):
+        for letter, assignment in _letters_that_read_a_value(loop.body):
             if letter in letters.chars and f"{letter}:" not in letters.chars:
                 listed = letters[letters.chars.index(letter) :][:1]
                 yield Finding(
                     message=f"with no colon after `{letter}`, getopts gives -{letter} no value",
                     at=listed.span,
-                    related=[(read.span, "is empty")],
+                    related=[(assignment.span, "gets nothing")],
                     remedy=Remedy(f"write `{letter}:`", [edits.replace(listed, f"{letter}:")]),
                 )
 
@@ -39,11 +42,11 @@ def _letters_of(condition: tree.Node) -> Text | None:
 
 
 def _letters_that_read_a_value(body: tree.Node) -> Iterator[tuple[str, Text]]:
-    """Each letter that has an arm to itself in the loop's `case`, with that arm's `$OPTARG`."""
+    """Each letter that has an arm to itself in the loop's `case`, if that arm keeps `$OPTARG`."""
     case = next((node for node in descendants(body) if isinstance(node, tree.Case)), None)
     for arm in case.arms if case else ():
         pattern = "|".join(word.source.chars for word in arm.patterns)
-        reads = (node for node in descendants(arm.body) if isinstance(node, tree.Parameter))
-        read = next((read for read in reads if read.name == "OPTARG" and not read.operator), None)
-        if read and len(pattern) == 1 and pattern.isalpha():
-            yield pattern, read.source
+        assignments = (node for node in descendants(arm.body) if isinstance(node, tree.Assignment))
+        keeps_it = (one for one in assignments if re.search(_VALUE, one.source.chars))
+        if len(pattern) == 1 and pattern.isalpha() and (assignment := next(keeps_it, None)):
+            yield pattern, assignment.source

@@ -30,6 +30,6 @@ def glued_lines(job: Job) -> Findings:
 
 
 def _is_outside_quotes(word: Word, origin: object) -> bool:
-    """Whether the character with this origin is, which also leaves out the inside of `$( )`."""
+    """Whether the character with this origin stands outside quotes and `$( )`."""
     literals = (part for part in word.parts if isinstance(part, Literal) and not part.quoted)
     return any(origin in literal.text.origins for literal in literals)

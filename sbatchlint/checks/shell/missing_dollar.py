@@ -64,7 +64,12 @@ def _bare_names_in_paths(job: Job) -> Findings:
     for assigned in job.events(Assigned):
         match = re.match(r'\w+="?(\w+)/', assigned.source.chars)
         folder = earlier.get(match[1]) if match else None
-        if match and folder and _holds_a_folder(folder) and _is_no_name_of_its_own(job, folder):
+        if (
+            match
+            and folder
+            and _holds_a_folder(folder)
+            and _can_only_mean_the_variable(job, folder)
+        ):
             written = assigned.source[match.start(1) : match.end(1)]
             yield Finding(
                 message=f"{assigned.name} gets the name {folder.name}, and not its value",
@@ -79,8 +84,8 @@ def _holds_a_folder(assigned: Assigned) -> bool:
     return "/" in assigned.value.chars or assigned.name.lower().endswith(("dir", "path", "root"))
 
 
-def _is_no_name_of_its_own(job: Job, assigned: Assigned) -> bool:
-    """`logs=out/logs` and `mkdir logs` may well be two folders."""
+def _can_only_mean_the_variable(job: Job, assigned: Assigned) -> bool:
+    """Not so for a plain word: `logs=out/logs` and `mkdir logs` may well be two folders."""
     name = assigned.name
     reads_like_a_variable = len(name) > 2 and ("_" in name or name.isupper())
     if not reads_like_a_variable or name in assigned.value.chars:
@@ -90,7 +95,7 @@ def _is_no_name_of_its_own(job: Job, assigned: Assigned) -> bool:
 
 def _value_was_meant(job: Job, command: Command, word: Arg, assigned: Assigned) -> bool:
     name = assigned.name
-    if not _is_no_name_of_its_own(job, assigned):
+    if not _can_only_mean_the_variable(job, assigned):
         return False
     if command.name in PATH_TAKERS:
         return word in operands(command) and not _is_named_as_a_file_elsewhere(job, name)

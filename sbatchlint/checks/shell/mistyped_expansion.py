@@ -11,7 +11,7 @@ from sbatchlint.shell.reading import tree
 from sbatchlint.slurm.environment import VARIABLES
 
 _ALWAYS_SET = ("HOME", "PWD", "USER")
-_USUAL_FOLDERS = ("anaconda3", "envs", "miniconda3", "miniforge3", "projects", "scratch", "venv")
+_USUAL_FOLDERS = ("anaconda3", "miniconda3", "miniforge3", "projects", "scratch", "venv")
 _NAME = r"[A-Z][A-Z0-9_]+"  # A name in lower case may well be that of a program too.
 
 
@@ -43,10 +43,13 @@ def _range_with_a_variable(job: Job, loop: tree.For) -> Findings:
         match = re.fullmatch(rf"\{{{end}\.\.{end}\}}", word.source.chars)
         if match and "$" in match[0]:
             meant = f"$(seq {match[1]} {match[2]})"
+            remedy = Remedy(f"write {meant}", [edits.replace(word.source, meant)])
+            if match[1] not in ("0", "1"):
+                remedy = Remedy("count with seq, which needs -w for zeros and a step to count down")
             yield Finding(
                 message="bash counts no range up to a variable, so the loop turns only once",
                 at=word.source.span,
-                remedy=Remedy(f"write {meant}", [edits.replace(word.source, meant)]),
+                remedy=remedy,
             )
 
 

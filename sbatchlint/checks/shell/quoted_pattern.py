@@ -2,6 +2,7 @@ from sbatchlint.analysis.script_commands import calls_of, operands
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings
 from sbatchlint.checks.kit.scripts import script_rule
+from sbatchlint.core.text import Arg
 from sbatchlint.job.model import Job
 
 
@@ -11,10 +12,15 @@ def quoted_pattern(job: Job) -> Findings:
     for command in calls_of(job, "cat", "cp", "mv", "rm"):
         for word in operands(command):
             # The walk makes a pattern into an unknown value, so a `*` that is left was in quotes.
-            if "*" in word.chars and not word.may_split:
+            if _has_a_star_for_any_name(word) and not word.may_split:
                 yield Finding(
                     message=f"a `*` in quotes matches nothing, so {command.name} finds no file",
                     at=word.span,
                     remedy=Remedy('close the quotes before it, as in "$folder"/*.txt'),
                 )
                 break
+
+
+def _has_a_star_for_any_name(word: Arg) -> bool:
+    """A variable may hold a name with a real one, such as that of the basis set 6-31G*."""
+    return "*" in word.chars and ("*" in word.written.chars or "/*" in word.chars)

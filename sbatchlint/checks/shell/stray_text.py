@@ -45,7 +45,7 @@ def stray_text(job: Job) -> Findings:
 
 
 def _data_files_run(job: Job) -> list[Command]:
-    """Those whose path holds a variable, as the files of a command over several lines often do."""
+    """The commands whose name is a data file's path with a variable in it."""
     return [
         command
         for command in job.trace.commands.values()

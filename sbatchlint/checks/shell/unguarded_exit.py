@@ -40,7 +40,8 @@ def _exit_after_a_semicolon(job: Job, statement: tree.Node) -> Span | None:
     if not isinstance(statement, tree.Simple) or _name_of(statement) != "exit":
         return None
     span = statement.words[0].source.typed
-    if span is None:
+    reports_a_failure = len(statement.words) > 1 and statement.words[1].source.chars != "0"
+    if span is None or not reports_a_failure:
         return None
     start_of_the_line = Span(job.sources.line_span(span.start).start, span.start)
     return span if job.sources.chars(start_of_the_line).rstrip().endswith(";") else None

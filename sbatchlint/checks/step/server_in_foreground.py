@@ -13,7 +13,16 @@ _SERVERS = (
     "visdom.server", "vllm serve", "vllm.entrypoints.api_server",
     "vllm.entrypoints.openai.api_server",
 )  # fmt: skip
-_FLAGS_THAT_END_IT = ("-h", "--help", "--version", "--daemonize", "--daemon", "-D", "--inspect")
+_FLAGS_THAT_END_IT = (
+    "-h",
+    "--help",
+    "--version",
+    "--daemonize",
+    "--daemon",
+    "-D",
+    "--inspect",
+    "--check-config",
+)
 _WRAPPERS_THAT_RETURN = ("timeout", "setsid")
 
 
@@ -42,7 +51,7 @@ def _is_server(launch: Launch) -> bool:
     if not any(name in _SERVERS for name in names):
         return False
     # The configuration file of Redis or Gunicorn may tell it to detach.
-    has_settings = any(word.endswith((".conf", ".py")) for word in arguments)
+    has_settings = any(word.endswith((".cfg", ".conf", ".py")) for word in arguments)
     may_detach = has_settings or any(word in _FLAGS_THAT_END_IT for word in arguments)
     return not may_detach
 

@@ -64,7 +64,7 @@ def apptainer(world: JobWorld, shell: Shell, argv: list[Arg]) -> Text:
         word=words[0],
         has_gpus=_has_gpus(shell, flags, image),
         image=image,
-        flags=flags,
+        flags=CONTAINER_FLAGS.read(words[1:], skip_unknown=False),
         host_folder=shell.value("PWD") if _keeps_the_folder(flags) else None,
     )
     inside = replace(world.within(argv[0], container.runtime), container=container)

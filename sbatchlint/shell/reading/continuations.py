@@ -14,6 +14,7 @@ _OPTION_BELOW = (
 )
 # The same groups for an indented line of one word, which is a variable, a path or a setting.
 _LONE_WORD_BELOW = r"""()\n()[ \t]+(["']?\$\{?\w[\w${}/."'-]*|\+*[a-z_]\w*=[^\s(]*)(?: +\\)?\n"""
+_NAMES_A_PROGRAM = r"(?i)\.(?:sh|py)\b|bin|cmd|command|exe|launch|prog|run|script"
 _STARTS_A_COMMAND_BELOW = ("&&", "|", ";", "&", "then", "do", "else", "{", "(")
 _TALLEST_COLUMN = 200  # lines
 # A line that starts or ends a compound command, a function or a list.
@@ -54,9 +55,16 @@ def _next_in_a_column(chars: str, line_end: int) -> re.Match[str] | None:
     column = _column_above(chars, line_end, indent=chars[line_end + 1 : match.start(3)])
     if not column:
         return None
-    # An editor may have indented a real assignment, so a setting must follow another.
-    follows_its_kind = "=" not in match[3] or re.fullmatch(r"\+*[\w.]+=\S*", column[0])
-    return match if follows_its_kind else None
+    return None if _may_be_a_command(chars, match[3], word_above=column[0]) else match
+
+
+def _may_be_a_command(chars: str, word: str, word_above: str) -> bool:
+    """An editor keeps the indent of the line above, also for a command of its own."""
+    name, is_a_setting, _ = word.partition("=")
+    if not is_a_setting:
+        return re.search(_NAMES_A_PROGRAM, word) is not None
+    is_read = f"${name}" in chars or f"${{{name}" in chars
+    return is_read or word.endswith("=$?") or not re.fullmatch(r"\+*[\w.]+=\S*", word_above)
 
 
 def _column_above(chars: str, end: int, indent: str) -> list[str]:

@@ -37,7 +37,8 @@ class State(ABC):
         self.trace = trace
         self.variables = variables
         self.functions: dict[str, Function | None] = {}  # None: its body could not be read
-        self.parents_functions: dict[str, Function | None] = {}  # walked even if not exported
+        # Those of the shell that started this one are kept, to notice calls of unexported ones.
+        self.parents_functions: dict[str, Function | None] = {}
         self.status: bool | None = True
         self.status_is_tested = False  # as in an `if`, where `set -e` does not apply
         self.guard: Guard | None = None  # the innermost one

@@ -67,8 +67,9 @@ class Walker(State):
         """Code from Windows is walked as it was meant, so that the one fault gives one finding."""
         if "\r\n" not in code.chars:
             return code
+        if outside_comments := re.search(r"(?m)^(?:#!)?[^#\n]*(\r)$", code.chars):
+            self.trace.events.append(CarriageReturn(code[slice(*outside_comments.span(1))]))
         places = [match.start() for match in re.finditer("\r\n", code.chars)]
-        self.trace.events.append(CarriageReturn(code[places[0] : places[0] + 1]))
         return substitute(code, [(place, place + 1, "") for place in places])
 
     def include(self, code: Text, path: Text, arguments: list[Arg]) -> None:
