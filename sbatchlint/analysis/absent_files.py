@@ -42,7 +42,10 @@ def _is_misnamed(job: Job, absence: Absence) -> bool:
         return False
     namings = sum(word.chars.endswith(meant.path.name) for word in launch.argv)
     if absence.is_elsewhere:
-        return namings == 1  # That one is the wrong path itself.
+        is_an_argument = any(
+            word.chars.endswith(absence.need.written.chars) for word in launch.argv
+        )
+        return namings == int(is_an_argument)  # That one is the wrong path itself.
     return namings == 0 and absence.is_plain_what_was_meant
 
 

@@ -49,6 +49,10 @@ def others_activate_without_hook(job: Job) -> bool:
     return any(customs.activates_without_hook for customs in _customs(job))
 
 
+def another_job_is_a_later_node(job: Job) -> bool:
+    return any(customs.is_a_later_node for customs in _customs(job))
+
+
 def _is_given_at_submission(job: Job, flags: tuple[str, ...]) -> bool:
     if job.submission:
         return False

@@ -1,4 +1,4 @@
-"""Arguments that name a file of a kind that people write by hand, such as source code.
+"""Arguments and inputs that name a file of a kind that people write by hand, such as code.
 
 Nothing says what a command does with such an argument. So that the file is absent is no fault by
 itself, as it is for those of needed_files.py: the project must also hold the file that was meant.
@@ -14,6 +14,7 @@ from sbatchlint.project import limits
 from sbatchlint.project.needs import Need, Role
 from sbatchlint.project.routes import Route, absolute
 from sbatchlint.project.whereabouts import Whereabouts
+from sbatchlint.shell.walking.trace import InputFile
 
 _WRITTEN_BY_HAND = tuple(
     """
@@ -47,20 +48,31 @@ def unfound_mentions(job: Job, whereabouts: Whereabouts) -> dict[Route, Need]:
 
 
 def _mentions(job: Job) -> Iterator[Need]:
-    for position, launch in enumerate(job.trace.events):
-        if isinstance(launch, Launch) and not launch.container:
-            for written in _files_among(_arguments(launch)):
-                yield Need(
-                    # A program may look for the file in a folder of its own, but a tool does not.
-                    role=Role.CONFIG if launch.works and launch.name != "perl" else Role.INPUT,
-                    reader=launch.program.name,
-                    written=written,
-                    path=absolute(written, launch.folder),
-                    takes_default=False,
-                    in_container=False,
-                    certain=launch.certain,
-                    position=position,
-                )
+    given: InputFile | None = None
+    for position, event in enumerate(job.trace.events):
+        if isinstance(event, InputFile):
+            given = event
+        elif isinstance(event, Launch) and not event.container:
+            # A program may look for the file in a folder of its own, but a tool does not.
+            role = Role.CONFIG if event.works and event.name != "perl" else Role.INPUT
+            for written in _files_among(_arguments(event)):
+                yield _mention(event, position, role, written, absolute(written, event.folder))
+            if given and given.command is event.start.written:
+                for written in _files_among([given.path]):
+                    yield _mention(event, position, Role.INPUT, written, given.absolute)
+
+
+def _mention(launch: Launch, position: int, role: Role, written: Text, path: Text) -> Need:
+    return Need(
+        role=role,
+        reader=launch.program.name,
+        written=written,
+        path=path,
+        takes_default=False,
+        in_container=False,
+        certain=launch.certain,
+        position=position,
+    )
 
 
 def _arguments(launch: Launch) -> list[Text]:

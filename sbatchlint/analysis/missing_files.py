@@ -52,7 +52,7 @@ def without_run_bit(job: Job) -> Iterator[tuple[Need, ProjectPath]]:
 def _is_compiled(file: ProjectPath) -> bool:
     """Such a program is built again on the cluster, which gives it its run bit."""
     sources = (file.parent / f"{file.name}.{suffix}" for suffix in _COMPILED_LANGUAGES)
-    return file.peek() is None or any(source.is_file for source in sources)
+    return file.name == "a.out" or file.peek() is None or any(one.is_file for one in sources)
 
 
 def _own_command(job: Job, need: Need) -> ProjectPath | None:

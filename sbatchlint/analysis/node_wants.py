@@ -12,6 +12,7 @@ from sbatchlint.host.walk import containers
 from sbatchlint.host.walk.record import OnFailure, Opened, Use
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
+from sbatchlint.launch.file_use import FileUse
 from sbatchlint.project.needs import Need, Role
 from sbatchlint.project.routes import absolute
 from sbatchlint.project.tools import value_of
@@ -85,10 +86,9 @@ def _of_the_request(job: Job) -> Iterator[Opened]:
 
 def _of_events(job: Job) -> Iterator[Opened]:
     for need in needed_files(job):
-        if need.certain and not need.takes_default and need.role in _USES:
-            is_inside = need.in_container and need.role is not Role.SOURCED
-            if not is_inside:
-                yield Opened(_use_of(need), need.written, need.path, need.position)
+        is_sure = need.certain and not need.takes_default
+        if is_sure and need.role in _USES and not _is_opened_in_a_container(job, need):
+            yield Opened(_use_of(need), need.written, need.path, need.position)
     for position, event in enumerate(job.trace.events):
         if isinstance(event, Redirection) and event.certain:
             yield from _folder_of(event, position)
@@ -96,6 +96,12 @@ def _of_events(job: Job) -> Iterator[Opened]:
             use = Use.ARGUMENT if event.works else Use.INPUT
             for value in _inputs(event) if event.works else _staged_in(event):
                 yield Opened(use, value, absolute(value, event.folder), position)
+
+
+def _is_opened_in_a_container(job: Job, need: Need) -> bool:
+    """The site decides which folders a container shares, so not even a relative path is sure."""
+    event = job.trace.events[need.position]
+    return isinstance(event, FileUse | Launch) and event.container is not None
 
 
 def _use_of(need: Need) -> Use:

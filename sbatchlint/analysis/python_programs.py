@@ -15,6 +15,9 @@ from sbatchlint.project.paths import ProjectPath
 # These put the working folder on the path of the program that they start, at least at times.
 _ADD_THEIR_FOLDER = frozenset({"deepspeed", "tune", "ipython", "cProfile"})
 
+# These work only in a project that they can install, even if git leaves its description out.
+_INSTALL_THE_PROJECT = frozenset({"poetry run", "pdm run"})
+
 
 class PythonStart(NamedTuple):
     name: Text  # The script or module, as the job names it.
@@ -38,6 +41,8 @@ def has_known_import_path(job: Job, start: PythonStart) -> bool:
     """Whether nothing but the script's own PYTHONPATH can have put the project on the path."""
     launch = start.launch
     if launch.container or launch.unread or "PYTHONPATH" in job.elsewhere.variables:
+        return False
+    if not _INSTALL_THE_PROJECT.isdisjoint(launch.wrappers):
         return False
     starters = launch.argv[: len(launch.argv) - len(launch.program.argv)]
     return _ADD_THEIR_FOLDER.isdisjoint(word.chars.rpartition("/")[2] for word in starters)

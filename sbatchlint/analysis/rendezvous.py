@@ -134,10 +134,20 @@ def _spans_a_range(job: Job, step: Step) -> bool:
 
 
 def meets_other_jobs(job: Job, launcher: Launcher) -> bool:
-    """A job of one node that writes out a host's name is one of several jobs that meet there."""
+    """Whether this is a job of one node, and the launcher's other nodes are jobs of their own."""
     address = launcher.address.value
-    is_a_fixed_host = bool(launcher.address.words and address.known) and not _is_loopback(address)
-    return is_a_fixed_host and job.allocation.nodes in (1, None)
+    if job.allocation.nodes not in (1, None) or _is_loopback(address):
+        return False
+    names_the_host = bool(launcher.address.words and address.known)
+    return names_the_host or _is_the_first_of_several_jobs(job, launcher)
+
+
+def _is_the_first_of_several_jobs(job: Job, launcher: Launcher) -> bool:
+    if launcher.node_range.fewest < 2 or not launcher.rank.words:
+        return False
+    from sbatchlint.analysis.customs import another_job_is_a_later_node  # Few jobs get this far.
+
+    return another_job_is_a_later_node(job)
 
 
 def _mismatch(job: Job, launch: Launch, launcher: Launcher, started: int) -> Mismatch | None:

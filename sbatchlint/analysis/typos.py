@@ -9,7 +9,7 @@ _COMMANDS = (
 ).split()
 _OTHER_PROGRAMS = frozenset(
     "activate bpython cpython cython ipython ipython3 jython mkdirp mprun pythonw python2 pythran "
-    "rpython run sbatchx".split()
+    "rpython run sbatchx batch script".split()
 )
 # For each tool, the subcommands that jobs depend on.
 _CONDA = ("activate", "deactivate", "install", "create")
@@ -39,7 +39,8 @@ def command_meant(name: str) -> str | None:
 
 
 def _is_typo(name: str, command: str) -> bool:
-    if name.lower() == command.lower():
+    has_lost_its_first_letter = len(name) > 3 and name == command[1:]
+    if name.lower() == command.lower() or has_lost_its_first_letter:
         return True
     if name[:1] != command[0] or not name.isalnum() or not is_slip_of(name, command):
         return False

@@ -107,6 +107,21 @@ def relative_import(job: Job, start: PythonStart) -> Findings:
         )
 
 
+@program_rule("project/no-entry-point", explained_by=["project/relative-import"])
+def no_entry_point(job: Job, start: PythonStart) -> Findings:
+    """Python defines the file's functions and ends, so the job succeeds without doing its work."""
+    from sbatchlint.project.entry_points import only_defines
+
+    file = start.program.file
+    # Without arguments, this may be a test that the imports work, or a launcher's way to load it.
+    if len(start.launch.program.argv) > 1 and only_defines(file):
+        yield Finding(
+            message=f"{file.relative} only defines functions, so nothing reads its arguments",
+            at=start.name.span,
+            remedy=Remedy("start the program that calls them, or have the file call its main one"),
+        )
+
+
 @program_rule("project/import-path", needs=[WHOLE_SCRIPT])
 def import_path(job: Job, start: PythonStart) -> Findings:
     """Python searches a script's own folder, not the working folder: "ModuleNotFoundError"."""

@@ -7,7 +7,7 @@ from sbatchlint.core.text import HOLE, Arg, Text, hole
 from sbatchlint.launch.flags import FlagValue
 from sbatchlint.project.facts import ProgramFacts
 
-_NO_NAMES = ("-", hole().shown)  # standard input, and a word that is not known
+_NO_NAMES = ("", "-", hole().shown)  # an empty word, standard input, and a word that is not known
 
 
 class ProgramKind(Enum):

@@ -23,6 +23,7 @@ _BARE_AMOUNT = r"(?m)^#SBATCH\s+--mem[\w-]*[=\s]+([0-9]+)(?!\S)"
 _BLANK = r"<[A-Za-z][\w .:/@-]*>"
 _COMMENT = r"#(?!SBATCH).*"
 _ACTIVATION = r"(?m)^[ \t]*(?:conda|mamba|micromamba) +activate\b"
+_LATER_NODE_RANK = r"(?m)^[^#\n]*--(?:node|machine)[-_]rank[= ]+[1-9]"
 _MAY_BRING_CONDA = r"(?m)^[ \t]*(?:source|\.|eval)\s|^#!.* -\w*l"
 
 
@@ -36,6 +37,7 @@ class Customs(NamedTuple):
     blanks: frozenset[str]  # the names in angle brackets, outside comments
     expects_an_array: bool  # It is a job that reads the task's index, and its header has no array.
     activates_without_hook: bool  # It is a job in which nothing prepares `conda activate`.
+    is_a_later_node: bool  # It is a job whose launcher has a node rank above 0 written out.
 
 
 def customs_near(script: ProjectPath) -> Iterator[Customs]:
@@ -76,6 +78,7 @@ def _customs_of(code: str) -> Customs:
         blanks=frozenset(re.findall(_BLANK, re.sub(_COMMENT, "", code))),
         expects_an_array=_expects_an_array(code),
         activates_without_hook=_activates_without_hook(code),
+        is_a_later_node="#SBATCH" in code and re.search(_LATER_NODE_RANK, code) is not None,
     )
 
 

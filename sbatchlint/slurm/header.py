@@ -36,10 +36,7 @@ def read_header(script: Text, dialect: Dialect) -> Header:
     for match in re.finditer(r"(?m)^[^\S\n]*\S.*", script.chars):
         line = script[match.start() : match.end()]
         if magic := re.match(r"#SBATCH|#SLURM", line.chars):
-            rest = line[magic.end() :]
-            if dialect.versions[-1] < "24.05":  # a backslash does not yet protect a blank
-                rest = substitute(rest, ((*m.span(), " ") for m in re.finditer(r"\\ ", rest.chars)))
-            words = scan_words(rest, mistakes)
+            words = scan_words(_with_plain_blanks(line[magic.end() :], dialect), mistakes)
             if words and words[0].chars.lower() in ("hetjob", "packjob"):
                 groups.append([])
                 words = words[1:]
@@ -60,6 +57,17 @@ def read_header(script: Text, dialect: Dialect) -> Header:
         given = translate_pbs(_pbs_words(script))
         components[0] = Request([*components[0].all, *given], components[0].open)
     return Header(components, mistakes, end, lines)
+
+
+def _with_plain_blanks(line: Text, dialect: Dialect) -> Text:
+    """A backslash protects a blank only from 24.05 on, where one at a line's end becomes a word.
+
+    If the release is not known, the line is read in the way that sbatch accepts.
+    """
+    if "\\ " not in line.chars or dialect.versions[0] >= "24.05":
+        return line
+    pattern = r"\\ " if dialect.versions[-1] < "24.05" else r"(?<=\s)\\ (?=\s*$)"
+    return substitute(line, ((*match.span(), " ") for match in re.finditer(pattern, line.chars)))
 
 
 def scan_words(line: Text, mistakes: list[Mistake]) -> list[Arg]:

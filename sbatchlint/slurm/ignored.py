@@ -84,5 +84,7 @@ def _looks_like_sbatch(marker: str) -> bool:
         return "#" in marker or word == "SBATCH"
     if re.sub(r"[0-9]", "", word) == "SBATCH":
         return True  # Digits get there by a slip, as from an editor's count for a command.
+    if sorted(word) == sorted("SBATCH"):
+        return True
     switched_off = "SBATCH" in word.upper()  # such as #xSBATCH
     return not switched_off and word.isupper() and nearest(word, ["SBATCH"], 0.8) is not None

@@ -1,6 +1,7 @@
 from sbatchlint.analysis.submissions import ignores_its_arguments, may_submit_more, sbatch_lines
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, for_each
+from sbatchlint.core.text import Arg
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Submission
 
@@ -32,7 +33,7 @@ def option_after_script(job: Job, line: Submission) -> Findings:
     names = _ONLY_SLURMS | _COMMON if ignores_its_arguments(line) else _ONLY_SLURMS
     for word in line.argv:
         name = word.chars.partition("=")[0]
-        if name in names:
+        if name in names and not _states_the_default(word, line):
             yield Finding(
                 message=f"sbatch ignores {name} here, and hands it to the script as an argument",
                 at=word.span,
@@ -40,3 +41,8 @@ def option_after_script(job: Job, line: Submission) -> Findings:
                 remedy=Remedy("move it before the script's name"),
             )
             return
+
+
+def _states_the_default(word: Arg, line: Submission) -> bool:
+    """sbatch hands the whole environment to the job unless it is told otherwise."""
+    return word.chars == "--export=ALL" or (word.chars == "--export" and word is line.argv[-1])

@@ -1,12 +1,14 @@
 """command/: a command line that cannot do what it was written for."""
 
+import re
+
 from sbatchlint.analysis.script_commands import calls_of
 from sbatchlint.checks.kit.signs import Sign
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
 from sbatchlint.launch.file_use import FileUse
 from sbatchlint.project.needs import Role
-from sbatchlint.shell.walking.trace import Redirection
+from sbatchlint.shell.walking.trace import Command, Redirection
 
 # Each of these takes a subcommand or a file first, which is never its own name.
 NEVER_DOUBLED = ("bash", "cd", "conda", "module", "sbatch", "source")
@@ -43,7 +45,13 @@ def _may_call_a_monitor(job: Job) -> bool:
 
 def _calls_a_strict_tool(job: Job) -> bool:
     commands = calls_of(job, "mv", "gunzip", "gzip", "pip", "pip3", "wait")
-    return any(command.argv[1:] for command in commands)
+    if any(command.argv[1:] for command in commands):
+        return True
+    return any(len(one.argv) > 3 or "env" in _words(one) for one in calls_of(job, "conda"))
+
+
+def _words(command: Command) -> list[str]:
+    return [word.chars for word in command.argv]
 
 
 def _has_a_command_as_an_argument(job: Job) -> bool:
@@ -58,6 +66,10 @@ def _may_write_to_its_input(job: Job) -> bool:
     return any(word.chars in outputs for command in commands for word in command.argv)
 
 
+def _has_a_word_after_its_output(job: Job) -> bool:
+    return re.search(r">[ \t]*[^\s;|&]+ [^\s;|&#<>\\]*\.", job.script.text.chars) is not None
+
+
 SIGNS: dict[str, Sign] = {
     "broken-python": _has_inline_python,
     "doubled-word": _may_double_a_word,
@@ -66,5 +78,6 @@ SIGNS: dict[str, Sign] = {
     "never-returns": _may_call_a_monitor,
     "overwrites-input": _may_write_to_its_input,
     "refused": _calls_a_strict_tool,
+    "split-path": _has_a_word_after_its_output,
     "swallowed-line": _has_a_command_as_an_argument,
 }

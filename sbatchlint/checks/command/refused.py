@@ -7,8 +7,11 @@ from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.job.model import Job
 from sbatchlint.shell.walking.trace import Command
 
+# What people write, and what conda has for it.
+_CONDA_ENV = (("env install", "env create"), ("env activate", "activate"))
 
-@job_rule("command/refused")
+
+@job_rule("command/refused", explained_by=["command/doubled-word"])
 def refused(job: Job) -> Findings:
     """The tool refuses its arguments and does nothing, and the job goes on without its work."""
     for command in calls_of(job, "mv"):
@@ -19,6 +22,9 @@ def refused(job: Job) -> Findings:
         yield from _pip_install(command)
     for command in calls_of(job, "wait"):
         yield from _wait_for_a_time(command)
+    for command in calls_of(job, "conda"):
+        yield from _conda_env(command)
+        yield from _several_environments(command)
 
 
 def _recursive_move(command: Command) -> Findings:
@@ -76,4 +82,25 @@ def _wait_for_a_time(command: Command) -> Findings:
             message=f"wait takes `{word.chars}` for a process id, and returns at once",
             at=word.span,
             remedy=Remedy("pause with `sleep`, or wait for all commands with a bare `wait`"),
+        )
+
+
+def _conda_env(command: Command) -> Findings:
+    words = [word.chars for word in command.argv[1:3]]
+    if meant := next((right for wrong, right in _CONDA_ENV if words == wrong.split()), None):
+        yield Finding(
+            message=f"`conda env` has no subcommand `{words[1]}`",
+            at=command.argv[2].span,
+            remedy=Remedy(f"write `conda {meant}`"),
+        )
+
+
+def _several_environments(command: Command) -> Findings:
+    subcommand, *words = command.argv[1:] or command.argv
+    names = [word for word in words if is_written_out(word) and word.chars[:1].isalpha()]
+    if subcommand.chars == "activate" and len(names) > 1:
+        yield Finding(
+            message="conda refuses more than one environment, and activates none",
+            at=names[1].span,
+            remedy=Remedy("name one environment"),
         )

@@ -1,4 +1,6 @@
-from sbatchlint.analysis.hints import is_an_example, marked_alike
+import re
+
+from sbatchlint.analysis.hints import is_an_example, marked_alike, remarks_on
 from sbatchlint.checks.file import MOST_LABELS, damage_of
 from sbatchlint.checks.kit import needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
@@ -8,6 +10,9 @@ from sbatchlint.job.damage import Damage, DamageKind
 from sbatchlint.job.model import Job
 
 _BLANKS_OF_A_TEMPLATE = 3  # Nobody overlooks so many, so they were left for a reader to fill in.
+_SAYS_IT_IS_REPLACED = (
+    r"(?i)# *(?:is )?(?:overrid+en|overwritten|replaced|filled in|set) by (?!you)"
+)
 
 
 @job_rule("file/placeholder", needs=[needs.NO_TEMPLATE])
@@ -60,6 +65,8 @@ def _is_harmless(job: Job, blank: Damage) -> bool:
     """
     if " " in blank.text.chars:
         return False
+    if any(re.search(_SAYS_IT_IS_REPLACED, remark.chars) for remark in remarks_on(job, blank.text)):
+        return True
     at = blank.text.span
     spans = (option.span for option in job.request.among("mail-user", "comment"))
     return any(at and span and span.start <= at.start < span.end for span in spans)

@@ -4,11 +4,13 @@ from sbatchlint.analysis.hints import comment_mentions
 from sbatchlint.checks.kit import edits, needs
 from sbatchlint.checks.kit.finding import Change, Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
+from sbatchlint.core.severity import Severity
 from sbatchlint.job.first_line import is_header_switched_off
 from sbatchlint.job.model import Job
 from sbatchlint.job.notes import shown_job_start
 from sbatchlint.slurm.ignored import Ignored, WhyIgnored
 
+_ASKS_FOR_ONE = r"[#\s]*\w+:?\s+(?:--(?:nodes|ntasks|ntasks-per-node)[= ]|-[Nn] ?)1\s*(?:#.*)?"
 _REASONS = {
     WhyIgnored.LATE: "after the first command",
     WhyIgnored.INDENTED: "indented",
@@ -44,7 +46,18 @@ def ignored_directive(job: Job) -> Findings:
             at=first.line.span,
             related=related,
             remedy=remedy,
+            at_most=Severity.ADVICE if _change_nothing(job, lines) else Severity.WARNING,
         )
+
+
+def _change_nothing(job: Job, lines: list[Ignored]) -> bool:
+    """Whether they only ask for the one node or the one task that the job gets anyway."""
+    counts = job.request.among("nodes", "ntasks", "ntasks-per-node", "gpus")
+    is_one_task = all(option.chars == "1" for option in counts)
+    return is_one_task and all(
+        line.cause is WhyIgnored.MISSPELT and re.fullmatch(_ASKS_FOR_ONE, line.line.chars)
+        for line in lines
+    )
 
 
 def _is_switched_off_on_purpose(job: Job) -> bool:

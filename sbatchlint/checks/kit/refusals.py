@@ -36,11 +36,11 @@ def _reason_and_remedy(
         )
     if value != option.chars:
         # The value may have a second fault, and leaving out the = then mends nothing.
-        changes = (
-            [edits.replace(option.value, f" {value}")] if _is_valid(option.name, value) else []
-        )
-        remedy = Remedy("leave out the =", changes, safe=True)
-        return "a short option takes its value without =", remedy
+        is_long = option.words[0].chars.startswith("--")
+        change = edits.replace(option.value, value if is_long else f" {value}")
+        changes = [change] if _is_valid(option.name, value) else []
+        reason = "the = is doubled" if is_long else "a short option takes its value without ="
+        return reason, Remedy("leave out the =", changes, safe=True)
     if isinstance(error, Invalid) and error.meant:
         change = edits.replace(option.value, error.meant)
         return str(error), Remedy(f"write {error.meant}", [change], safe=True)

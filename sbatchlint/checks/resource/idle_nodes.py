@@ -56,7 +56,8 @@ def _is_very_likely(job: Job, work: LoneWork) -> bool:
 
 def _starts_no_ranks(job: Job, script: Launch) -> bool:
     facts = script.program.facts
-    is_plain = facts.copies_are_alike or demand_of(job, script).is_one_process
+    starts_nothing = facts.copies_are_alike or facts.copies_differ_by_chance
+    is_plain = starts_nothing or demand_of(job, script).is_one_process
     return is_plain or facts.uses_mpi_or_groups  # Such a program needs srun to start its ranks.
 
 

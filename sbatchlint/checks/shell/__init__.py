@@ -33,14 +33,14 @@ def _has_a_loose_equals_sign(job: Job) -> bool:
     return any(word.startswith(("=", "+=")) or word.endswith("=") for word in words)
 
 
-def _has_an_equals_sign_in_a_name(job: Job) -> bool:
-    """Whether the first word of a command, or the word after `set` or `export`, holds one."""
+def _may_have_an_invalid_assignment(job: Job) -> bool:
+    """Whether the first word of a command, or the word after `set` or `export`, holds a `=`."""
     for command in job.trace.commands.values():
         first, *others = command.node.words
         word = others[0] if others and first.source.chars in ("set", "export") else first
         if isinstance(word, Word) and "=" in word.source.chars:
             return True
-    return False
+    return bool(calls_of(job, "setenv"))
 
 
 def _may_have_a_mistyped_expansion(job: Job) -> bool:
@@ -81,6 +81,16 @@ def _may_lack_a_dollar(job: Job) -> bool:
     return any(word.partition("/")[0].strip('"{}') in names for word in (*words, *values))
 
 
+def _may_have_a_foreign_list(job: Job) -> bool:
+    pattern = r"\bin [^\n]*(?:,\s|\{[0-9])|=\([^)]{0,2000},\s"
+    return re.search(pattern, job.script.text.chars) is not None
+
+
+def _writes_a_file_twice(job: Job) -> bool:
+    paths = [one.absolute.chars for one in job.events(Redirection) if not one.append]
+    return len(set(paths)) < len(paths)
+
+
 def _may_install_packages(job: Job) -> bool:
     return any(launch.name in PACKAGE_MANAGERS for launch in job.events(Launch))
 
@@ -98,15 +108,17 @@ SIGNS: dict[str, Sign] = {
     "broken-continuation": some_event(Break),
     "broken-test": _may_have_a_broken_test,
     "command-never-run": lambda job: not job.launches,
+    "foreign-list": _may_have_a_foreign_list,
     "getopts-value": written_somewhere("getopts"),
     "glued-lines": _may_glue_lines,
-    "invalid-assignment": _has_an_equals_sign_in_a_name,
+    "invalid-assignment": _may_have_an_invalid_assignment,
     "literal-secret": written_somewhere("token", "secret", "passw", "key", "login"),
     "lost-setting": _may_lose_a_setting,
     "merge-conflict": lambda job: job.unparsed,
     "missing-dollar": _may_lack_a_dollar,
     "mistyped-expansion": _may_have_a_mistyped_expansion,
     "needs-root": _may_install_packages,
+    "overwritten-output": _writes_a_file_twice,
     "quoted-list": some_event(OneTurn),
     "quoted-pattern": _hands_a_star_to_a_tool,
     "quoted-tilde": _has_an_unexpanded_tilde,
@@ -116,5 +128,6 @@ SIGNS: dict[str, Sign] = {
     "unguarded-exit": lambda job: re.search(r";[ \t]*exit\b", job.script.text.chars),
     "unmade-folder": _writes_below_an_unknown_name,
     "unparsed": lambda job: job.unparsed,
+    "unused-loop-value": lambda job: re.search(r"\bfor \w+ in +[A-Za-z]", job.script.text.chars),
     "wrong-interpreter": misread_files,
 }

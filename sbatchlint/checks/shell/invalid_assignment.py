@@ -30,6 +30,8 @@ def _fault(command: Command) -> tuple[str, str] | None:
     first, *others = (word.source.chars for word in command.node.words)
     if first == "set" and len(others) == 1 and (match := re.match(r"([A-Za-z_]\w*)=", others[0])):
         return "in bash, `set` only replaces the script's arguments", f"write {match[1]}=value"
+    if _is_the_setenv_of_csh(command):
+        return "bash has no `setenv`", f"write export {others[0]}=value"
     if first == "export" and others:
         first = others[0]
     elif match := re.match(r"\$\{?([A-Za-z_]\w*)\}?=(?!=)", first):
@@ -37,3 +39,9 @@ def _fault(command: Command) -> tuple[str, str] | None:
     if match := re.match(r"([A-Za-z_]\w*(?:-\w+)+)=(?!=)", first):
         return "a variable's name cannot hold a `-`", f"write {match[1].replace('-', '_')}=value"
     return None
+
+
+def _is_the_setenv_of_csh(command: Command) -> bool:
+    """Some sites define it for bash, and a script for both shells tests which one it is in."""
+    may_exist = command.is_function or command.after_unread_code or not command.certain
+    return command.name == "setenv" and len(command.node.words) > 1 and not may_exist

@@ -11,6 +11,7 @@ from sbatchlint.job.notes import may_be_pasted
 from sbatchlint.shell.walking.trace import Command
 
 _SMALL_WORDS = frozenset("and are for from if is of on that the this to will with your".split())
+_VERBS = ("activate", "change", "compile", "copy", "create", "execute", "launch", "load", "run")
 _OTHER_COMMENT_MARKS = ("//", "%", "/*", "REM")
 _END_MARKERS = ("EOF", "EOT", "EOL")
 _DATA_SUFFIXES = tuple(
@@ -83,7 +84,8 @@ def _what_it_is(command: Command) -> str | None:
         return "another language's comment"
     if len(name) > 2 and len(set(name)) == 1 and not name.isalnum():
         return "a row of marks"
-    if name[:1].isupper() and _is_a_sentence([word.chars for word in command.argv]):
+    words = [word.chars for word in command.argv]
+    if (name[:1].isupper() and _is_a_sentence(words)) or _is_an_instruction(command):
         return "a sentence"
     return None
 
@@ -95,6 +97,13 @@ def _is_a_sentence(words: list[str]) -> bool:
     if not starts_like_one or has_flags_or_files:
         return False
     return not words[0].isalpha() or not _SMALL_WORDS.isdisjoint(words[1:])
+
+
+def _is_an_instruction(command: Command) -> bool:
+    """Such as `run the program`, which was a comment on the lines below it."""
+    words = [word.written.chars for word in command.argv]
+    starts_like_one = words[0] in _VERBS and len(words) > 2 and words[1] in ("the", "your")
+    return starts_like_one and all(map(str.isalpha, words))
 
 
 def _pasted_first_line(word: Arg) -> Findings:

@@ -36,7 +36,7 @@ def no_step(job: Job) -> Findings:
 
 def _may_listen(job: Job) -> list[Launch]:
     """The job's work, less the project's Python programs in which no handler was found."""
-    read = {start.program.file.name for start in python_starts(job)}
+    read = {start.launch.program.name for start in python_starts(job)}
     return [
         launch
         for launch in job.launches

@@ -66,6 +66,13 @@ def _source(shell: Walker, argv: list[Arg]) -> Truth:
     return shell.status
 
 
+def _forget_empty_variables(shell: Walker) -> None:
+    """A script declares them as `name=""`, and has an option parser's output fill them in."""
+    for name, variable in shell.variables.snapshot().items():
+        if variable and variable.items and not any(item.chars for item in variable.items):
+            shell.forget(name)
+
+
 def _eval(shell: Walker, argv: list[Arg]) -> Truth:
     code = join([argument.value for argument in argv[1:]], " ")
     if code.first_word().has(Kind.UNKNOWN):
@@ -73,6 +80,7 @@ def _eval(shell: Walker, argv: list[Arg]) -> Truth:
         if shell.only_sets_up_software(argv):
             return None
         shell.mark_unread()
+        _forget_empty_variables(shell)
     shell.run_code(code)
     return shell.status
 

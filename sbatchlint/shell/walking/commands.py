@@ -92,6 +92,7 @@ def execute(shell: Walker, argv: list[Arg], functions: bool = True) -> None:
     elif name in assignments.DECLARATIONS:
         assignments.declaration(shell, [tree.quoted_word(word.value) for word in argv])
     elif name == "cat":
+        shell.trace.events.append(Builtin(argv, shell.certain))
         _cat(shell, argv)
     elif name == "tee":
         _tee(shell, argv)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from sbatchlint.core.text import EMPTY, Arg, Text, hole, join
 from sbatchlint.shell.reading import tree
 from sbatchlint.shell.walking.expansion import Expander
-from sbatchlint.shell.walking.trace import OpenDocument, Redirection
+from sbatchlint.shell.walking.trace import InputFile, OpenDocument, Redirection
 from sbatchlint.shell.walking.utilities import NEWLINE
 from sbatchlint.shell.walking.walker import Walker
 
@@ -30,7 +30,7 @@ def redirect(
     file, append = EMPTY, False
     for redirection in redirects:
         if redirection.replaces_input:
-            shell.input = _input(shell, redirection)
+            shell.input = _input(shell, redirection, command)
             shell.input_given, shell.loop_input = True, None
         elif isinstance(redirection.target, tree.Word):
             path = _file(shell, redirection, redirection.target, command)
@@ -70,7 +70,7 @@ def content_of(shell: Walker, path: Text) -> Text:
     return hole() if content is None else content
 
 
-def _input(shell: Walker, redirection: tree.Redirect) -> Text:
+def _input(shell: Walker, redirection: tree.Redirect, command: Text | None) -> Text:
     target, expander = redirection.target, Expander(shell)
     if isinstance(target, tree.HereDocument):
         if target.missed or not target.closed:
@@ -82,4 +82,7 @@ def _input(shell: Walker, redirection: tree.Redirect) -> Text:
     part = target.parts[0] if len(target.parts) == 1 else None
     if isinstance(part, tree.Substitution) and part.process:
         return shell.capture(part.body, part.source)
-    return content_of(shell, expander.text(target))
+    path = expander.text(target)
+    if command and redirection.operator == "<":
+        shell.trace.events.append(InputFile(path, shell.absolute(path), command))
+    return content_of(shell, path)

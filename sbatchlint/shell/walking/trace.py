@@ -58,7 +58,7 @@ class Waited(NamedTuple):
 
 
 class Builtin(NamedTuple):
-    """A builtin or a text tool, which the walk carries out without asking the world."""
+    """A builtin, cat or a text tool, which the walk carries out without asking the world."""
 
     argv: list[Arg]
     certain: bool
@@ -73,6 +73,14 @@ class Redirection(NamedTuple):
     descriptor: str  # as in `2>`; empty if none is written
     command: Text | None  # the first word of a simple command, as it is written
     certain: bool
+
+
+class InputFile(NamedTuple):
+    """A simple command gets a file as its standard input. This comes before its own events."""
+
+    path: Text
+    absolute: Text
+    command: Text  # its first word, as it is written
 
 
 class PastTheEnd(NamedTuple):
@@ -189,7 +197,7 @@ class OutsideEvent:
 ShellEvent: TypeAlias = (
     Assigned | Operand | Entered | Sourced | Waited | Builtin | Redirection | PastTheEnd | Break
     | Unparsed | OpenDocument | ConstantTest | LinePicked | OneTurn | GuardedExit
-    | UnexportedCall | CarriageReturn
+    | UnexportedCall | CarriageReturn | InputFile
 )  # fmt: skip
 Event: TypeAlias = ShellEvent | OutsideEvent
 
