@@ -57,7 +57,8 @@ def _mentions(job: Job) -> Iterator[Need]:
             role = Role.CONFIG if event.works and event.name != "perl" else Role.INPUT
             for written in _files_among(_arguments(event)):
                 yield _mention(event, position, role, written, absolute(written, event.folder))
-            if given and given.command is event.start.written:
+            is_the_first_work = job.launches[:1] == [event]  # Earlier work may write its input.
+            if given and given.command is event.start.written and is_the_first_work:
                 for written in _files_among([given.path]):
                     yield _mention(event, position, Role.INPUT, written, given.absolute)
 

@@ -9,7 +9,7 @@ _COMMANDS = (
 ).split()
 _OTHER_PROGRAMS = frozenset(
     "activate bpython cpython cython ipython ipython3 jython mkdirp mprun pythonw python2 pythran "
-    "rpython run sbatchx batch script".split()
+    "rpython run sbatchx batch script xport".split()
 )
 # For each tool, the subcommands that jobs depend on.
 _CONDA = ("activate", "deactivate", "install", "create")

@@ -13,6 +13,7 @@ from sbatchlint.analysis.python_programs import (
     line_of,
     python_starts,
 )
+from sbatchlint.analysis.script_commands import calls_of
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Change, Finding, Remedy
 from sbatchlint.checks.kit.needs import WHOLE_SCRIPT
@@ -110,11 +111,15 @@ def relative_import(job: Job, start: PythonStart) -> Findings:
 @program_rule("project/no-entry-point", explained_by=["project/relative-import"])
 def no_entry_point(job: Job, start: PythonStart) -> Findings:
     """Python defines the file's functions and ends, so the job succeeds without doing its work."""
+    file, launch = start.program.file, start.launch
+    # Without arguments it may test the imports, and with an input `python -i` may call them.
+    if len(launch.program.argv) < 2 or launch.input_given or "__main__" in (file.peek() or ""):
+        return
     from sbatchlint.project.entry_points import only_defines
 
-    file = start.program.file
-    # Without arguments, this may be a test that the imports work, or a launcher's way to load it.
-    if len(start.launch.program.argv) > 1 and only_defines(file):
+    copies = calls_of(job, "cp", "ln", "mv")
+    is_replaced = any(command.argv[-1].chars.endswith(file.name) for command in copies)
+    if only_defines(start.program) and not is_replaced:
         yield Finding(
             message=f"{file.relative} only defines functions, so nothing reads its arguments",
             at=start.name.span,

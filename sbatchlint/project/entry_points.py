@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from sbatchlint.project.paths import ProjectPath
+from sbatchlint.project.imports import PythonProgram
 from sbatchlint.project.python.syntax import tree_of
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -17,14 +17,24 @@ _ONLY_PREPARE = frozenset(
 )
 
 
-def only_defines(file: ProjectPath) -> bool:
-    """Whether the file has functions, and nothing that calls one."""
-    module = tree_of(file)
+def only_defines(program: PythonProgram) -> bool:
+    """Whether its file has functions, and nothing that calls one."""
+    module = tree_of(program.file)
     if module is None or not any(isinstance(statement, _FUNCTIONS) for statement in module.body):
+        return False
+    if any(_may_import_the_work(program, statement) for statement in module.body):
         return False
     code = (statement for statement in module.body if not _is_a_docstring(statement))
     is_all_definitions = all(isinstance(statement, _DEFINITIONS) for statement in code)
     return is_all_definitions and _ONLY_PREPARE.issuperset(map(_last_name, _called(module)))
+
+
+def _may_import_the_work(program: PythonProgram, statement: ast.stmt) -> bool:
+    """A module that is imported whole, and not for some of its names, may be a script itself."""
+    if isinstance(statement, ast.ImportFrom):
+        return statement.names[0].name == "*"
+    imported = statement.names if isinstance(statement, ast.Import) else []
+    return any(program.import_path.find(one.name.partition(".")[0]) for one in imported)
 
 
 def _is_a_docstring(statement: ast.stmt) -> bool:

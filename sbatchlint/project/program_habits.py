@@ -16,6 +16,10 @@ _PLAIN_LIBRARIES = frozenset(
     torch torchvision torchaudio numpy scipy pandas matplotlib sklearn tqdm yaml PIL cv2 h5py einops
     timm wandb tensorboardX datasets tokenizers safetensors seaborn skimage networkx sympy numba
     click typer tyro rich loguru requests joblib statsmodels pyarrow polars typing_extensions
+    Bio albumentations cartopy easydict gymnasium huggingface_hub imageio jinja2 kornia librosa
+    mpl_toolkits mpmath netCDF4 nibabel nltk packaging plotly prettytable pycocotools pydantic pylab
+    pysam rasterio rdkit regex sentencepiece soundfile tabulate tiktoken torch_geometric
+    torch_scatter torchinfo torchmetrics torchsummary torchtext xarray
     """)
 )
 _SET_NO_RANKS = _PLAIN_LIBRARIES | {"jax", "flax", "optax"}

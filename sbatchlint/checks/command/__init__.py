@@ -1,13 +1,12 @@
 """command/: a command line that cannot do what it was written for."""
 
-import re
-
-from sbatchlint.analysis.script_commands import calls_of
+from sbatchlint.analysis.script_commands import calls, calls_of
 from sbatchlint.checks.kit.signs import Sign
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
 from sbatchlint.launch.file_use import FileUse
 from sbatchlint.project.needs import Role
+from sbatchlint.shell.reading.tree import Word
 from sbatchlint.shell.walking.trace import Command, Redirection
 
 # Each of these takes a subcommand or a file first, which is never its own name.
@@ -67,7 +66,13 @@ def _may_write_to_its_input(job: Job) -> bool:
 
 
 def _has_a_word_after_its_output(job: Job) -> bool:
-    return re.search(r">[ \t]*[^\s;|&]+ [^\s;|&#<>\\]*\.", job.script.text.chars) is not None
+    for command in calls(job):
+        targets = (one.target for one in command.node.redirects if isinstance(one.target, Word))
+        ends = {target.source.span.end for target in targets if target.source.span}
+        last_word = command.node.words[-1].source.span if ends else None
+        if last_word and last_word.start - 1 in ends:
+            return True
+    return False
 
 
 SIGNS: dict[str, Sign] = {

@@ -39,7 +39,9 @@ def _reason_and_remedy(
         is_long = option.words[0].chars.startswith("--")
         change = edits.replace(option.value, value if is_long else f" {value}")
         changes = [change] if _is_valid(option.name, value) else []
-        reason = "the = is doubled" if is_long else "a short option takes its value without ="
+        reason = (
+            "its value starts with =" if is_long else "a short option takes its value without ="
+        )
         return reason, Remedy("leave out the =", changes, safe=True)
     if isinstance(error, Invalid) and error.meant:
         change = edits.replace(option.value, error.meant)

@@ -4,11 +4,12 @@ import re
 
 from sbatchlint.analysis.interpreters import misread_files
 from sbatchlint.analysis.script_commands import calls, calls_of
+from sbatchlint.analysis.syntax import all_nodes
 from sbatchlint.checks.kit.signs import Sign, some_event, written_somewhere
 from sbatchlint.core.text import HOLE
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
-from sbatchlint.shell.reading.tree import Break, Unparsed, Word
+from sbatchlint.shell.reading.tree import Assignment, Break, For, Unparsed, Word
 from sbatchlint.shell.walking.trace import (
     Assigned,
     ConstantTest,
@@ -82,8 +83,13 @@ def _may_lack_a_dollar(job: Job) -> bool:
 
 
 def _may_have_a_foreign_list(job: Job) -> bool:
-    pattern = r"\bin [^\n]*(?:,\s|\{[0-9])|=\([^)]{0,2000},\s"
-    return re.search(pattern, job.script.text.chars) is not None
+    """Whether an item of a loop or an array has braces around a number, or ends in a comma."""
+    if not re.search(r",\s|\s\{[0-9]", job.script.text.chars):
+        return False
+    loops = [node.words for node in all_nodes(job) if isinstance(node, For)]
+    values = [node.value for node in all_nodes(job) if isinstance(node, Assignment)]
+    items = (word for words in (*loops, *values) if isinstance(words, list) for word in words)
+    return any(re.search(r",$|^\{[0-9]", item.source.chars) for item in items)
 
 
 def _writes_a_file_twice(job: Job) -> bool:

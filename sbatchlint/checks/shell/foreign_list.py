@@ -1,14 +1,17 @@
 import re
 
+from sbatchlint.analysis.facts import fact
 from sbatchlint.analysis.syntax import all_nodes
 from sbatchlint.checks.kit import edits, needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings
 from sbatchlint.checks.kit.scripts import script_rule
+from sbatchlint.core.text import Text
 from sbatchlint.job.model import Job
 from sbatchlint.shell.reading import tree
 
 _NUMBERS_IN_BRACES = r"\{[0-9][0-9.:-]*\}"
+_RANGE = r"\{[0-9]+\.\.-?[0-9]+(?:\.\.-?[0-9]+)?\}"
 
 
 @script_rule("shell/foreign-list", needs=[needs.NO_TEMPLATE])
@@ -16,44 +19,59 @@ def foreign_list(job: Job) -> Findings:
     """The commas or braces become part of the values, and the program is given those."""
     for node in all_nodes(job):
         if isinstance(node, tree.For) and node.words:
-            yield from _commas(node.words)
+            yield from _commas(job, node.words)
             yield from _braces_that_stay(node.words)
-        elif isinstance(node, tree.Assignment):
-            yield from _commas(_items_taken_one_by_one(job, node))
+        elif isinstance(node, tree.Assignment) and isinstance(node.value, list):
+            is_used_by_item = node.name in _arrays_used_by_item(job)
+            yield from _commas(job, node.value) if is_used_by_item else ()
 
 
-def _commas(items: list[tree.Word]) -> Findings:
-    """A comma after only some items is a part of those, as in a list of words for a sentence."""
-    written = [item.source for item in items]
-    if len(written) < 2 or not all(word.chars.endswith(",") for word in written[:-1]):
+def _commas(job: Job, words: list[tree.Word]) -> Findings:
+    items = [word.source for word in words]
+    if not _are_divided_by_commas(items) or _strips_commas(job):
         return
-    ends = [word[-1:] for word in written if word.chars.endswith(",")]
-    has_brackets = written[0].chars.startswith(("[", "{"))
+    commas = [item[-1:] for item in items if item.chars.endswith(",")]
+    remedy = Remedy("take the commas out", [edits.replace(comma, "") for comma in commas])
+    if items[0].chars.startswith(("[", "{")):
+        remedy = Remedy("take the commas and brackets out")
     yield Finding(
-        message="bash parts a list at its spaces, so each comma becomes a part of a value",
-        at=ends[0].span,
-        remedy=Remedy(
-            "take the commas and brackets out" if has_brackets else "take the commas out",
-            [] if has_brackets else [edits.replace(comma, "") for comma in ends],
-        ),
+        message="bash splits a list at its spaces, so each comma becomes a part of a value",
+        at=commas[0].span,
+        remedy=remedy,
     )
 
 
-def _items_taken_one_by_one(job: Job, array: tree.Assignment) -> list[tree.Word]:
-    """An array that is only ever expanded whole may be meant to read as `a, b, c`."""
-    if not isinstance(array.value, list):
-        return []
-    by_index = rf"\$\{{{array.name}\[(?![@*])"
-    by_a_loop = rf"""\bin +"?\$\{{{array.name}\[@"""
-    return array.value if re.search(f"{by_index}|{by_a_loop}", job.script.text.chars) else []
+def _are_divided_by_commas(items: list[Text]) -> bool:
+    """Commas belong to the values in a list such as `0, 0,1`, or if only some items have one."""
+    if len(items) < 2 or not all(item.chars.endswith(",") for item in items[:-1]):
+        return False
+    return all(re.fullmatch(r"[^,]+,?", item.chars) for item in items)
 
 
-def _braces_that_stay(items: list[tree.Word]) -> Findings:
-    for word in (item.source for item in items):
-        is_a_range = re.fullmatch(r"\{[0-9]+\.\.-?[0-9]+(?:\.\.-?[0-9]+)?\}", word.chars)
-        if re.fullmatch(_NUMBERS_IN_BRACES, word.chars) and not is_a_range:
+@fact
+def _strips_commas(job: Job) -> bool:
+    """As `${seed%,}` and `${seed//,/}` do."""
+    operands = (node.operand for node in all_nodes(job) if isinstance(node, tree.Parameter))
+    return any(operand and operand.source.chars == "," for operand in operands)
+
+
+@fact
+def _arrays_used_by_item(job: Job) -> set[str]:
+    """An array that is ever joined into one word may be meant to read as `a, b, c`."""
+    nodes = all_nodes(job)
+    loop_lists = (node.words or [] for node in nodes if isinstance(node, tree.For))
+    in_loops = (part for words in loop_lists for word in words for part in word.parts)
+    looped = {part.name for part in in_loops if isinstance(part, tree.Parameter)}
+    uses = [node for node in nodes if isinstance(node, tree.Parameter) and node.subscript]
+    indexed = {use.name for use in uses if not use.selector}
+    return (looped | indexed) - {use.name for use in uses if use.selector == "*"}
+
+
+def _braces_that_stay(words: list[tree.Word]) -> Findings:
+    for item in (word.source for word in words):
+        if re.fullmatch(_NUMBERS_IN_BRACES, item.chars) and not re.fullmatch(_RANGE, item.chars):
             yield Finding(
-                message=f"bash does not expand `{word.chars}`, so the loop gets it to the letter",
-                at=word.span,
+                message=f"bash does not expand `{item.chars}`, so the loop gets it with its braces",
+                at=item.span,
                 remedy=Remedy("write a range of whole numbers as {1..8}, and else no braces"),
             )

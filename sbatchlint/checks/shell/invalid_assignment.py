@@ -1,11 +1,13 @@
 import re
 
+from sbatchlint.analysis.names import assignments
+from sbatchlint.analysis.syntax import is_login_shell
 from sbatchlint.checks.kit import needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings
 from sbatchlint.checks.kit.scripts import script_rule
 from sbatchlint.job.model import Job
-from sbatchlint.shell.walking.trace import Command
+from sbatchlint.shell.walking.trace import Command, Sourced
 
 
 @script_rule(
@@ -16,7 +18,7 @@ from sbatchlint.shell.walking.trace import Command
 def invalid_assignment(job: Job) -> Findings:
     """Bash sees no assignment in the line, so the variable does not get its value."""
     for command in job.trace.commands.values():
-        if found := _fault(command):
+        if found := _fault(job, command):
             reason, remedy = found
             yield Finding(
                 message=f"this assigns nothing, since {reason}",
@@ -25,12 +27,12 @@ def invalid_assignment(job: Job) -> Findings:
             )
 
 
-def _fault(command: Command) -> tuple[str, str] | None:
+def _fault(job: Job, command: Command) -> tuple[str, str] | None:
     """Why the command is no assignment, and how to make it one."""
     first, *others = (word.source.chars for word in command.node.words)
     if first == "set" and len(others) == 1 and (match := re.match(r"([A-Za-z_]\w*)=", others[0])):
         return "in bash, `set` only replaces the script's arguments", f"write {match[1]}=value"
-    if _is_the_setenv_of_csh(command):
+    if command.name == "setenv" and others and not _may_be_harmless(job, command):
         return "bash has no `setenv`", f"write export {others[0]}=value"
     if first == "export" and others:
         first = others[0]
@@ -41,7 +43,9 @@ def _fault(command: Command) -> tuple[str, str] | None:
     return None
 
 
-def _is_the_setenv_of_csh(command: Command) -> bool:
-    """Some sites define it for bash, and a script for both shells tests which one it is in."""
-    may_exist = command.is_function or command.after_unread_code or not command.certain
-    return command.name == "setenv" and len(command.node.words) > 1 and not may_exist
+def _may_be_harmless(job: Job, command: Command) -> bool:
+    """Some sites define it for bash, and a script for both shells sets the variable both ways."""
+    earlier = job.trace.events[: command.events_before]
+    reads_other_code = is_login_shell(job) or any(isinstance(one, Sourced) for one in earlier)
+    is_also_assigned = command.node.words[1].source.chars in assignments(job)
+    return command.is_function or not command.certain or reads_other_code or is_also_assigned

@@ -1,53 +1,68 @@
 import re
+from collections import Counter
 
+from sbatchlint.analysis.facts import fact
+from sbatchlint.analysis.names import assignments
 from sbatchlint.analysis.syntax import all_nodes
-from sbatchlint.checks.kit import edits, needs
+from sbatchlint.checks.kit import needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
-from sbatchlint.checks.kit.rule import Findings
-from sbatchlint.checks.kit.scripts import script_rule
-from sbatchlint.core.text import Text
+from sbatchlint.checks.kit.rule import Findings, job_rule
+from sbatchlint.core.text import Arg
 from sbatchlint.job.model import Job
 from sbatchlint.shell.reading import tree
 from sbatchlint.shell.reading.traversal import descendants
 
+_NAME = r"(?<![\w-])\w+"  # The name of a flag, as in `--method`, is no variable's.
 
-@script_rule("shell/unused-loop-value", needs=[needs.WHOLE_SCRIPT, needs.NO_TEMPLATE])
+
+@job_rule("shell/unused-loop-value", needs=[needs.WHOLE_SCRIPT, needs.NO_TEMPLATE])
 def unused_loop_value(job: Job) -> Findings:
-    """Every turn does the work of one value again, and that of the others is never done."""
+    """Every turn does the work of the first value again, and that of the others is never done."""
     for loop in all_nodes(job):
-        if isinstance(loop, tree.For) and (fixed := _value_written_out(job, loop)):
+        if isinstance(loop, tree.For) and (fixed := _first_value_written_out(job, loop)):
             yield Finding(
                 message=f"every turn of the loop gives `{fixed.chars}`, and none uses ${loop.name}",
                 at=fixed.span,
-                remedy=Remedy(f"write ${loop.name}", [edits.replace(fixed, f'"${loop.name}"')]),
+                remedy=Remedy(f"write ${loop.name}"),
             )
 
 
-def _value_written_out(job: Job, loop: tree.For) -> Text | None:
-    """An argument that is one of the loop's own names, in a loop that only prints its variable."""
-    values = {word.source.chars for word in loop.words or ()}
-    if len(values) < 2 or not all(re.fullmatch(r"[A-Za-z][\w.-]*", value) for value in values):
+def _first_value_written_out(job: Job, loop: tree.For) -> Arg | None:
+    """The argument that is left from the time before the command was put into a loop."""
+    values = [word.source.chars for word in loop.words or ()]
+    are_names = len(values) > 1 and all(re.fullmatch(r"[A-Za-z][\w.-]*", one) for one in values)
+    if not are_names or _may_be_used(job, loop):
         return None
-    if _may_be_used(job, loop):
-        return None
-    commands = [node for node in descendants(loop.body) if isinstance(node, tree.Simple)]
-    arguments = (word.source for one in commands if not _prints(one) for word in one.words[1:])
-    written_out = [word for word in arguments if word.chars in values]
-    return written_out[0] if len(written_out) == 1 else None
+    words = (node.source for node in descendants(loop.body) if isinstance(node, tree.Word))
+    arguments = (_arguments_of_work(job).get(id(word)) for word in words if word.chars in values)
+    written_out = [argument for argument in arguments if argument]
+    return written_out[0] if [one.chars for one in written_out] == values[:1] else None
+
+
+@fact
+def _arguments_of_work(job: Job) -> dict[int, Arg]:
+    """By the identity of the word that was written for each."""
+    return {id(word.written): word for launch in job.launches for word in launch.argv[1:]}
 
 
 def _may_be_used(job: Job, loop: tree.For) -> bool:
-    """Whether the name stands anywhere but in the loop's head and in its messages."""
-    name = rf"(?<![\w-]){loop.name}\b"
+    """Whether it is exported, or its name stands anywhere but in the loop's head and messages."""
+    assigned = assignments(job).get(loop.name)
     statements = loop.body.statements if isinstance(loop.body, tree.Block) else [loop.body]
-    messages = [one for one in statements if isinstance(one, tree.Simple) and _prints(one)]
-    printed = sum(
-        len(re.findall(name, word.source.chars)) for one in messages for word in one.words
-    )
-    everywhere = sum(len(re.findall(name, source.chars)) for source in job.sources.files)
-    return everywhere > printed + 1
+    messages = " ".join(map(_message, statements))
+    printed = re.findall(_NAME, messages).count(loop.name)
+    return assigned is None or assigned.exported or _name_counts(job)[loop.name] > printed + 1
 
 
-def _prints(command: tree.Simple) -> bool:
-    is_echo = bool(command.words) and command.words[0].source.chars == "echo"
-    return is_echo and not command.redirects
+@fact
+def _name_counts(job: Job) -> Counter[str]:
+    return Counter(name for source in job.sources.files for name in re.findall(_NAME, source.chars))
+
+
+def _message(statement: tree.Node) -> str:
+    """The words of an `echo` that writes to the log and runs no command."""
+    if not isinstance(statement, tree.Simple) or statement.redirects:
+        return ""
+    line = " ".join(word.source.chars for word in statement.words)
+    runs_a_command = any(isinstance(node, tree.Substitution) for node in descendants(statement))
+    return line if line.startswith("echo ") and not runs_a_command else ""
