@@ -11,6 +11,7 @@ from sbatchlint.project.needs import Need
 from sbatchlint.project.routes import Route
 from sbatchlint.project.whereabouts import Basis, Whereabouts
 
+_FOR_COMMANDS = ("bin", "exec", "execs", "executables")
 _ASKS_FOR_ANOTHER_PROGRAM = (
     r"\bEDIT\b.*\b(?:script|program)|(?i:\byour (?:own|actual) (?:script|program))"
 )
@@ -51,8 +52,17 @@ def _is_misnamed(job: Job, absence: Absence) -> bool:
 
 def _is_provided_for(job: Job, absence: Absence) -> bool:
     need = absence.need
+    if _may_be_on_the_path(absence):
+        return True
     missing = job.context.files.route(need.path)[-absence.missing_parts :]
     return made_files.is_tested_for(job, need) or made_files.may_be_made(job, need, missing)
+
+
+def _may_be_on_the_path(absence: Absence) -> bool:
+    """sbatch looks for a bare name on the PATH, where a folder such as `bin` may well be."""
+    is_searched_for = absence.need.reader == "sbatch" and "/" not in absence.need.written.chars
+    meant = absence.meant if absence.is_elsewhere else None
+    return is_searched_for and meant is not None and meant.path.parent.name in _FOR_COMMANDS
 
 
 def _are_all_in_one_other_folder(routes: list[Route], whereabouts: Whereabouts) -> bool:

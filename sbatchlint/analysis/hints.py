@@ -13,6 +13,7 @@ _EXAMPLE_PATH = (
 _IN_BRACKETS = r"(?<![\w<\[])(?:<[A-Za-z][\w /-]*\w>|\[[A-Za-z][\w /-]*\w\])"
 _RETIRED_PATH = (
     r"(?i)(?:^|[/_.-])(?:archived?|backups?|deprecated|legacy|obsolete|old|unused)(?:/|\.\w+$)"
+    r"|(?:^|[/_])(?:fixtures|testdata)/"
 )
 _NAME_OF_A_PIECE = r"(?i)(?<![a-z])(?:headers?|common|preamble|prefix|snippet|inc)(?![a-z])"
 _SENTENCE_ON_SUBMITTING = r"[A-Z][a-z]* [^$|;&]*\bsbatch\b"
@@ -35,7 +36,7 @@ def is_an_example(job: Job) -> bool:
 
 
 def is_retired(job: Job) -> bool:
-    """Whether its path marks it as kept for the record, while the project has moved on."""
+    """Whether its path marks it as kept for the record, or for a test to compare with."""
     whereabouts = job.context.files.whereabouts
     if whereabouts is None or job.context.node:
         return False

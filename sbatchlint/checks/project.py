@@ -112,8 +112,8 @@ def relative_import(job: Job, start: PythonStart) -> Findings:
 def no_entry_point(job: Job, start: PythonStart) -> Findings:
     """Python defines the file's functions and ends, so the job succeeds without doing its work."""
     file, launch = start.program.file, start.launch
-    # Without arguments it may test the imports, and with an input `python -i` may call them.
-    if len(launch.program.argv) < 2 or launch.input_given or "__main__" in (file.peek() or ""):
+    # With an input, `python -i` may call the functions.
+    if launch.input_given or "__main__" in (file.peek() or ""):
         return
     from sbatchlint.project.entry_points import only_defines
 
@@ -121,7 +121,7 @@ def no_entry_point(job: Job, start: PythonStart) -> Findings:
     is_replaced = any(command.argv[-1].chars.endswith(file.name) for command in copies)
     if only_defines(start.program) and not is_replaced:
         yield Finding(
-            message=f"{file.relative} only defines functions, so nothing reads its arguments",
+            message=f"{file.relative} only defines functions, so it ends without doing anything",
             at=start.name.span,
             remedy=Remedy("start the program that calls them, or have the file call its main one"),
         )

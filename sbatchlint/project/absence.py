@@ -207,11 +207,12 @@ def _misspelt(guesses: list[Absence]) -> Absence | None:
 
 
 def _guesses_from_elsewhere(need: Need, route: Route, whereabouts: Whereabouts) -> list[Absence]:
-    """For a path such as `$HOME/R/fit_models.R`, whose last folder the project has too."""
-    start, tail = route[:-2], route[-2:]
-    if need.role is Role.MODULE or not start or not is_known(tail) or names.is_common(tail[-1]):
+    """For a path such as `$HOME/R/fit_models.R`, whose last folders the project has too."""
+    if need.role is Role.MODULE or names.is_common(route[-1]):
         return []
-    guesses = _guesses(need, route, Anchor(start, whereabouts.above_script, Basis.FILES))
+    starts = (route[:-parts] for parts in (2, 3) if route[:-parts] and is_known(route[-parts:]))
+    anchors = (Anchor(start, whereabouts.above_script, Basis.FILES) for start in starts)
+    guesses = (guess for anchor in anchors for guess in _guesses(need, route, anchor))
     return [guess for guess in guesses if guess.place.parent.is_folder and not guess.place.exists]
 
 

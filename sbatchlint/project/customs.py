@@ -20,7 +20,7 @@ _SCRIPT_SUFFIXES = (".sh", ".bash", ".slurm", ".sbatch", ".job", ".sl", ".slrm",
 _SUFFIXES = (*_SCRIPT_SUFFIXES, "")
 _LOG_FOLDER = r"""(?m)^#SBATCH\s+(?:--output|--error|-o|-e)[=\s]*["']?(\S+)/"""
 _BARE_AMOUNT = r"(?m)^#SBATCH\s+--mem[\w-]*[=\s]+([0-9]+)(?!\S)"
-_BLANK = r"<[A-Za-z][\w .:/@-]*>"
+_BLANK = r"<[A-Za-z][\w .:/@-]*>|\[[A-Za-z][A-Za-z _-]*\]"
 _COMMENT = r"#(?!SBATCH).*"
 _ACTIVATION = r"(?m)^[ \t]*(?:conda|mamba|micromamba) +activate\b"
 _LATER_NODE_RANK = r"(?m)^[^#\n]*--(?:node|machine)[-_]rank[= ]+[1-9]"
@@ -34,7 +34,7 @@ class Customs(NamedTuple):
     exported: frozenset[str]  # the variables that the jobs which it submits get
     log_folders: frozenset[str]
     bare_amounts: frozenset[str]  # of memory, which its header gives without a unit
-    blanks: frozenset[str]  # the names in angle brackets, outside comments
+    blanks: frozenset[str]  # the names in brackets, outside comments
     expects_an_array: bool  # It is a job that reads the task's index, and its header has no array.
     activates_without_hook: bool  # It is a job in which nothing prepares `conda activate`.
     is_a_later_node: bool  # It is a job whose launcher has a node rank above 0 written out.

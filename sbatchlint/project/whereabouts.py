@@ -123,6 +123,7 @@ class Whereabouts:
             return
         yield from self._plain_anchors(route)
         yield from self._anchors_by_tail(route)
+        yield from self._anchors_above_the_package(route)
 
     def _plain_anchors(self, route: Route) -> Iterator[Anchor]:
         yield from self._known_anchors(route)
@@ -151,6 +152,14 @@ class Whereabouts:
             start, tail = route[:length], route[length:]
             if length >= shortest and ".." not in tail and _is_telling(start, tail):
                 yield Anchor(start, self.above_script, Basis.FILES)
+
+    def _anchors_above_the_package(self, route: Route) -> Iterator[Anchor]:
+        """In `$BASE/NAME/fit.py`, the folder with the project's name may be its Python package."""
+        start = route[:1]
+        is_the_users_variable = not is_known(start) and start != (SUBMIT_FOLDER,)
+        has_the_name = len(route) > 2 and names.plain(route[1]) in self._own_names
+        if has_the_name and is_the_users_variable and not holds_many_projects(start):
+            yield Anchor(start, (self.script.root,), Basis.FILES)
 
     @cached_property
     def _own_names(self) -> set[str]:

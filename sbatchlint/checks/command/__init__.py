@@ -44,9 +44,13 @@ def _may_call_a_monitor(job: Job) -> bool:
 
 def _calls_a_strict_tool(job: Job) -> bool:
     commands = calls_of(job, "mv", "gunzip", "gzip", "pip", "pip3", "wait")
-    if any(command.argv[1:] for command in commands):
+    if any(command.argv[1:] for command in commands) or any(map(_is_a_bare_cp, job.events(Launch))):
         return True
     return any(len(one.argv) > 3 or "env" in _words(one) for one in calls_of(job, "conda"))
+
+
+def _is_a_bare_cp(launch: Launch) -> bool:
+    return launch.name == "cp" and not any(word.chars.startswith("-") for word in launch.argv)
 
 
 def _words(command: Command) -> list[str]:

@@ -4,7 +4,10 @@ from sbatchlint.analysis.script_commands import calls_of, is_written_out
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
+from sbatchlint.core.text import HOLE, Arg
 from sbatchlint.job.model import Job
+from sbatchlint.launch.events import Launch
+from sbatchlint.project.routes import absolute
 from sbatchlint.shell.walking.trace import Command
 
 # What people write, and what conda has for it.
@@ -16,6 +19,8 @@ def refused(job: Job) -> Findings:
     """The tool refuses its arguments and does nothing, and the job goes on without its work."""
     for command in calls_of(job, "mv"):
         yield from _recursive_move(command)
+    for launch in job.events(Launch):
+        yield from _copy_of_a_folder(job, launch)
     for command in calls_of(job, "gunzip", "gzip"):
         yield from _zip_archive(command)
     for command in calls_of(job, "pip", "pip3"):
@@ -37,6 +42,25 @@ def _recursive_move(command: Command) -> Findings:
                 at=word.span,
                 remedy=Remedy("leave out the `r`: mv always moves a folder whole"),
             )
+
+
+def _copy_of_a_folder(job: Job, launch: Launch) -> Findings:
+    """Any flag may be one that copies folders, as `-a` and `--recursive` do."""
+    words = launch.argv[1:]
+    if launch.name != "cp" or launch.container or any(map(_may_be_a_flag, words)):
+        return
+    for word in words[:-1]:
+        path = absolute(word.value, launch.folder)
+        if job.context.files.folders(path) and not job.context.files.candidates(path):
+            yield Finding(
+                message=f"cp passes over the folder {word.value.shown}, as it lacks -r",
+                at=word.span,
+                remedy=Remedy("add -r", [edits.after(launch.argv[0], " -r")]),
+            )
+
+
+def _may_be_a_flag(word: Arg) -> bool:
+    return word.chars.startswith("-") or word.chars == HOLE
 
 
 def _zip_archive(command: Command) -> Findings:

@@ -124,6 +124,7 @@ SIGNS: dict[str, Sign] = {
     "missing-dollar": _may_lack_a_dollar,
     "mistyped-expansion": _may_have_a_mistyped_expansion,
     "needs-root": _may_install_packages,
+    "no-input": lambda job: calls_of(job, "read"),
     "overwritten-output": _writes_a_file_twice,
     "quoted-list": some_event(OneTurn),
     "quoted-pattern": _hands_a_star_to_a_tool,

@@ -97,7 +97,7 @@ def _value_was_meant(job: Job, command: Command, word: Arg, assigned: Assigned) 
     name = assigned.name
     if not _can_only_mean_the_variable(job, assigned):
         return False
-    if command.name in PATH_TAKERS:
+    if command.name in (*PATH_TAKERS, "basename", "dirname"):
         return word in operands(command) and not _is_named_as_a_file_elsewhere(job, name)
     takes_names = command.name in BUILTINS or command.name in ("echo", "env", "printenv", "declare")
     return not takes_names and is_unused(job, assigned)

@@ -12,6 +12,7 @@ from sbatchlint.slurm.environment import VARIABLES
 
 _ALWAYS_SET = ("HOME", "PWD", "USER")
 _USUAL_FOLDERS = ("anaconda3", "miniconda3", "miniforge3", "projects", "scratch", "venv")
+_LIKE_A_VARIABLE = ("_CONFIG", "_DIR", "_FILE", "_HOME", "_NAME", "_PATH", "_ROOT")
 _NAME = r"[A-Z][A-Z0-9_]+"  # A name in lower case may well be that of a program too.
 
 
@@ -60,7 +61,8 @@ def _variable_as_a_command(job: Job, substitution: tree.Substitution) -> Finding
     whole, name = match.groups()
     factors = re.split(r"[*+]", whole)
     # No program has a `*` in its name, so then it need not be known that these are variables.
-    if (_is_a_variable(job, name) or len(factors) > 1) and _is_run_as_a_program(job, whole):
+    is_no_program = _is_a_variable(job, name) or len(factors) > 1 or name.endswith(_LIKE_A_VARIABLE)
+    if is_no_program and _is_run_as_a_program(job, whole):
         meant = f"${{{name}}}" if whole == name else f"$(({whole}))"
         yield Finding(
             message=f"bash runs `{whole}` as a command, which fails and gives no value",

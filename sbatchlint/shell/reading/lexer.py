@@ -34,7 +34,7 @@ _DEPTH_CHANGE = {
     "FI": -1, "ESAC": -1, "DONE": -1, "RIGHT_CURLY": -1, "RIGHT_PAREN": -1,
 }  # fmt: skip
 _STRUCTURE = frozenset({*_DEPTH_CHANGE, "THEN", "ELIF", "FOR", "SELECT", "WHILE", "UNTIL"})
-_TAKE_ASSIGNMENTS = frozenset("declare typeset local export readonly alias eval".split())
+_TAKE_ASSIGNMENTS = frozenset("declare typeset local export readonly alias eval let".split())
 
 
 class Lexer(WordReader):
