@@ -3,23 +3,13 @@
 import pytest
 
 from sbatchlint.core.text import Kind
-from sbatchlint.launch.events import Launch
 from sbatchlint.launch.file_use import FileUse
 from sbatchlint.launch.program import ProgramKind
 from sbatchlint.launch.servers.server import Role, Server, ServerFlag
 from sbatchlint.slurm.values import ANY_NODES
-from tests.support import job_of
+from tests.launch.jobs import ON_EACH_NODE, job, last
 
-ON_EACH_NODE = "--nodes=2 --ntasks-per-node=1 --gres=gpu:4"
 UNKNOWN, BINARY = ProgramKind.UNKNOWN, ProgramKind.BINARY
-
-
-def job(body, header=ON_EACH_NODE):
-    return job_of(f"#!/bin/bash\n#SBATCH {header}\n{body}\n")
-
-
-def last(body, header=ON_EACH_NODE):
-    return job(body, header).events(Launch)[-1]
 
 
 @pytest.mark.parametrize(

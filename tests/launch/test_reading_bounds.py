@@ -2,23 +2,14 @@
 
 import pytest
 
-from sbatchlint.launch.events import Launch, SrunCall
+from sbatchlint.launch.events import SrunCall
 from sbatchlint.launch.launcher import Backend
 from sbatchlint.launch.mpi import MpiCall
 from sbatchlint.launch.program import ProgramKind
 from sbatchlint.slurm.values import ANY_NODES
-from tests.support import job_of
+from tests.launch.jobs import job, last
 
-ON_EACH_NODE = "--nodes=2 --ntasks-per-node=1 --gres=gpu:4"
 TOOL, UNKNOWN, BINARY = ProgramKind.TOOL, ProgramKind.UNKNOWN, ProgramKind.BINARY
-
-
-def job(body, header=ON_EACH_NODE):
-    return job_of(f"#!/bin/bash\n#SBATCH {header}\n{body}\n")
-
-
-def last(body, header=ON_EACH_NODE):
-    return job(body, header).events(Launch)[-1]
 
 
 @pytest.mark.parametrize(
