@@ -113,7 +113,7 @@ def no_entry_point(job: Job, start: PythonStart) -> Findings:
     """Python defines the file's functions and ends, so the job succeeds without doing its work."""
     file, launch = start.program.file, start.launch
     # With an input, `python -i` may call the functions.
-    if launch.input_given or "__main__" in (file.peek() or ""):
+    if launch.input_given:
         return
     from sbatchlint.project.entry_points import only_defines
 

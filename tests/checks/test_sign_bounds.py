@@ -19,6 +19,7 @@ NOT_SHOWN = [
     ("command/file-as-module", "--time=10", "python fit.py"),
     ("command/log-pattern", "--time=10", "./solver > solver.log"),
     ("command/overwrites-input", "--time=10", "sort names.txt > sorted.txt"),
+    ("command/refused", "--time=10", "conda activate fitting\ncp -r first second\n./solver"),
     ("command/split-path", "--time=10", "./solver first.txt > solver.log"),
     ("command/swallowed-line", "--time=10", "python fit.py --epochs=3"),
     ("env/idle-setting", "--time=10", "mode=fast\nexport OMP_NUM_THREADS=1\n./solver"),

@@ -46,15 +46,16 @@ def _calls_a_strict_tool(job: Job) -> bool:
     commands = calls_of(job, "mv", "gunzip", "gzip", "pip", "pip3", "wait")
     if any(command.argv[1:] for command in commands) or any(map(_is_a_bare_cp, job.events(Launch))):
         return True
-    return any(len(one.argv) > 3 or "env" in _words(one) for one in calls_of(job, "conda"))
+    return any(map(_may_be_refused_by_conda, calls_of(job, "conda")))
 
 
 def _is_a_bare_cp(launch: Launch) -> bool:
     return launch.name == "cp" and not any(word.chars.startswith("-") for word in launch.argv)
 
 
-def _words(command: Command) -> list[str]:
-    return [word.chars for word in command.argv]
+def _may_be_refused_by_conda(command: Command) -> bool:
+    words = [word.chars for word in command.argv[1:]]
+    return "env" in words or len(words) > 2
 
 
 def _has_a_command_as_an_argument(job: Job) -> bool:

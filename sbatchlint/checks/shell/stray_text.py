@@ -102,7 +102,7 @@ def _is_a_sentence(words: list[str]) -> bool:
 def _is_an_instruction(command: Command) -> bool:
     """Such as `run the program`, which was a comment on the lines below it."""
     words = [word.written.chars for word in command.argv]
-    starts_like_one = words[0] in _VERBS and len(words) > 2 and words[1] in ("the", "your")
+    starts_like_one = words[0] in _VERBS and words[1:2] in (["the"], ["your"])
     return starts_like_one and all(map(str.isalpha, words))
 
 
