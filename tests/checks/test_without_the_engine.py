@@ -57,3 +57,10 @@ def test_only_rules_about_bash_judge_a_script_that_is_no_job(project):
     script = replace(script, is_job=False)
     assert applies_to(registry.rule_named("shell/quoted-tilde"), script)
     assert not applies_to(registry.rule_named("header/shared-log"), script)
+
+
+def test_one_copy_of_a_launcher_has_no_rival(project):
+    for tasks, count in ((2, 1), (1, 0)):
+        header = f"--nodes=1 --ntasks-per-node={tasks} --gres=gpu:4"
+        job = job_in(project, header, "srun torchrun --nproc_per_node=8 fit.py")
+        assert len(findings("launch/tasks-per-node", job)) == count
