@@ -4,7 +4,7 @@ from sbatchlint.analysis.script_commands import calls_of, is_written_out
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
-from sbatchlint.core.text import HOLE, Arg
+from sbatchlint.core.text import HOLE, Arg, Text
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
 from sbatchlint.project.routes import absolute
@@ -50,13 +50,20 @@ def _copy_of_a_folder(job: Job, launch: Launch) -> Findings:
     if launch.name != "cp" or launch.container or any(map(_may_be_a_flag, words)):
         return
     for word in words[:-1]:
-        path = absolute(word.value, launch.folder)
-        if job.context.files.folders(path) and not job.context.files.candidates(path):
+        if _is_surely_a_folder(job, absolute(word.value, launch.folder)):
             yield Finding(
                 message=f"cp passes over the folder {word.value.shown}, as it lacks -r",
                 at=word.span,
                 remedy=Remedy("add -r", [edits.after(launch.argv[0], " -r")]),
             )
+
+
+def _is_surely_a_folder(job: Job, path: Text) -> bool:
+    """A program that is built beside the script often has the name of the folder that it is in."""
+    files = job.context.files
+    above_script = files.whereabouts.above_script if files.whereabouts else ()
+    folders = [folder for folder in files.folders(path) if folder not in above_script]
+    return bool(folders) and not files.candidates(path)
 
 
 def _may_be_a_flag(word: Arg) -> bool:
