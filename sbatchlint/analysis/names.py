@@ -66,10 +66,10 @@ def undefined_variables(job: Job) -> list[Undefined]:
     """The first read of each variable that neither the script nor its surroundings set."""
     first_reads: dict[str, UnsetRead] = {}
     for read in unprepared_reads(job):
-        if not read.after_unread_code and not _is_in_a_written_comment(job, read):
-            earlier = first_reads.get(read.name)
-            if earlier is None or (earlier.only_printed and not read.only_printed):
-                first_reads[read.name] = read
+        earlier = first_reads.get(read.name)
+        says_more = earlier is None or (earlier.only_printed and not read.only_printed)
+        if says_more and not read.after_unread_code and not _is_in_a_written_comment(job, read):
+            first_reads[read.name] = read
     reads = [read for name, read in first_reads.items() if not is_surely_provided(name)]
     explained = (_explain(job, read) for read in reads[:_MOST_COMPARED])
     return [undefined for undefined in explained if undefined]

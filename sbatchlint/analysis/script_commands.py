@@ -32,6 +32,11 @@ def _names_called(job: Job) -> set[str]:
     return {command.name for command in calls(job)}
 
 
+def is_at_the_top(job: Job, command: Command) -> bool:
+    """Whether it is a statement of its own, outside any pipeline, loop, branch or function."""
+    return any(statement is command.node for statement in job.tree.statements)
+
+
 def is_written_out(word: Arg) -> bool:
     """Whether a word stands in the script as it is, with no quotes or expansions."""
     return word.chars == word.written.chars and word.value.known is not None

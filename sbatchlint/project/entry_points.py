@@ -22,11 +22,12 @@ def only_defines(program: PythonProgram) -> bool:
     module = tree_of(program.file)
     if module is None or not any(isinstance(statement, _FUNCTIONS) for statement in module.body):
         return False
-    if any(_may_import_the_work(program, statement) for statement in module.body):
+    code = [statement for statement in module.body if not _is_a_docstring(statement)]
+    if not all(isinstance(statement, _DEFINITIONS) for statement in code):
         return False
-    code = (statement for statement in module.body if not _is_a_docstring(statement))
-    is_all_definitions = all(isinstance(statement, _DEFINITIONS) for statement in code)
-    return is_all_definitions and _ONLY_PREPARE.issuperset(map(_last_name, _called(module)))
+    if any(_may_import_the_work(program, statement) for statement in code):
+        return False
+    return _ONLY_PREPARE.issuperset(map(_last_name, _called(module)))
 
 
 def _may_import_the_work(program: PythonProgram, statement: ast.stmt) -> bool:

@@ -1,6 +1,6 @@
 import re
 
-from sbatchlint.analysis.script_commands import calls_of
+from sbatchlint.analysis.script_commands import calls_of, is_at_the_top
 from sbatchlint.checks.kit import needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
@@ -52,7 +52,7 @@ def _is_endless(command: Command) -> bool:
 
 def _holds_up(job: Job, command: Command) -> bool:
     """A line of its own is not in the background, and no pipe's reader can end it."""
-    is_a_line = any(statement is command.node for statement in job.tree.statements)
+    is_a_line = is_at_the_top(job, command)
     return is_a_line and command.certain
 
 

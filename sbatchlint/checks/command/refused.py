@@ -11,7 +11,10 @@ from sbatchlint.project.routes import absolute
 from sbatchlint.shell.walking.trace import Command
 
 # What people write, and what conda has for it.
-_CONDA_ENV = (("env install", "env create"), ("env activate", "activate"))
+_CONDA_ENV: dict[tuple[str, ...], str] = {
+    ("env", "install"): "env create",
+    ("env", "activate"): "activate",
+}
 
 
 @job_rule("command/refused", explained_by=["command/doubled-word"])
@@ -117,8 +120,8 @@ def _wait_for_a_time(command: Command) -> Findings:
 
 
 def _conda_env(command: Command) -> Findings:
-    words = [word.chars for word in command.argv[1:3]]
-    if meant := next((right for wrong, right in _CONDA_ENV if words == wrong.split()), None):
+    words = tuple(word.chars for word in command.argv[1:3])
+    if meant := _CONDA_ENV.get(words):
         yield Finding(
             message=f"`conda env` has no subcommand `{words[1]}`",
             at=command.argv[2].span,

@@ -1,4 +1,4 @@
-from sbatchlint.analysis.script_commands import calls_of
+from sbatchlint.analysis.script_commands import calls_of, is_at_the_top
 from sbatchlint.checks.kit import needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
@@ -32,9 +32,8 @@ def _may_have_input(job: Job) -> bool:
 
 def _reads_the_jobs_input(job: Job, command: Command) -> bool:
     """Only a line of its own, outside any pipeline, loop or condition, is sure to."""
-    is_at_the_top = any(statement is command.node for statement in job.tree.statements)
+    if command.node.redirects or not command.certain or not is_at_the_top(job, command):
+        return False
     flags = "".join(word.chars for word in command.argv if word.chars.startswith("-"))
     is_a_pause_or_a_file = "t" in flags or "u" in flags
-    return (
-        is_at_the_top and command.certain and not (command.node.redirects or is_a_pause_or_a_file)
-    )
+    return not is_a_pause_or_a_file

@@ -84,8 +84,9 @@ def _what_it_is(command: Command) -> str | None:
         return "another language's comment"
     if len(name) > 2 and len(set(name)) == 1 and not name.isalnum():
         return "a row of marks"
-    words = [word.chars for word in command.argv]
-    if (name[:1].isupper() and _is_a_sentence(words)) or _is_an_instruction(command):
+    if name[:1].isupper() and _is_a_sentence([word.chars for word in command.argv]):
+        return "a sentence"
+    if name in _VERBS and _is_an_instruction([word.written.chars for word in command.argv]):
         return "a sentence"
     return None
 
@@ -99,11 +100,9 @@ def _is_a_sentence(words: list[str]) -> bool:
     return not words[0].isalpha() or not _SMALL_WORDS.isdisjoint(words[1:])
 
 
-def _is_an_instruction(command: Command) -> bool:
+def _is_an_instruction(words: list[str]) -> bool:
     """Such as `run the program`, which was a comment on the lines below it."""
-    words = [word.written.chars for word in command.argv]
-    starts_like_one = words[0] in _VERBS and words[1:2] in (["the"], ["your"])
-    return starts_like_one and all(map(str.isalpha, words))
+    return words[1:2] in (["the"], ["your"]) and all(map(str.isalpha, words))
 
 
 def _pasted_first_line(word: Arg) -> Findings:
