@@ -23,6 +23,8 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["sbatchlint"]):
+    from sbatchlint.host.modules.reply import read_reply
+
     import sbatchlint
     from sbatchlint.analysis import plan
     from sbatchlint.analysis.python_programs import python_starts
@@ -35,7 +37,6 @@ with atheris.instrument_imports(include=["sbatchlint"]):
     from sbatchlint.engine.findings import findings_of
     from sbatchlint.engine.linter import STDIN, lint, read_jobs
     from sbatchlint.engine.settings import Options, Resolver
-    from sbatchlint.host.modules.modulefile import effects_of
     from sbatchlint.host.sbatch.recorded import differing_options
     from sbatchlint.host.sbatch.stored import record_in
     from sbatchlint.project import reach
@@ -62,11 +63,9 @@ SAVED_OUTPUT = [
     "Name|MaxWall|MaxTRES|MaxTRESPU\nshort|02:00:00|gres/gpu=4|cpu=8\n",
     "/modules:\ncuda/12.1(default)\ngcc/\n",
 ]
-MODULEFILES = [
-    'local root = "/opt/gcc"\nprepend_path("PATH", pathJoin(root, "bin"))\nload("zlib/1.3")\n'
-    'prepend_path("MODULEPATH", pathJoin(os.getenv("HOME"), myModuleVersion())) -- more\n',
-    "#%Module\nset root /opt/gcc\nprepend-path PATH $root/bin\nmodule use $env(HOME)/m\n"
-    "if { ![is-loaded zlib] } { module load zlib }\n",
+MODULE_REPLIES = [
+    "PATH=/opt/gcc/bin:/bin;\nexport PATH;\nunset CC;\nalias ll=ls\\ -l;\nf () { echo 1; \n};\n",
+    "A=a\\ b; export A;\nsource /opt/setvars.sh\ntest 0 = 1;\n",
 ]
 JOB_RECORD = (
     "JobId=7 ArrayTaskId=2 JobName=a\n   Account=x QOS=normal TimeLimit=1-00:00:00\n"
@@ -156,8 +155,7 @@ def manual(chars: str) -> None:
 
 
 def modules(chars: str) -> None:
-    for is_lua in (True, False):
-        effects_of(chars, is_lua, "gcc/12", {"HOME": "/home/a"})
+    read_reply(chars, "", {"HOME": "/home/a"})
 
 
 def record(chars: str) -> None:
@@ -194,7 +192,7 @@ def seeds(target: str) -> list[str]:
     if target in ("program", "hydra"):
         cases = [x for x in with_programs if ("hydra" in x) == (target == "hydra")]
         return [seed for case in cases for seed in _programs_of(case)]
-    samples = {"importer": SAVED_OUTPUT, "modules": MODULEFILES, "record": [JOB_RECORD]}
+    samples = {"importer": SAVED_OUTPUT, "modules": MODULE_REPLIES, "record": [JOB_RECORD]}
     return samples.get(target, scripts)
 
 

@@ -55,7 +55,7 @@ def _is_provided_for(job: Job, absence: Absence) -> bool:
     if _may_be_on_the_path(absence):
         return True
     missing = job.context.files.route(need.path)[-absence.missing_parts :]
-    return made_files.is_tested_for(job, need) or made_files.may_be_made(job, need, missing)
+    return made_files.is_tested_for(job, need.written) or made_files.may_be_made(job, need, missing)
 
 
 def _may_be_on_the_path(absence: Absence) -> bool:

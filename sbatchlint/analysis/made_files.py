@@ -17,9 +17,9 @@ from sbatchlint.project.routes import Route, absolute, starts_with, with_default
 _ONLY_LOOK = frozenset({"ls", "stat", "du", "df", "grep", "file", "diff", "md5sum", "chmod", "rm"})
 
 
-def is_tested_for(job: Job, need: Need) -> bool:
+def is_tested_for(job: Job, written: Text) -> bool:
     """Whether a condition such as `[ -f file ]` asks for the file, or for its folder."""
-    parts = _parts(need.written)
+    parts = _parts(written)
     return any(_parts(path)[-1] in parts[-2:] for path in job.trace.tested_files)
 
 

@@ -1,15 +1,19 @@
 """Whether Slurm will be able to open a job's logs."""
 
 import os
+import pwd
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from sbatchlint.analysis.on_node import is_submitted_by_a_script, node_of
+from sbatchlint.analysis.node_proof import Lack, Origin, assumption
+from sbatchlint.analysis.node_wants import NO_FILE
+from sbatchlint.analysis.on_node import node_of
 from sbatchlint.analysis.requests import log_options
 from sbatchlint.host.disk import State
 from sbatchlint.host.reach import Reach
+from sbatchlint.host.walk.record import OnFailure
 from sbatchlint.job.model import Job
 from sbatchlint.slurm.getopt import OptionUse
 
@@ -26,12 +30,12 @@ class Log(NamedTuple):
     fault: LogFault
     option: OptionUse | None  # This is None for the default log, slurm-%j.out.
     folder: str  # This is spelt as in the option.
-    reach: Reach
+    assumes: str
 
 
 def log_faults(job: Job) -> Iterator[Log]:
     node, chosen = node_of(job), job.request.text("chdir")
-    if is_submitted_by_a_script(job) or ("chdir" in job.request and not chosen):
+    if "chdir" in job.request and not chosen:
         return
     start = os.path.join(node.folder, chosen or "")
     if not node.disk.is_folder(start):
@@ -43,27 +47,47 @@ def log_faults(job: Job) -> Iterator[Log]:
     for option, pattern in logs:
         name = _with_known_parts(job, pattern)
         folder = os.path.dirname(name) or "."
-        if folder not in seen and (found := _fault(job, os.path.join(start, name))):
+        is_new = folder not in seen and pattern.lower() != NO_FILE
+        if is_new and (found := _fault(job, os.path.join(start, name))):
             seen.add(folder)
-            yield Log(found[0], option, folder, found[1])
+            fault, reach = found
+            lack = Lack(Origin.PRODUCED, 0, OnFailure.STOPS, [], "", reach=reach)
+            if (assumes := assumption(job, lack)) is not None:
+                yield Log(fault, option, folder, assumes)
 
 
 def _with_known_parts(job: Job, pattern: str) -> str:
-    known = {"%u": node_of(job).inherited.get("USER"), "%x": job.request.text("job-name")}
+    known = {"%u": _account_name(job), "%x": _job_name(job)}
     return re.sub("%.", lambda match: known.get(match[0]) or match[0], pattern)
+
+
+def _account_name(job: Job) -> str | None:
+    try:
+        return pwd.getpwuid(os.getuid()).pw_name if node_of(job).knows_environment else None
+    except KeyError:
+        return None
+
+
+def _job_name(job: Job) -> str | None:
+    """Without the option, a job is named after its script's file."""
+    file = job.sources.files[0]
+    is_that_file = file.chars == job.script.text.chars and not file.path.startswith("<")
+    if "job-name" in job.request or job.request.open or not is_that_file:
+        return job.request.text("job-name")
+    return os.path.basename(file.path)
 
 
 def _fault(job: Job, path: str) -> tuple[LogFault, Reach] | None:
     node, folder = node_of(job), os.path.dirname(path)
     if node.disk.is_folder(path):
-        return _unless_unknown(LogFault.IS_A_FOLDER, node.view.reach(path))
+        return LogFault.IS_A_FOLDER, node.view.reach(path)
     if node.disk.entry(path).state is State.UNKNOWN:
         return None  # It is a device, such as /dev/null.
     if node.disk.is_absent(folder):
         return _without_its_folder(job, folder)
     entry = node.disk.entry(path if node.disk.is_file(path) else folder)
     if node.knows_environment and entry.state is not State.UNKNOWN and not entry.writable:
-        return _unless_unknown(LogFault.UNWRITABLE, node.view.reach(folder))
+        return LogFault.UNWRITABLE, node.view.reach(folder)
     return None
 
 
@@ -72,14 +96,10 @@ def _without_its_folder(job: Job, folder: str) -> tuple[LogFault, Reach] | None:
     absence = node.view.absence(folder)
     # A folder that is named after a node or an array's index may have been made for each of them.
     is_unknown_name = "%" in absence.name and not re.search("%[0-9]*[jJA]", absence.name)
-    if is_unknown_name or job.request.among("dependency", "begin", "hold"):
+    if is_unknown_name:
         return None
     if job.versions[0] < MAKES_LOG_FOLDERS:
-        return _unless_unknown(LogFault.NO_FOLDER, absence.reach)
+        return LogFault.NO_FOLDER, absence.reach
     if node.knows_environment and not node.disk.entry(absence.folder).writable:
-        return _unless_unknown(LogFault.UNWRITABLE, absence.reach)
+        return LogFault.UNWRITABLE, absence.reach
     return None
-
-
-def _unless_unknown(fault: LogFault, reach: Reach) -> tuple[LogFault, Reach] | None:
-    return None if reach is Reach.UNKNOWN else (fault, reach)

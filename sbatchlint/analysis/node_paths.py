@@ -2,32 +2,25 @@
 
 import os
 import re
-from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
 from sbatchlint.analysis import made_files
 from sbatchlint.analysis.facts import fact
+from sbatchlint.analysis.node_proof import Lack, Origin, assumption, word
 from sbatchlint.analysis.node_wants import FILE_SUFFIX, Wanted, wanted_paths
-from sbatchlint.analysis.on_node import is_submitted_by_a_script, node_of
+from sbatchlint.analysis.on_node import node_of
 from sbatchlint.core.spelling import nearest
-from sbatchlint.core.text import HOLE
 from sbatchlint.host.disk import Entry, State
-from sbatchlint.host.reach import Absence, Reach
-from sbatchlint.host.walk.record import Use
+from sbatchlint.host.reach import Absence
+from sbatchlint.host.walk.record import OnFailure, Use
 from sbatchlint.host.walk.software import PROFILE_FILES
 from sbatchlint.job.model import Job
-from sbatchlint.launch.events import Launch
-from sbatchlint.project.needs import Need, Role
-from sbatchlint.project.routes import absolute
-from sbatchlint.shell.walking.trace import Redirection
 
-_WRITTEN_BY_HAND = (Use.SCRIPT, Use.SOURCED)
+_SCRIPTS = (Use.SCRIPT, Use.SOURCED)
 _FOLDERS = (Use.FOLDER, Use.OUTPUT)
-# A tool of these makes files that its command line does not name.
-_MAKERS = (
-    r"g\+\+|gcc|gfortran|icc|ifort|nvcc|mpi(?:cc|cxx|f90)|wget|curl|g?unzip|gzip|pip3?|git|perl"
-)
+_VITAL = (Use.SCRIPT, Use.COMMAND, Use.IMAGE, Use.BIND)
+_OPENS_IT_AS_NAMED = "that the program opens it just as it is named"
 _MOST_FAULTS = 50
 
 
@@ -36,6 +29,7 @@ class MissingPath(NamedTuple):
     absence: Absence
     similar: str | None  # The last folder that exists has this name, which is like the missing one.
     found_from: str | None  # This is the script's own folder, if the path exists from there.
+    assumes: str
 
 
 class Flaw(Enum):
@@ -50,7 +44,7 @@ class Flaw(Enum):
 class UnusablePath(NamedTuple):
     wanted: Wanted
     flaw: Flaw
-    reach: Reach
+    assumes: str
 
 
 @fact
@@ -65,12 +59,37 @@ def missing_paths(job: Job) -> list[MissingPath]:
             continue
         absence = node.view.absence(wanted.path)
         place = (absence.folder, absence.name)
-        if absence.reach is not Reach.UNKNOWN and place not in found:
-            neighbours = (node.disk.names(absence.folder) or [])[:2000]
-            similar = nearest(absence.name, neighbours, 0.8)
-            missing = MissingPath(wanted, absence, similar, _found_from(job, wanted))
-            found[place] = None if _may_be_there_in_time(job, missing) else missing
+        if place not in found:
+            found[place] = _missing(job, wanted, absence)
     return [missing for missing in found.values() if missing and _is_a_fault(job, missing)]
+
+
+def _missing(job: Job, wanted: Wanted, absence: Absence) -> MissingPath | None:
+    if job.context.files.is_made(wanted.absolute) or made_files.is_tested_for(job, wanted.written):
+        return None
+    disk, first_missing = node_of(job).disk, os.path.join(absence.folder, absence.name)
+    is_a_script = wanted.use in _SCRIPTS and first_missing == disk.real_path(wanted.path)
+    lack = _lack(wanted, Origin.WRITTEN if is_a_script else Origin.PRODUCED, first_missing)
+    assumes = assumption(job, lack._replace(reach=absence.reach))
+    if assumes is None:
+        return None
+    similar = nearest(absence.name, (disk.names(absence.folder) or [])[:2000], 0.8)
+    return MissingPath(wanted, absence, similar, _found_from(job, wanted), assumes)
+
+
+def _lack(wanted: Wanted, origin: Origin, place: str) -> Lack:
+    """A script may be made from a file of its name, as from a notebook, or get a computed name."""
+    stem, suffix = os.path.splitext(os.path.basename(place))
+    computed_name = r"""|\.sh["']""" if suffix == ".sh" else ""
+    return Lack(
+        origin=origin,
+        position=wanted.position,
+        on_failure=wanted.on_failure,
+        places=[place],
+        named_by=rf"{word(stem)}\.{computed_name}",
+        is_vital=wanted.use in _VITAL,
+        assumes=_OPENS_IT_AS_NAMED if wanted.use is Use.ARGUMENT else "",
+    )
 
 
 def _found_from(job: Job, wanted: Wanted) -> str | None:
@@ -81,58 +100,12 @@ def _found_from(job: Job, wanted: Wanted) -> str | None:
     return None if node.disk.is_absent(os.path.join(folder, wanted.written.chars)) else folder
 
 
-def _as_need(job: Job, wanted: Wanted) -> Need:
-    return Need(
-        role=Role.PROGRAM if wanted.use in _WRITTEN_BY_HAND else Role.INPUT,
-        reader="",
-        written=wanted.written,
-        path=wanted.absolute,
-        takes_default=False,
-        in_container=False,
-        certain=True,
-        position=wanted.position,
-    )
-
-
-def _earlier(job: Job, wanted: Wanted) -> Iterator[Launch]:
-    return (event for event in job.trace.events[: wanted.position] if isinstance(event, Launch))
-
-
-def _may_be_there_in_time(job: Job, missing: MissingPath) -> bool:
-    wanted, absence = missing.wanted, missing.absence
-    need = _as_need(job, wanted)
-    below = os.path.relpath(node_of(job).disk.real_path(wanted.path), absence.folder)
-    missing_parts = tuple(below.split("/"))
-    if made_files.is_tested_for(job, need) or made_files.may_be_made(job, need, missing_parts):
-        return True
-    redirected = (event.absolute.chars for event in job.events(Redirection))
-    if wanted.path in redirected or _makes_unknown_paths(job, wanted):
-        return True
-    is_code = wanted.use in _WRITTEN_BY_HAND and "/" not in below
-    if is_code and not is_submitted_by_a_script(job):
-        return False
-    waits_for_others = bool(job.request.among("dependency", "begin", "hold"))
-    has_worked = any(one.works or re.fullmatch(_MAKERS, one.name) for one in _earlier(job, wanted))
-    return waits_for_others or has_worked or is_submitted_by_a_script(job)
-
-
-def _makes_unknown_paths(job: Job, wanted: Wanted) -> bool:
-    """Whether an earlier command makes a path that is not known, and so may be this one."""
-    makers = ("mkdir", "cp", "mv", "ln", "rsync", "touch", "scp")
-    path = os.path.normpath(wanted.path)
-    for launch in (launch for launch in _earlier(job, wanted) if launch.name in makers):
-        for word in launch.argv[1:] if launch.name == "mkdir" else launch.argv[-1:]:
-            start, hole, _ = absolute(word.value, launch.folder).chars.partition(HOLE)
-            if hole and path.startswith(os.path.normpath(os.path.dirname(start) or "/")):
-                return True
-    return False
-
-
 def _is_a_fault(job: Job, missing: MissingPath) -> bool:
     """A program may download its data, add a suffix to a name, or look in a folder of its own."""
     wanted, absence = missing.wanted, missing.absence
     if wanted.use is Use.SOURCED and absence.name in PROFILE_FILES:
-        return wanted.stops_the_script  # Many scripts source it out of habit, and need none of it.
+        # Many scripts source it out of habit, and need none of it.
+        return wanted.on_failure is OnFailure.STOPS
     if wanted.use is not Use.ARGUMENT:
         return True
     written = wanted.written.chars
@@ -158,10 +131,12 @@ def unusable_paths(job: Job) -> list[UnusablePath]:
         flaw = _flaw(wanted.use, node.disk.entry(wanted.path), node.knows_environment)
         if flaw is None or wanted.path in found or job.context.files.is_made(wanted.absolute):
             continue
-        reach = node.view.reach(wanted.path)
-        changes_it = any(one.name in ("chmod", "rm", "mv") for one in _earlier(job, wanted))
-        if reach is not Reach.UNKNOWN and not changes_it and not is_submitted_by_a_script(job):
-            found[wanted.path] = UnusablePath(wanted, flaw, reach)
+        lack = _lack(wanted, Origin.WRITTEN, node.disk.real_path(wanted.path))
+        lack = lack._replace(
+            named_by=f"{lack.named_by}|chmod|setfacl", reach=node.view.reach(wanted.path)
+        )
+        if (assumes := assumption(job, lack)) is not None:
+            found[wanted.path] = UnusablePath(wanted, flaw, assumes)
     return list(found.values())
 
 

@@ -31,6 +31,8 @@ _INPUT_FLAG = (
     r"--(?:input|data|dataset|weights|pretrained|model.name.or.path"
     r"|(?:in|input|data|dataset|train|val|valid|validation|test|eval)[-_]?(?:dir|path|file|root))"
 )
+_COPIERS = ("cp", "rsync")
+NO_FILE = "none"  # For --input, --output and --error, Slurm takes this for /dev/null.
 FILE_SUFFIX = r"\.[A-Za-z]\w{0,7}$"
 
 
@@ -39,7 +41,7 @@ class Wanted(NamedTuple):
     written: Text
     absolute: Text
     position: int  # So many of the job's events come before it.
-    stops_the_script: bool
+    on_failure: OnFailure
 
     @property
     def path(self) -> str:
@@ -50,16 +52,15 @@ class Wanted(NamedTuple):
 def wanted_paths(job: Job) -> list[Wanted]:
     """In the order of the script."""
     record = record_of(job)
-    wanted = [Wanted(*opened, stops_the_script=False) for opened in _of_the_request(job)]
+    wanted = list(_of_the_request(job))
     for opened in _of_events(job):
-        on_failure = record.on_failure.get(opened.position)
+        on_failure = record.on_failure.get(opened.position, OnFailure.GOES_ON)
         if on_failure is not OnFailure.IS_READY:
-            wanted.append(Wanted(*opened, stops_the_script=on_failure is OnFailure.STOPS))
+            wanted.append(Wanted(*opened, on_failure))
     sourced = {need.path.chars for need in needed_files(job) if need.role is Role.SOURCED}
-    for opened in record.opened:
+    for opened, on_failure in record.opened:
         if opened.path.chars not in sourced:
-            stops = record.on_failure.get(opened.position) is OnFailure.STOPS
-            wanted.append(Wanted(*opened, stops_the_script=stops and opened.use is Use.FOLDER))
+            wanted.append(Wanted(*opened, on_failure))
     return sorted(filter(_is_one_known_path, wanted), key=lambda one: one.position)
 
 
@@ -69,19 +70,21 @@ def _is_one_known_path(wanted: Wanted) -> bool:
     return bool(wanted.written) and wanted.absolute.known is not None and is_plain
 
 
-def _of_the_request(job: Job) -> Iterator[Opened]:
+def _of_the_request(job: Job) -> Iterator[Wanted]:
+    """Without the folder of `--chdir`, Slurm starts the job in /tmp."""
     folder = computed(node_of(job).folder)
     if job.submission and job.submission.folder:
         folder = job.submission.folder
     for option in job.request.among("chdir"):
         if option.value and "$" not in option.chars and option.chars[0] != "~":
-            yield Opened(Use.FOLDER, option.value, absolute(option.value, folder), 0)
+            chosen = absolute(option.value, folder)
+            yield Wanted(Use.FOLDER, option.value, chosen, 0, OnFailure.GOES_ON)
         folder = absolute(option.value or folder, folder)
     named = list(containers.of_pyxis(job.request))
     named += [(Use.INPUT, o.value) for o in job.request.among("input") if o.value]
     for use, written in named:
-        if not re.search("[%$~]", written.chars):
-            yield Opened(use, written, absolute(written, folder), 0)
+        if not re.search("[%$~]", written.chars) and written.chars.lower() != NO_FILE:
+            yield Wanted(use, written, absolute(written, folder), 0, OnFailure.STOPS)
 
 
 def _of_events(job: Job) -> Iterator[Opened]:
@@ -93,7 +96,9 @@ def _of_events(job: Job) -> Iterator[Opened]:
         if isinstance(event, Redirection) and event.certain:
             yield from _folder_of(event, position)
         elif isinstance(event, Launch) and event.certain and not event.container:
-            use = Use.ARGUMENT if event.works else Use.INPUT
+            use = (
+                Use.ARGUMENT if event.works else Use.COPIED if event.name in _COPIERS else Use.INPUT
+            )
             for value in _inputs(event) if event.works else _staged_in(event):
                 yield Opened(use, value, absolute(value, event.folder), position)
 
@@ -139,4 +144,4 @@ def _staged_in(launch: Launch) -> list[Text]:
     is_plain = not any(re.search(r"^-|:", word.chars) for word in operands)
     if launch.name == "unzip":
         return [word for word in operands[:1] if word.chars.endswith(".zip")]
-    return operands[:-1] if is_plain and launch.name in ("cp", "rsync") else []
+    return operands[:-1] if is_plain and launch.name in _COPIERS else []

@@ -24,7 +24,11 @@ from sbatchlint.report import terminal
 
 def check_submission(flags: list[str], line: CommandLine, piped: bytes | None) -> Result:
     """`piped` is the script, if it comes from standard input or a pipe."""
-    node = LoginNode(working_folder(), submitted=Submitted(line.arguments))
+    # A script may submit thousands of jobs. sbatch itself tells it of a refusal.
+    is_watched = sys.stderr.isatty()
+    node = LoginNode(
+        working_folder(), submitted=Submitted(line.arguments), tries_every_job=is_watched
+    )
     options = Options(**{**_options_in(flags), "sbatch_args": shlex.join(line.options)})
     resolver = NodeResolver(options, node)
     target = _target(line, piped, node)
@@ -38,7 +42,8 @@ def check_submission(flags: list[str], line: CommandLine, piped: bytes | None) -
         drop_known([report], baseline)
     _show(report)
     severities = {found.severity for found in report.diagnostics}
-    for message in (*report.errors, *dict.fromkeys(node.notes)):
+    notes = dict.fromkeys(node.notes) if is_watched or severities else ()
+    for message in (*report.errors, *notes):
         if not (Severity.ERROR in severities and message.startswith(ESTIMATE)):
             complain(message)
     sys.stderr.flush()

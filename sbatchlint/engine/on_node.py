@@ -61,7 +61,19 @@ def _without_disproved(job: Job, reported: list[RuleHit]) -> list[RuleHit]:
     for hit in kept:
         if hit.rule.name in _WAITS and _is_accepted(job):
             hit.finding.at_most = lowest(hit.finding.at_most, Severity.WARNING)
+        elif _foretells_a_refusal(job, hit) and _is_stopped_unconfirmed(job):
+            hit.finding.assumes = hit.finding.assumes or "that the cluster's profile is up to date"
     return _without_a_repeated_refusal(job, kept)
+
+
+def _foretells_a_refusal(job: Job, hit: RuleHit) -> bool:
+    return hit.rule.name in (*_REFUSALS, *_WAITS) and hit.about is job
+
+
+def _is_stopped_unconfirmed(job: Job) -> bool:
+    """Whether an error would stop a job about which sbatch has said nothing."""
+    submitted = node_of(job).submitted
+    return submitted is not None and not submitted.is_past and verdict(job) is None
 
 
 def _is_accepted(job: Job) -> bool:
@@ -89,8 +101,9 @@ def _is_in_the_request(job: Job, hit: RuleHit) -> bool:
 def _without_a_repeated_refusal(job: Job, reported: list[RuleHit]) -> list[RuleHit]:
     """A finding that foretold the refusal stands for it, and is no longer in any doubt."""
     others = [hit for hit in reported if hit.rule.name != "host/refused"]
-    said = verdict(job) if len(others) < len(reported) else None
-    if said is None:
+    is_foretold = any(_foretells_a_refusal(job, hit) for hit in others)
+    said = verdict(job) if len(others) < len(reported) or is_foretold else None
+    if said is None or said.outcome is Outcome.ACCEPTED:
         return reported
     explanations = [hit for hit in others if hit.rule.name in _EXPLANATIONS]
     cause = said.cause.span if said.cause else None

@@ -1,4 +1,4 @@
-"""Runs one of Slurm's commands, for a limited time."""
+"""Runs one of Slurm's commands or the module command, for a limited time."""
 
 import contextlib
 import os
@@ -25,14 +25,16 @@ def run(
     seconds: float,
     given: bytes = b"",
     variables: Mapping[str, str] | None = None,
+    folder: str | None = None,
 ) -> Answer:
     """`given` is its standard input, and `variables` replaces the environment."""
     name = os.path.basename(command[0])
     pipe = subprocess.PIPE
     try:
         process = subprocess.Popen(
-            command, stdin=pipe, stdout=pipe, stderr=pipe, env=variables, start_new_session=True
-        )
+            command, stdin=pipe, stdout=pipe, stderr=pipe, env=variables, cwd=folder,
+            start_new_session=True,
+        )  # fmt: skip
     except OSError as error:
         raise NoAnswer(f"{name} cannot be started ({str(error.strerror).lower()})") from error
     try:

@@ -11,17 +11,27 @@ from sbatchlint.cluster.profile import NameKind, Profile
 from sbatchlint.core.errors import SbatchlintError
 from sbatchlint.core.source import Sources
 from sbatchlint.host.commands import NoAnswer
-from sbatchlint.host.disk import Disk
+from sbatchlint.host.disk import Disk, State
 from sbatchlint.host.learning import learnt_profile
+from sbatchlint.host.modules.system import ModuleSystem
+from sbatchlint.host.mounts import lies_in
 from sbatchlint.host.reach import View
 from sbatchlint.host.sbatch import variables as option_variables
 from sbatchlint.host.sbatch.program import callers_environment, find_sbatch
 from sbatchlint.host.sbatch.trial import Outcome, Trial, Verdict
+from sbatchlint.project.checkout import checkout_around
 from sbatchlint.slurm.getopt import OptionUse
 from sbatchlint.slurm.request import MEMORY_OPTIONS, Request
 
 ESTIMATE = "Slurm expects the job to start at"
 VARIABLES_SOURCE = "<sbatch-variables>"
+_READ_BY_SBATCH = (
+    "bbf",
+    "exclude",
+    "export-file",
+    "nodefile",
+    "nodelist",
+)  # These may name a file.
 
 
 @dataclass(frozen=True)
@@ -40,6 +50,7 @@ class LoginNode:
     knows_environment: bool = True  # The job inherits `variables`, and has this user's rights.
     sbatch_args: Sequence[str] = ()  # These are the options on sbatch's command line.
     file_as_written: str = ""  # Slurm is asked about this, and not about the fixes that are tried.
+    tries_every_job: bool = True  # If not, `sbatch --test-only` runs only to confirm a finding.
     notes: list[str] = field(default_factory=list)  # The user is told each of these.
     _verdicts: dict[str, Verdict | None] = field(default_factory=dict)
 
@@ -51,6 +62,19 @@ class LoginNode:
     def view(self) -> View:
         home = self.inherited.get("HOME", "")
         return View(self.disk, own=(self.folder, home) if os.path.isabs(home) else (self.folder,))
+
+    @cached_property
+    def modules(self) -> ModuleSystem:
+        """A job that was submitted earlier, perhaps by somebody else, gets no modulefile run."""
+        is_past = self.submitted is not None and self.submitted.is_past
+        return ModuleSystem(self.inherited, self.disk, self.notes, is_asked=not is_past)
+
+    def note_project(self, folder: str) -> None:
+        """No modulefile is run from the repository around this folder. A home is no project."""
+        checkout = checkout_around(self.disk.real_path(folder))
+        home = self.disk.real_path(self.inherited.get("HOME", "/"))
+        if checkout.is_repository and not lies_in(home, checkout.root):
+            self.modules.projects.add(checkout.root)
 
     @property
     def inherited(self) -> Mapping[str, str]:
@@ -109,8 +133,10 @@ class LoginNode:
         try:
             if sbatch is None:
                 raise NoAnswer("sbatch is not on PATH")
-            if any(map(_reads_an_open_file, in_force)):
-                raise NoAnswer("an option names an open file, which only sbatch itself may read")
+            if any(map(self._is_read_once, in_force)):
+                raise NoAnswer(
+                    "an option names a pipe or an open file, which only sbatch itself may read"
+                )
             verdict = Trial(sbatch, self.variables).verdict(self.sbatch_args, script, in_force)
         except NoAnswer as error:
             self.notes.append(f"whether Slurm takes the job is unknown: {error}")
@@ -121,17 +147,20 @@ class LoginNode:
             self.notes.append(f"{ESTIMATE} {verdict.words}")
         return verdict
 
+    def _is_read_once(self, option: OptionUse) -> bool:
+        """Whether a trial would take from sbatch what the file of this option holds."""
+        is_a_descriptor = option.name == "export-file" and option.chars.isdecimal()
+        if is_a_descriptor or option.chars.startswith(("/dev/fd/", "/dev/stdin", "/proc/self/")):
+            return True
+        state = self.disk.entry(os.path.join(self.folder, option.chars)).state
+        return option.name in _READ_BY_SBATCH and state is State.UNKNOWN
+
 
 def working_folder() -> str:
     try:
         return os.getcwd()
     except OSError as error:
         raise SbatchlintError(f"the working folder: {str(error.strerror).lower()}") from error
-
-
-def _reads_an_open_file(option: OptionUse) -> bool:
-    is_a_descriptor = option.name == "export-file" and option.chars.isdecimal()
-    return is_a_descriptor or option.chars.startswith(("/dev/fd/", "/dev/stdin", "/proc/self/"))
 
 
 def _gives_way(name: str, stated: set[str]) -> bool:

@@ -42,6 +42,7 @@ CASES = {
     "#SBATCH -o %j/log\ntrue": "log-folder",
     "#SBATCH -o logs/%a/log\ntrue": "",
     "#SBATCH -J logs -o %x/log\ntrue": "",
+    "#SBATCH -o logs/%x/%j.out\ntrue": "log-folder",
     # Containers
     "apptainer exec gone.sif python3 /app/fit.py": "missing-path",
     "apptainer exec image.sif python3 gone.py": "",
@@ -65,6 +66,7 @@ CASES = {
     "module try-load gcc/13": "",
     "export MODULEPATH=$TREES/stack:$MODULEPATH\nmodule load julia": "",
     "module use $(bin/solver)\nmodule load x": "",
+    "module stashpop\nsolver": "",
     "module restore mine\nmodule load x": "",
     "module load x y z": "missing-module",
     # Environments and packages
@@ -107,7 +109,8 @@ def raised(tmp_path_factory):
         node.write(name)
     for name in ("env/bin/pip", "env/bin/uv", "vendor/tinylib.py"):
         node.write(name, mode=0o755)
-    node.write("modules/core/opaque/1.lua", 'source_sh("bash", "/opt/setvars.sh")')
+    opaque = 'execute{cmd="source /opt/setvars.sh", modeA={"load"}}'
+    node.write("modules/core/opaque/1.lua", opaque)
     node.write("optional.py", "try:\n    import tinylib\nexcept ImportError:\n    pass\n")
     names = [node.write(f"{n}.sbatch", trial_jobs.script(c)).name for n, c in enumerate(CASES)]
     found = node.findings("--here", "--select=host", *names)

@@ -3,10 +3,7 @@
 from sbatchlint.analysis.on_node import node_of
 from sbatchlint.checks.kit import needs
 from sbatchlint.checks.kit.needs import Need
-from sbatchlint.core.severity import Severity
 from sbatchlint.core.text import Span, Text
-from sbatchlint.host.reach import Reach
-from sbatchlint.host.walk.record import OnFailure
 from sbatchlint.job.model import Job
 
 _LOGIN_NODE = Need(
@@ -14,19 +11,6 @@ _LOGIN_NODE = Need(
     is_left_open=lambda job: job.context.node is None,
 )
 NEEDS = (_LOGIN_NODE, needs.WHOLE_SCRIPT, needs.NO_TEMPLATE)
-ALIKE = "that the compute nodes have the same system folders as this one"
-
-
-def assumption(job: Job, reach: Reach = Reach.SHARED) -> str:
-    submitted = node_of(job).submitted
-    if submitted and submitted.is_past:
-        return "that the files have not changed since the job was submitted"
-    return ALIKE if reach is Reach.LIKELY else ""
-
-
-def ceiling(on_failure: OnFailure) -> Severity:
-    """A script that goes on after a failure may yet work."""
-    return Severity.ERROR if on_failure is OnFailure.STOPS else Severity.WARNING
 
 
 def place(job: Job, word: Text) -> Span | None:

@@ -1,5 +1,5 @@
 from sbatchlint.analysis.node_logs import MAKES_LOG_FOLDERS, LogFault, log_faults
-from sbatchlint.checks.host.common import NEEDS, assumption
+from sbatchlint.checks.host.common import NEEDS
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.core.severity import Severity
@@ -10,7 +10,7 @@ from sbatchlint.job.model import Job
 def log_folder(job: Job) -> Findings:
     """Slurm opens the log before the script runs. If it cannot, the job fails unseen."""
     for log in log_faults(job):
-        assumes, at_most = assumption(job, log.reach), Severity.ERROR
+        assumes, at_most = log.assumes, Severity.ERROR
         if log.fault is LogFault.NO_FOLDER:
             message = f"the log's folder `{log.folder}` does not exist"
             remedy = f"run `mkdir -p {log.folder}` before sbatch"

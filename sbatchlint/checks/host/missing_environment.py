@@ -1,5 +1,5 @@
-from sbatchlint.analysis.on_node import is_submitted_by_a_script, record_of
-from sbatchlint.checks.host.common import NEEDS, assumption, ceiling, place, some
+from sbatchlint.analysis.node_software import missing_environments
+from sbatchlint.checks.host.common import NEEDS, place, some
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
@@ -11,21 +11,32 @@ from sbatchlint.job.model import Job
 @job_rule("host/missing-environment", needs=NEEDS)
 def missing_environment(job: Job) -> Findings:
     """conda cannot activate it, and the job goes on with whichever Python it had before."""
-    if is_submitted_by_a_script(job) or "dependency" in job.request:
-        return  # An earlier step may make it.
-    for environment in record_of(job).environments:
+    for environment, assumes in missing_environments(job):
         yield Finding(
-            message=f"there is no conda environment `{environment.word.shown}`",
+            message=_what_is_wrong(environment),
             at=place(job, environment.word),
             remedy=_choose_another(environment),
-            at_most=ceiling(environment.on_failure),
-            assumes=assumption(job),
+            assumes=assumes,
         )
 
 
+def _what_is_wrong(environment: AbsentEnvironment) -> str:
+    name = environment.word.shown
+    if environment.lookup.is_a_virtualenv:
+        return f"`{name}` is a virtualenv, and not a conda environment"
+    if environment.lookup.elsewhere:
+        return f"conda does not find the environment `{name}` by its name"
+    return f"there is no conda environment `{name}`"
+
+
 def _choose_another(environment: AbsentEnvironment) -> Remedy:
-    if meant := nearest(environment.word.chars, environment.others):
-        return Remedy(f"write {meant}", [edits.replace(environment.word, meant)])
-    if environment.others:
-        return Remedy(f"there is {some(environment.others)}")
+    word, lookup = environment.word, environment.lookup
+    if lookup.is_a_virtualenv:
+        return Remedy(f"use `source {word.shown}/bin/activate`")
+    if lookup.elsewhere:
+        return Remedy(f"write its path, {lookup.elsewhere}")
+    if meant := nearest(word.chars, lookup.others):
+        return Remedy(f"write {meant}", [edits.replace(word, meant)])
+    if lookup.others:
+        return Remedy(f"there is {some(list(lookup.others))}")
     return Remedy("create it, or see `conda env list`")

@@ -1,5 +1,5 @@
-from sbatchlint.analysis.on_node import record_of
-from sbatchlint.checks.host.common import NEEDS, ceiling, place, some
+from sbatchlint.analysis.node_software import missing_modules
+from sbatchlint.checks.host.common import NEEDS, place, some
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
@@ -10,28 +10,34 @@ from sbatchlint.job.model import Job
 @job_rule("host/missing-module", needs=NEEDS)
 def missing_module(job: Job) -> Findings:
     """`module load` fails, and the job runs without the software or with the system's own."""
-    for module in record_of(job).modules:
-        name = module.missing.name
-        is_hidden = bool(module.missing.needs_first)
+    for module, assumes in missing_modules(job):
         yield Finding(
-            message=f"the module `{name}` cannot be loaded yet"
-            if is_hidden
-            else f"there is no module `{name}`",
+            message=_what_is_wrong(module),
             at=place(job, module.word),
             remedy=_choose_another(module),
-            at_most=ceiling(module.on_failure),
-            assumes="that the compute nodes have the same modules" if module.after_profile else "",
+            assumes=assumes,
         )
 
 
+def _what_is_wrong(module: UnloadedModule) -> str:
+    name, refusal = module.word.chars, module.refusal
+    if refusal.is_unknown_name:
+        return f"there is no module `{name}`"
+    if refusal.is_out_of_reach:
+        return f"the module `{name}` cannot be loaded yet"
+    return f"the module command refuses `{name}`: {refusal.reason}"
+
+
 def _choose_another(module: UnloadedModule) -> Remedy:
-    missing = module.missing
-    if missing.needs_first:
-        return Remedy(f"first load {' or '.join(missing.needs_first[:4])}")
-    if missing.versions:
-        only = [edits.replace(module.word, missing.versions[0])] if not missing.versions[1:] else []
-        return Remedy(f"there is {some(missing.versions)}", only)
-    if missing.similar:
+    refusal = module.refusal
+    if refusal.needs_first:
+        return Remedy(f"first load {' or '.join(refusal.needs_first[:4])}")
+    if refusal.is_out_of_reach:
+        return Remedy(f"first load what `module spider {module.word.chars}` names")
+    if refusal.versions:
+        only = [edits.replace(module.word, refusal.versions[0])] if not refusal.versions[1:] else []
+        return Remedy(f"there is {some(refusal.versions)}", only)
+    if refusal.similar:
         package = module.word.split("/")[0]
-        return Remedy(f"write {missing.similar}", [edits.replace(package, missing.similar)])
-    return Remedy("see `module avail`")
+        return Remedy(f"write {refusal.similar}", [edits.replace(package, refusal.similar)])
+    return Remedy("see `module avail`" if refusal.is_unknown_name else "see `module show`")

@@ -1,5 +1,5 @@
 from sbatchlint.analysis.node_packages import missing_packages
-from sbatchlint.checks.host.common import NEEDS, assumption, place, shown, some
+from sbatchlint.checks.host.common import NEEDS, place, shown, some
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.job.model import Job
@@ -16,5 +16,5 @@ def missing_package(job: Job) -> Findings:
             at=place(job, missing.program),
             related=[(line.span, "imported here")] if line else [],
             remedy=Remedy(f"install what it needs in {environment}, or activate another one"),
-            assumes=assumption(job),
+            assumes=missing.assumes,
         )

@@ -1,14 +1,10 @@
 from sbatchlint.analysis.node_paths import MissingPath, missing_paths
-from sbatchlint.checks.host.common import NEEDS, assumption, place, shown
+from sbatchlint.checks.host.common import NEEDS, place, shown
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
-from sbatchlint.core.severity import Severity
 from sbatchlint.host.walk.record import Use
 from sbatchlint.job.model import Job
-
-# Without one of these, the job's program does not start at all.
-_VITAL = (Use.SCRIPT, Use.COMMAND, Use.IMAGE, Use.BIND)
 
 
 @job_rule("host/missing-path", needs=NEEDS)
@@ -16,16 +12,12 @@ def missing_path(job: Job) -> Findings:
     """The job waits its turn in the queue, and then fails on a path that does not exist."""
     for missing in missing_paths(job):
         wanted, absence = missing.wanted, missing.absence
-        is_fatal = wanted.use in _VITAL or (
-            wanted.stops_the_script and wanted.use is not Use.ARGUMENT
-        )
         yield Finding(
             message=f"the {wanted.use.value} `{wanted.written.shown}` does not exist: "
             f"{shown(job, absence.folder)} has no `{absence.name}`",
             at=place(job, wanted.written),
             remedy=_mend(job, missing),
-            at_most=Severity.ERROR if is_fatal else Severity.WARNING,
-            assumes=assumption(job, absence.reach),
+            assumes=missing.assumes,
         )
 
 

@@ -1,4 +1,4 @@
-from sbatchlint.analysis.on_node import is_submitted_by_a_script, record_of
+from sbatchlint.analysis.node_software import missing_programs
 from sbatchlint.checks.host.common import NEEDS, place, shown
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Finding, Remedy
@@ -13,17 +13,12 @@ _NOT_A_COMMAND = ("shell/broken-continuation", "file/line-endings", "file/typogr
 @job_rule("host/missing-program", needs=NEEDS, explained_by=_NOT_A_COMMAND)
 def missing_program(job: Job) -> Findings:
     """The command is not on the PATH that the job will have, so it is not found."""
-    if is_submitted_by_a_script(job):
-        return  # That script may load modules for it.
-    first_uses: dict[str, AbsentProgram] = {}
-    for program in record_of(job).programs:
-        first_uses.setdefault(program.word.chars, program)
-    for name, program in first_uses.items():
+    for program, assumes in missing_programs(job):
         yield Finding(
-            message=f"`{name}` is not on the job's PATH",
+            message=f"`{program.word.chars}` is not on the job's PATH",
             at=place(job, program.word),
             remedy=_provide(job, program),
-            assumes="that the compute nodes have no programs that this one lacks",
+            assumes=assumes,
         )
 
 

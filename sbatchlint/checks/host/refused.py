@@ -1,4 +1,4 @@
-from sbatchlint.analysis.on_node import verdict
+from sbatchlint.analysis.on_node import node_of, verdict
 from sbatchlint.checks.host.common import NEEDS
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
@@ -9,13 +9,14 @@ from sbatchlint.job.model import Job
 @job_rule("host/refused", needs=NEEDS)
 def refused(job: Job) -> Findings:
     """`sbatch --test-only` knows what no profile does: accounts, plugins and today's nodes."""
-    said = verdict(job)
+    said = verdict(job) if node_of(job).tries_every_job else None
     if said is None or said.outcome is Outcome.ACCEPTED:
         return
     cause = said.cause
     may_wait = said.outcome is Outcome.NOT_NOW
+    answer = "Slurm cannot start the job as things are" if may_wait else "sbatch refuses the job"
     yield Finding(
-        message=f"sbatch refuses the job: {said.words}",
+        message=f"{answer}: {said.words}",
         at=(cause and cause.span) or job.script.text.first_line().span,
         remedy=Remedy(f"change --{cause.name}" if cause else "see your site's rules for jobs"),
         assumes="that it is not just waiting for nodes or a limit to be free" if may_wait else "",

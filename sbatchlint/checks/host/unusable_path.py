@@ -1,9 +1,7 @@
 from sbatchlint.analysis.node_paths import Flaw, unusable_paths
-from sbatchlint.checks.host.common import NEEDS, assumption, place
+from sbatchlint.checks.host.common import NEEDS, place
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
-from sbatchlint.core.severity import Severity
-from sbatchlint.host.walk.record import Use
 from sbatchlint.job.model import Job
 
 _ASK = "ask its owner for access, or use another path"
@@ -24,11 +22,9 @@ def unusable_path(job: Job) -> Findings:
     for unusable in unusable_paths(job):
         wanted = unusable.wanted
         fault, remedy = _WORDS[unusable.flaw]
-        is_fatal = wanted.use in (Use.SCRIPT, Use.COMMAND, Use.IMAGE)
         yield Finding(
             message=f"the {wanted.use.value} `{wanted.written.shown}` {fault}",
             at=place(job, wanted.written),
             remedy=Remedy(remedy),
-            at_most=Severity.ERROR if is_fatal else Severity.WARNING,
-            assumes=assumption(job, unusable.reach),
+            assumes=unusable.assumes,
         )

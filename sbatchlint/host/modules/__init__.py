@@ -1,1 +1,1 @@
-"""What Lmod and Environment Modules would load. Modulefiles are read, and never run."""
+"""Asks Lmod or Environment Modules what a job's `module` commands would do."""

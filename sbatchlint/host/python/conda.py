@@ -1,21 +1,31 @@
 """Finds a conda, mamba or micromamba environment by its name."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from string import Template
 from typing import NamedTuple
 
+from sbatchlint.core.text import HOLE
 from sbatchlint.host.disk import Disk
 
-_RC_NAMES = (".condarc", "condarc", ".mambarc")
-_RC_FOLDERS = ("/etc/conda", "/var/lib/conda", "~/.config/conda", "~/.conda", "~/.mamba", "~")
+# Where conda (SEARCH_PATH in conda/base/constants.py) and mamba look for their settings.
+_RC_NAMES = (".condarc", "condarc", ".mambarc", "mambarc")
+_RC_FOLDERS = (
+    "/etc/conda", "/var/lib/conda", "~/.config/conda", "~/.config/mamba", "~/.conda", "~/.mamba",
+    "~",
+)  # fmt: skip
+_RC_FOLDERS_BY_VARIABLE = {"CONDA_PREFIX": ("",), "XDG_CONFIG_HOME": ("/conda", "/mamba")}
 
 
 class Lookup(NamedTuple):
     """With no `folder`, the environment is missing if `is_sure`, and unknown otherwise."""
 
-    folder: str | None
-    is_sure: bool
-    others: list[str]  # These are the names of the environments that there are.
+    folder: str | None = None
+    is_sure: bool = False
+    others: tuple[str, ...] = ()  # These are the names of the environments that there are.
+    consulted: tuple[str, ...] = ()  # The answer rests on these files and folders.
+    elsewhere: str | None = None  # conda has made one of this name here, but does not look here.
+    is_a_virtualenv: bool = False  # The path exists, but conda does not take it.
 
 
 def root_of(path: str) -> str:
@@ -34,76 +44,95 @@ def inherited_roots(variables: Mapping[str, str]) -> list[str]:
     return [root for root in roots if root]
 
 
+def mamba_roots(variables: Mapping[str, str]) -> list[str]:
+    """Where mamba and micromamba may keep their environments."""
+    if stated := variables.get("MAMBA_ROOT_PREFIX"):
+        return [stated]
+    return ["~/micromamba", f"{variables.get('XDG_DATA_HOME') or '~/.local/share'}/mamba"]
+
+
 def find_environment(
     name: str, roots: list[str], disk: Disk, variables: Mapping[str, str]
 ) -> Lookup:
     """`roots` are the installations of which the job may be using one."""
     if name in ("base", "root"):
-        only_root = roots[0] if len(set(roots)) == 1 else None
-        return Lookup(only_root, is_sure=False, others=[])
-    places = list(dict.fromkeys(_places(roots, disk, variables)))
-    is_sure = bool(roots) and None not in places
-    folders = list(_registered(disk, variables))
-    for place in filter(None, places):
-        names = disk.names(place)
-        is_sure &= names is not None
-        folders += [os.path.join(place, entry) for entry in names or () if entry[0] != "."]
-    named = {disk.real_path(folder) for folder in folders if os.path.basename(folder) == name}
+        return Lookup(_expanded(roots[0], variables) if len(set(roots)) == 1 else None)
+    settings = list(_settings_files(roots, disk, variables))
+    configured = (place for path in settings for place in _configured_places(path, disk))
+    written = (*_usual_places(roots, variables), *configured)
+    places = list(dict.fromkeys(place and _expanded(place, variables) for place in written))
+    listings = {place: disk.names(place) for place in places if place}
+    is_sure = bool(roots) and None not in places and None not in listings.values()
+    named = {disk.real_path(f"{at}/{name}") for at in listings if name in (listings[at] or ())}
     if named:
-        is_clear = is_sure and len(named) == 1
-        return Lookup(named.pop() if is_clear else None, is_sure=False, others=[])
-    return Lookup(None, is_sure, sorted({os.path.basename(folder) for folder in folders}))
+        return Lookup(named.pop() if is_sure and len(named) == 1 else None)
+    others = {entry for names in listings.values() for entry in names or () if entry[0] != "."}
+    return Lookup(
+        is_sure=is_sure,
+        others=tuple(sorted(others)),
+        consulted=(*(f"{place}/{name}" for place in listings), *filter(None, settings)),
+        elsewhere=_registered(name, disk, variables),
+    )
 
 
-def _places(roots: list[str], disk: Disk, variables: Mapping[str, str]) -> Iterator[str | None]:
-    """The folders that hold named environments. None is one that is not known."""
-    stated = [
-        place
-        for name in ("CONDA_ENVS_PATH", "CONDA_ENVS_DIRS", "MAMBA_ENVS_DIRS")
-        for place in variables.get(name, "").split(":")
-        if place
+def _usual_places(roots: list[str], variables: Mapping[str, str]) -> list[str]:
+    """The folders that hold named environments, apart from those that the settings name."""
+    lists = (
+        variables.get(n, "") for n in ("CONDA_ENVS_PATH", "CONDA_ENVS_DIRS", "MAMBA_ENVS_DIRS")
+    )
+    stated = [place for listed in lists for place in listed.split(":") if place]
+    return [*stated, *(f"{root}/envs" for root in roots), "~/.conda/envs"]
+
+
+def _settings_files(
+    roots: list[str], disk: Disk, variables: Mapping[str, str]
+) -> Iterator[str | None]:
+    """Those that may exist. None is one whose path is not known."""
+    yield from (
+        _expanded(variables[n], variables) for n in ("CONDARC", "MAMBARC") if n in variables
+    )
+    by_variable = [
+        variables[name] + ending
+        for name, endings in _RC_FOLDERS_BY_VARIABLE.items()
+        for ending in (endings if variables.get(name) else ())
     ]
-    for place in (*stated, *(f"{root}/envs" for root in roots), "~/.conda/envs"):
-        yield _expanded(place, variables)
-    for path in _settings_files(roots, disk, variables):
-        for configured in _configured_places(disk.text(path)):
-            yield configured and _expanded(configured, variables)
+    for written in (*_RC_FOLDERS, *roots, *by_variable):
+        folder = _expanded(written, variables)
+        if folder is None:
+            yield None
+            continue
+        yield from (f"{folder}/{name}" for name in _RC_NAMES)
+        for parts in (f"{folder}/condarc.d", f"{folder}/mambarc.d"):
+            yield from (f"{parts}/{name}" for name in disk.names(parts) or ())
 
 
-def _settings_files(roots: list[str], disk: Disk, variables: Mapping[str, str]) -> Iterable[str]:
-    paths = [variables.get("CONDARC", ""), variables.get("MAMBARC", "")]
-    others = [variables.get("CONDA_PREFIX"), "$XDG_CONFIG_HOME/conda"]
-    for written in filter(None, (*_RC_FOLDERS, *roots, *others)):
-        if folder := _expanded(written, variables):
-            paths += [f"{folder}/{name}" for name in _RC_NAMES]
-            paths += [f"{folder}/condarc.d/{n}" for n in disk.names(f"{folder}/condarc.d") or ()]
-    return [path for path in paths if path and not disk.is_absent(path)]
-
-
-def _configured_places(settings: str | None) -> list[str | None]:
+def _configured_places(path: str | None, disk: Disk) -> list[str | None]:
+    settings = path and ("" if disk.is_absent(path) else disk.text(path))
     if settings is None:
         return [None]
-    if "envs_" not in settings:
+    if "envs_" not in settings and "root_" not in settings:
         return []
     import yaml
 
     try:
         data = yaml.safe_load(settings)
-        return [str(place) for key in ("envs_dirs", "envs_path") for place in data.get(key) or ()]
+        places = [place for key in ("envs_dirs", "envs_path") for place in data.get(key) or ()]
+        roots = (data[key] for key in ("root_prefix", "root_dir") if key in data)
+        return [*map(str, places), *(f"{root}/envs" for root in roots)]
     except (yaml.YAMLError, AttributeError, TypeError):
         return [None]
 
 
-def _registered(disk: Disk, variables: Mapping[str, str]) -> list[str]:
+def _registered(name: str, disk: Disk, variables: Mapping[str, str]) -> str | None:
     """conda notes each environment that it makes, wherever that is."""
     listing = disk.text(f"{variables.get('HOME', '')}/.conda/environments.txt") or ""
-    return [line for line in listing.splitlines() if line.startswith("/") and disk.is_folder(line)]
+    namesakes = (line for line in listing.splitlines() if line.endswith(f"/{name}"))
+    return next((line for line in namesakes if line[0] == "/" and disk.is_folder(line)), None)
 
 
 def _expanded(path: str, variables: Mapping[str, str]) -> str | None:
-    from string import Template
-
     if path == "~" or path.startswith("~/"):
         path = "${HOME}" + path[1:]
     expanded = Template(path).safe_substitute(variables)
-    return expanded if expanded.startswith("/") and "$" not in expanded else None
+    is_known = expanded.startswith("/") and "$" not in expanded and HOLE not in expanded
+    return expanded if is_known else None

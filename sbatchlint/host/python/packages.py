@@ -9,12 +9,23 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from sbatchlint.host.disk import Disk
 
-# Python runs the `import` lines of a .pth file. These are known to add nothing that can be
-# imported, apart from setuptools' stand-in for distutils.
+# Python runs the `import` lines of a .pth file. Those that import one of these are known to add
+# nothing that can be imported, apart from setuptools' stand-in for distutils.
 _HARMLESS_HOOKS = (
-    r"_distutils_hack|_virtualenv|coloredlogs|coverage|pytest_cov|_cuda_bindings_redirector"
+    r"""(?:import |__import__\(["'])"""
+    r"(?:_distutils_hack|_virtualenv|coloredlogs|coverage|pytest_cov|_cuda_bindings_redirector)\b"
 )
-_MAY_BE_BUILT_IN = frozenset({*sys.stdlib_module_names, "distutils", "__main__", "__future__"})
+_CHANGES_THE_SEARCH = (
+    r"sys\.(?:meta_)?path(?:\.(?:insert|append|extend)|\[.*\] *=| *\+?=)|addsitedir"
+)
+# The standard library's modules in C. They may be a part of the interpreter, and then have no file.
+_MAY_BE_BUILT_IN = frozenset(
+    """
+    __main__ array atexit audioop binascii builtins cmath errno faulthandler fcntl gc grp itertools
+    marshal math mmap nis ossaudiodev parser posix pwd pyexpat readline resource select spwd sys
+    syslog termios time unicodedata zlib
+    """.split()
+).union(name for name in sys.stdlib_module_names if name.startswith("_"))
 
 
 def importable_names(prefix: str, disk: Disk, variables: Mapping[str, str]) -> set[str] | None:
@@ -28,7 +39,19 @@ def importable_names(prefix: str, disk: Disk, variables: Mapping[str, str]) -> s
         if found is None:
             return None
         names |= found
+    if "os" not in names:  # The standard library is in an archive, or elsewhere.
+        names |= sys.stdlib_module_names
+    if "setuptools" in names:  # Many packages import it, and it then offers what it has bundled.
+        bundled = names_in((f"{folder}/setuptools/_vendor" for folder in folders), disk)
+        names |= {"distutils", *(bundled or ())}
     return names
+
+
+def extends_the_search(package: str, prefix: str, disk: Disk) -> bool:
+    """Whether importing an installed package puts further folders on Python's path."""
+    sites = (f"{library}/site-packages" for library in _libraries(prefix, disk))
+    files = (f"{site}/{package}{end}" for site in sites for end in (".py", "/__init__.py"))
+    return any(re.search(_CHANGES_THE_SEARCH, disk.text(file) or "") for file in files)
 
 
 def names_in(folders: Iterable[str], disk: Disk) -> set[str] | None:
@@ -119,4 +142,4 @@ def _added_by_hook(line: str, folder: str, disk: Disk) -> set[str] | None:
         code = disk.text(os.path.join(folder, f"{finder[1]}.py")) or ""
         tables = re.findall(r"(?m)^(?:MAPPING|NAMESPACES)\b.*", code)
         return set(re.findall(r"""["'](\w+)[\w.]*["']:""", " ".join(tables))) or None
-    return set() if re.search(_HARMLESS_HOOKS, line) else None
+    return set() if re.search(_HARMLESS_HOOKS, line) and "sys.path" not in line else None

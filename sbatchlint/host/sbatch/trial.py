@@ -46,6 +46,10 @@ _NO_VERDICT = (
 )
 # The trial also says these of a job that sbatch queues, to wait for nodes or for a limit to lift.
 _MAY_PASS = r"configuration (?:is )?not available|accounting/QOS policy"
+# With one of these beside it, that is a refusal. Any other line may be a plugin's mere notice.
+_NEVER_PASSES = r"can ?not be satisfied|\b(?:QOS|Assoc)[A-Z]\w+"
+# A site's wrapper may fail for reasons of its own, such as not knowing --test-only.
+_SAID_BY_SBATCH = r"(?m)^(?:\S*sbatch: |allocation failure: )"
 
 
 class Outcome(Enum):
@@ -74,9 +78,14 @@ class Trial(NamedTuple):
             start = re.search(r"to start at (.+?)(?: a)? using (.*)", answer.complaints)
             return Verdict(Outcome.ACCEPTED, f"{start[1]}, using {start[2]}" if start else "")
         reason = _reason(answer)
-        if answer.exit_code < 0 or not reason or re.search(_NO_VERDICT, reason):
+        is_about_the_job = (
+            re.search(_SAID_BY_SBATCH, answer.complaints) and "test-only" not in reason
+        )
+        if answer.exit_code < 0 or not is_about_the_job or re.search(_NO_VERDICT, reason):
             raise NoAnswer(f"sbatch --test-only gave no verdict ({reason or 'it failed'})")
-        may_pass = re.search(_MAY_PASS, reason) and ";" not in reason
+        may_pass = re.search(_MAY_PASS, reason) and not re.search(_NEVER_PASSES, reason)
+        if may_pass and _may_need_unlisted_nodes(in_force):
+            raise NoAnswer("sbatch --test-only looks only at the nodes of --nodelist")
         outcome = Outcome.NOT_NOW if may_pass else Outcome.REFUSED
         return Verdict(outcome, reason, self._cause(reason, in_force))
 
@@ -105,6 +114,11 @@ class Trial(NamedTuple):
         words = [f"--{o.name}" if o.value is None else f"--{o.name}={o.chars}" for o in options]
         plain = {name: value for name, value in self.variables.items() if name not in OPTION_OF}
         return self._ask(words, "#!/bin/sh\ntrue\n", plain).exit_code == 0
+
+
+def _may_need_unlisted_nodes(in_force: list[OptionUse]) -> bool:
+    names = {option.name for option in in_force}
+    return bool(names & {"nodelist", "nodefile"} and names & {"nodes", "ntasks", "gpus"})
 
 
 def _reason(answer: Answer) -> str:

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 
 from sbatchlint.core.text import Text, computed, hole
 from sbatchlint.slurm.request import Request
 
-SEARCH_PATHS = ("PATH", "MODULEPATH", "PYTHONPATH")
 _OF_THE_USER = ("HOME", "USER", "LOGNAME")  # A job has these whatever is exported.
 # Slurm, the shell or a site's prolog sets these anew on the compute node.
 _SET_ANEW = (
@@ -26,10 +25,16 @@ def inherits_all(request: Request) -> bool:
     return "export" not in request or "ALL" in exported
 
 
-def inherited_values(
-    variables: Mapping[str, str], request: Request, of_modules: Collection[str]
-) -> dict[str, Text | None]:
-    """`of_modules` were set by the modules that are loaded now, which the job may replace."""
+def is_set_anew(name: str) -> bool:
+    return name != "_LMFILES_" and bool(re.fullmatch(_SET_ANEW, name))
+
+
+def value_in_the_job(name: str, value: str) -> Text:
+    """What is known of a value that the login shell or a module has given a variable."""
+    return hole() if is_set_anew(name) or re.search(_SECRET, name) else computed(value)
+
+
+def inherited_values(variables: Mapping[str, str], request: Request) -> dict[str, Text | None]:
     values: dict[str, Text | None] = {}
     if not inherits_all(request):
         wanted = (*_OF_THE_USER, *(request.text("export") or "").split(","))
@@ -37,8 +42,6 @@ def inherited_values(
     elif variables:
         values["PYTHONPATH"] = None  # It is known to be unset, unless it is among the variables.
     for name, value in variables.items():
-        if not name.isidentifier() or re.fullmatch(_SET_ANEW, name):
-            continue
-        may_change = name in of_modules and name not in SEARCH_PATHS
-        values[name] = hole() if may_change or re.search(_SECRET, name) else computed(value)
+        if name.isidentifier() and not is_set_anew(name):
+            values[name] = value_in_the_job(name, value)
     return values

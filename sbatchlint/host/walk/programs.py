@@ -12,6 +12,8 @@ from sbatchlint.host.walk import search_path
 from sbatchlint.host.walk.record import AbsentProgram, Interpreter
 from sbatchlint.host.walk.search_path import Search
 from sbatchlint.launch.declaration import by_program
+from sbatchlint.launch.dispatch import HANDLERS
+from sbatchlint.launch.known_programs import find_program
 from sbatchlint.launch.programs import TOOLS
 from sbatchlint.shell.walking.interpreter import Shell
 
@@ -36,7 +38,6 @@ _PYTHON_SETTINGS = ("HOME", "PYTHONUSERBASE", "PYTHONHOME")
 _CHOOSE_AN_ENVIRONMENT = frozenset(
     "uv uvx poetry pixi pipenv hatch pdm rye spack nix nix-shell guix uenv direnv su sudo".split()
 )
-_INSTALLING = r"install|create|sync|develop|update|add|build"
 
 
 def find(shell: Shell, command: Arg, disk: Disk, in_working_folder: bool) -> Search:
@@ -56,13 +57,25 @@ def may_be_on_compute_nodes_only(name: str) -> bool:
     return name in _NOT_ON_LOGIN_NODES or name in _OF_BASH or name in TOOLS
 
 
+def is_well_known(name: str) -> bool:
+    """Whether the name is that of a program, and so hardly that of somebody's own function."""
+    has_a_row = find_program(name, ()) is not None or name in HANDLERS or name in by_program()
+    return has_a_row or bool(re.fullmatch(_PYTHON, name)) or may_be_on_compute_nodes_only(name)
+
+
 def absent_program(shell: Shell, command: Arg, disk: Disk) -> AbsentProgram:
     folders = [*filter(None, search_path.entries(shell, "PATH"))]
     names = [name for folder in folders for name in disk.names(folder) or ()]
     alike = [name for name in names if name[:1].lower() == command.chars[:1].lower()]
     active = (shell.exported(name) for name in ("VIRTUAL_ENV", "CONDA_PREFIX"))
     prefixes = (value.chars for value in active if value and f"{value.chars}/bin" in folders[:1])
-    return AbsentProgram(command.value, nearest(command.chars, alike, 0.8), next(prefixes, None))
+    return AbsentProgram(
+        word=command.value,
+        similar=nearest(command.chars, alike, 0.8),
+        environment=next(prefixes, None),
+        folders=folders,
+        position=len(shell.trace.events),
+    )
 
 
 def hides_its_path(argv: list[Arg]) -> bool:
@@ -73,22 +86,16 @@ def hides_its_path(argv: list[Arg]) -> bool:
     return name in _CHOOSE_AN_ENVIRONMENT or (name in ("bash", "zsh", "sh") and reads_a_profile)
 
 
-def installs(argv: list[Arg]) -> bool:
-    """Whether a command may add programs or packages, or make an environment."""
-    words = [os.path.basename(word.chars) for word in argv[:5]]
-    if "venv" in words[:3] or words[0] in ("virtualenv", "make", "cmake", "cargo", "go"):
-        return True
-    installers = r"pip[0-9.x]*|uv|\w*conda|\w*mamba|poetry|pixi|spack|npm|setup\.py"
-    names_one = any(re.fullmatch(installers, word) for word in words[:3])
-    return names_one and any(re.fullmatch(_INSTALLING, word) for word in words[1:])
-
-
-def interpreter(shell: Shell, path: str) -> Interpreter | None:
+def interpreter(shell: Shell, path: str, argv: list[Arg], disk: Disk) -> Interpreter | None:
     """The Python of an environment's `python`, or of a launcher such as its `torchrun`."""
     folder, name = os.path.split(os.path.normpath(path))
     if not re.fullmatch(_PYTHON, name) and name not in by_program():
         return None
+    if _may_be_a_wrapper(path, disk) or _may_be_a_wrapper(f"{folder}/python", disk):
+        return None
     folders = search_path.entries(shell, "PYTHONPATH") if shell.exported("PYTHONPATH") else []
+    if any(re.match(r"-[a-zA-Z]*m", word.chars) for word in argv[1:]):
+        folders.append(shell.value("PWD").known)  # Also a script that cProfile runs has this one.
     settings = {key: value for key in _PYTHON_SETTINGS if (value := shell.exported(key))}
     if shell.unread or None in folders or any(value.known is None for value in settings.values()):
         return None
@@ -97,3 +104,10 @@ def interpreter(shell: Shell, path: str) -> Interpreter | None:
         folders=[*filter(None, folders)],
         variables={key: value.chars for key, value in settings.items()},
     )
+
+
+def _may_be_a_wrapper(path: str, disk: Disk) -> bool:
+    """A script may set variables or start any Python, unless the one beside it runs it."""
+    code = disk.text(path) or ""
+    is_run_by_its_neighbour = code.startswith(f"#!{os.path.dirname(path)}/python")
+    return bool(code) and not code.startswith("\x7fELF") and not is_run_by_its_neighbour

@@ -5,12 +5,13 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from sbatchlint.core.text import Text
-from sbatchlint.host.modules.session import MissingModule
+from sbatchlint.host.modules.refusal import Refusal
+from sbatchlint.host.python.conda import Lookup
 from sbatchlint.shell.walking.trace import OutsideEvent
 
 
 class OnFailure(Enum):
-    """What the script does if a command fails."""
+    """What the job does if a command fails."""
 
     GOES_ON = auto()
     STOPS = auto()
@@ -24,6 +25,7 @@ class Use(Enum):
     COMMAND = "program"
     SOURCED = "file to source"
     INPUT = "input"
+    COPIED = "source to copy"
     ARGUMENT = "file"  # The job's own program is given it, and may find or make it in its own way.
     FOLDER = "folder"
     OUTPUT = "folder for the output"
@@ -40,14 +42,17 @@ class Opened(NamedTuple):
 
 class UnloadedModule(NamedTuple):
     word: Text
-    missing: MissingModule
+    refusal: Refusal
+    folders: list[str]  # These were searched.
+    own_variable: str | None  # The job exports this one, and the module command was not given it.
+    position: int
     on_failure: OnFailure
-    after_profile: bool  # A compute node's profile has run, which may offer other modules.
 
 
 class AbsentEnvironment(NamedTuple):
     word: Text
-    others: list[str]
+    lookup: Lookup
+    position: int
     on_failure: OnFailure
 
 
@@ -55,6 +60,15 @@ class AbsentProgram(NamedTuple):
     word: Text
     similar: str | None
     environment: str | None  # This is the folder of the environment that is active.
+    folders: list[str]  # These were searched.
+    position: int
+
+
+class Unseen(NamedTuple):
+    """Something happens whose effects the walk cannot see, and that leaves no event of its own."""
+
+    position: int
+    assumption: str  # A later finding holds only if this is so.
 
 
 class Interpreter(NamedTuple):
@@ -70,7 +84,10 @@ class NodeRecord(OutsideEvent):
     """Only what is certain to be reached is noted. A position counts the job's events."""
 
     on_failure: dict[int, OnFailure] = field(default_factory=dict)
-    opened: list[Opened] = field(default_factory=list)
+    opened: list[tuple[Opened, OnFailure]] = field(default_factory=list)
+    unseen: list[Unseen] = field(default_factory=list)
+    # `uv run` and its like bring their environment up to date, and leave no event of their own.
+    installers: dict[int, str] = field(default_factory=dict)
     modules: list[UnloadedModule] = field(default_factory=list)
     environments: list[AbsentEnvironment] = field(default_factory=list)
     programs: list[AbsentProgram] = field(default_factory=list)

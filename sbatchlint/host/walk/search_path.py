@@ -17,7 +17,14 @@ class Search(NamedTuple):
 def entries(shell: Shell, variable: str) -> list[str | None]:
     """The absolute folders, with None for each that is not known."""
     value = shell.value(variable)
-    return [shell.absolute(entry).known for entry in value.split(":")] if value else []
+    return [absolute(shell, entry).known for entry in value.split(":")] if value else []
+
+
+def absolute(shell: Shell, path: Text) -> Text:
+    """For a path whose leading `~` is expanded late: by bash on PATH, or by conda."""
+    if path.chars.partition("/")[0] == "~":
+        return shell.value("HOME") + path[1:]
+    return hole() if path.chars.startswith("~") else shell.absolute(path)
 
 
 def prepend(shell: Shell, folders: Iterable[str | None]) -> None:

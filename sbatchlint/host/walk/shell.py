@@ -4,26 +4,32 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from sbatchlint.core.text import Arg, Text, computed, hole
+from sbatchlint.core.text import Arg, Text, hole
 from sbatchlint.host.node import LoginNode
 from sbatchlint.host.walk import containers, programs, search_path
-from sbatchlint.host.walk.fallbacks import with_a_fallback
+from sbatchlint.host.walk.failure import Stakes
 from sbatchlint.host.walk.inheritance import inherited_values, inherits_all
-from sbatchlint.host.walk.record import NodeRecord, OnFailure, Opened, Use
+from sbatchlint.host.walk.record import NodeRecord, OnFailure, Opened, Unseen, Use
 from sbatchlint.host.walk.search_path import Search
 from sbatchlint.host.walk.software import CONDAS, SoftwareState
-from sbatchlint.launch.events import Launch, Software, SrunCall
+from sbatchlint.launch.events import Launch, SrunCall
 from sbatchlint.launch.file_use import FileUse
 from sbatchlint.launch.world import JobWorld
-from sbatchlint.project.tools import value_of
 from sbatchlint.shell.reading import tree
 from sbatchlint.shell.walking.interpreter import Shell, World
-from sbatchlint.shell.walking.trace import Entered, Event, Outcome, Sourced, Trace
+from sbatchlint.shell.walking.trace import Builtin, Entered, Event, Outcome, Sourced, Trace
 from sbatchlint.shell.walking.variables import Variables
 from sbatchlint.slurm.request import Request
+
+_MODULE_COMMANDS = ("module", "ml")
+# These are functions that change the calling shell's software.
+_CHOOSE_SOFTWARE = ("spack", "workon", "pyenv", "use", "setpkgs", "uenv")
+_SYNCHRONISE = ("uv", "poetry", "pixi", "pdm", "pipenv")
+_SHELLS = ("bash", "sh", "dash", "zsh")
 
 
 @dataclass(eq=False)
@@ -35,8 +41,8 @@ class _Shared:
     software: SoftwareState
     is_in_a_container: bool
     starts_with_a_profile: bool
-    excused: list[tree.Node] = field(default_factory=list)  # These parts have a fallback.
-    fallbacks: int = 0  # So many of them stand around the command that is being walked.
+    stakes: Stakes = field(default_factory=Stakes)  # of the command that is being walked
+    aliases: set[str] = field(default_factory=set)
 
 
 def start_shell(
@@ -54,9 +60,13 @@ def start_shell(
         node, record, software, is_in_a_container, is_login_shell or has_start_up_file
     )
     trace.events.append(record)
-    of_modules = software.modules.inherited_variables
-    for name, value in inherited_values(node.inherited, request, of_modules).items():
+    for name, value in inherited_values(node.inherited, request).items():
         shell.provide(name, value)
+    if record.knows_all_variables:
+        software.modules.start(shell)
+    script = world.files.whereabouts.script.parent.path if world.files.whereabouts else node.folder
+    for folder in (node.folder, script):
+        node.note_project(folder)
     return shell
 
 
@@ -71,9 +81,12 @@ class NodeShell(Shell):
 
     @property
     def _on_failure(self) -> OnFailure:
-        if self.shared.fallbacks:
-            return OnFailure.IS_READY
-        return OnFailure.STOPS if self.stops_on_failure else OnFailure.GOES_ON
+        stakes = self.shared.stakes
+        return (stakes.unheeded() if self.repeated else stakes).on_failure  # It may have no turn.
+
+    @property
+    def _is_counted_on(self) -> bool:
+        return self.certain and self._on_failure is not OnFailure.IS_READY
 
     @property
     def _sees_this_node(self) -> bool:
@@ -81,23 +94,31 @@ class NodeShell(Shell):
         has_container = isinstance(self.world, JobWorld) and self.world.container is not None
         return not has_container and not self.shared.is_in_a_container
 
+    @contextmanager
+    def _at_stake(self, stakes: Stakes) -> Iterator[None]:
+        outer, self.shared.stakes = self.shared.stakes, stakes
+        try:
+            yield
+        finally:
+            self.shared.stakes = outer
+
     def run_script(self, script: tree.Block, source: Text) -> None:
         if self.shared.starts_with_a_profile:
             self.shared.software.run_profile(self)
         super().run_script(script, source)
 
     def run(self, node: tree.Node) -> None:
-        shared, first = self.shared, len(self.trace.events)
-        is_excused = any(node is part for part in shared.excused)
-        outer, shared.excused = shared.excused, [*shared.excused, *with_a_fallback(node)]
-        shared.fallbacks += is_excused
-        try:
+        first = len(self.trace.events)
+        with self._at_stake(self.shared.stakes.of_part(node, self.stops_on_failure)):
             super().run(node)
             if isinstance(node, tree.Simple):
                 self._after_command(first)
-        finally:
-            shared.excused = outer
-            shared.fallbacks -= is_excused
+        if isinstance(node, tree.While):
+            self.shared.software.note_unseen(self, "that the loop before does not wait for it")
+
+    def capture(self, node: tree.Node, source: Text) -> Text:
+        with self._at_stake(self.shared.stakes.unheeded()._replace(node=None)):
+            return super().capture(node, source)
 
     def _after_command(self, first: int) -> None:
         """Looks at the events that are the command's own, and not those of a command inside it."""
@@ -107,19 +128,33 @@ class NodeShell(Shell):
                 continue
             handled[position] = self._on_failure if self._sees_this_node else OnFailure.IS_READY
             if isinstance(event, Entered):
-                self._note_opened(Use.FOLDER, event.folder.value, position, self.value("PWD"))
+                self._after_cd(event, position)
+            elif isinstance(event, Builtin) and event.argv[0].chars == "alias":
+                self.shared.aliases.update(word.chars.partition("=")[0] for word in event.argv[1:])
             elif isinstance(event, Sourced) and not event.read:
-                if "/" not in event.argv[1].chars and not self._is_surely_absent(event.argv[1]):
-                    handled[position] = OnFailure.IS_READY  # `source` looks on PATH too.
+                found = self._on_the_path(event.argv[1].value)
+                if found.path or not found.is_sure:
+                    handled[position] = OnFailure.IS_READY
                 self.shared.software.source(self, event, self._on_failure)
 
-    def _is_surely_absent(self, command: Arg) -> bool:
-        found = programs.find(self, command, self.shared.node.disk, in_working_folder=False)
-        return found.path is None and found.is_sure
+    def _after_cd(self, entered: Entered, position: int) -> None:
+        folder = self.value("PWD")
+        self._note_opened(Use.FOLDER, entered.folder.value, position, folder)
+        is_there = folder.known is None or self.shared.node.disk.is_folder(folder.chars)
+        if not is_there and self._on_failure is OnFailure.IS_READY:
+            self.provide("PWD", hole())  # The fallback decides where the job stands.
+
+    def _on_the_path(self, script: Text) -> Search:
+        """`source` and bash look on PATH for a script whose name has no slash."""
+        if "/" in script.chars:
+            return Search(None, is_sure=True)
+        folders = search_path.entries(self, "PATH")
+        return search_path.search(script.chars, folders, self.shared.node.disk)
 
     def _note_opened(self, use: Use, written: Text, position: int, path: Text) -> None:
-        if self.certain and self._sees_this_node and not self.shared.fallbacks:
-            self.shared.record.opened.append(Opened(use, written, path, position))
+        if self._is_counted_on and self._sees_this_node:
+            opened = Opened(use, written, path, position)
+            self.shared.record.opened.append((opened, self._on_failure))
 
     def _note_all(self, named: Iterable[containers.Named], position: int) -> None:
         for use, written in named:
@@ -130,14 +165,16 @@ class NodeShell(Shell):
         return super().read_file(path)
 
     def start_program(self, argv: list[Arg]) -> Outcome:
-        if not self._sees_this_node:
-            return super().start_program(argv)
-        shared, first = self.shared, len(self.trace.events)
+        with self._at_stake(self.shared.stakes.of_a_new_shell()):
+            return self._start_here(argv) if self._sees_this_node else super().start_program(argv)
+
+    def _start_here(self, argv: list[Arg]) -> Outcome:
+        shared, first, disk = self.shared, len(self.trace.events), self.shared.node.disk
         found = self._look_for(argv[0])
         interpreter = None
-        if found.path and found.is_sure and not shared.software.installs:
+        if found.path and found.is_sure:
             is_vague = os.path.dirname(found.path) in shared.software.vague_folders
-            interpreter = None if is_vague else programs.interpreter(self, found.path)
+            interpreter = None if is_vague else programs.interpreter(self, found.path, argv, disk)
         outcome = self._start_in_its_environment(argv, found)
         events = self.trace.events[first:]
         for position, event in enumerate(events, first):
@@ -153,55 +190,71 @@ class NodeShell(Shell):
         # srun and mpirun look in the working folder too.
         by_starter = isinstance(self.world, JobWorld) and self.world.step is not None
         found = programs.find(self, command, shared.node.disk, in_working_folder=by_starter)
-        is_function = (
-            name in shared.software.functions
-            or name in self.functions
-            or f"BASH_FUNC_{name}%%" in shared.node.inherited
-        )
-        may_be_there = is_function or programs.may_be_on_compute_nodes_only(name)
-        may_be_there |= self.unread or shared.software.installs
-        is_counted_on = self.certain and not shared.fallbacks
-        if found.path is None and found.is_sure and is_counted_on and not may_be_there:
+        if not by_starter and self._may_be_unseen_code(name, found):
+            shared.software.lose_track(self, command.value)
+            self.provide("PWD", hole())
+            return Search(None, is_sure=False)
+        is_function = name in shared.software.functions or name in self.functions
+        may_be_there = is_function or self.unread or programs.may_be_on_compute_nodes_only(name)
+        if found.path is None and found.is_sure and self._is_counted_on and not may_be_there:
             shared.record.programs.append(programs.absent_program(self, command, shared.node.disk))
         return found
 
+    def _may_be_unseen_code(self, name: str, found: Search) -> bool:
+        """Whether a command may be an alias or a function whose body the walk has not read."""
+        shared = self.shared
+        if name in (*_MODULE_COMMANDS, *CONDAS, *_CHOOSE_SOFTWARE, "deactivate"):
+            return False
+        if name in shared.aliases or name in shared.software.functions:
+            return True
+        if f"BASH_FUNC_{name}%%" in shared.node.inherited:
+            return True
+        is_no_program = found.path is None and not programs.is_well_known(name)
+        return is_no_program and "/" not in name and shared.software.has_run_a_profile
+
     def _start_in_its_environment(self, argv: list[Arg], found: Search) -> Outcome:
         """`conda run`, `uv run` and their like change PATH for the one command that they start."""
-        name, software = os.path.basename(argv[0].chars), self.shared.software
-        words = [word.value for word in argv]
-        if name in CONDAS:
-            software.note_conda(self, name, found.path)
-        is_conda_run = name in CONDAS and any(word.chars == "run" for word in words[1:2])
-        if not is_conda_run and not programs.hides_its_path(argv):
-            return super().start_program(argv)
-        self.variables.begin()
-        if is_conda_run:
-            chosen = value_of(words[:8], ("-n", "--name", "-p", "--prefix"))
-            software.activate(self, chosen or hole(), self._on_failure)
-        else:
+        is_conda = os.path.basename(argv[0].chars) in CONDAS
+        is_conda_run = is_conda and any(word.chars == "run" for word in argv[1:4])
+        is_temporary = is_conda_run or programs.hides_its_path(argv)
+        if is_temporary:
+            self.variables.begin()
+        if is_conda:
+            self.shared.software.conda_command(self, argv, found.path, self._on_failure)
+        elif is_temporary:
             search_path.prepend(self, [None])
+            self.shared.software.modules.lose_track(self)
         outcome = super().start_program(argv)
-        self.variables.take_back()
+        if is_temporary:
+            self.variables.take_back()
         return outcome
 
     def _after_program(self, argv: list[Arg], events: list[Event], first: int) -> None:
         name, software = os.path.basename(argv[0].chars), self.shared.software
-        operands = [word.value for word in argv[1:] if not word.chars.startswith("-")]
-        software.installs |= programs.installs(argv)
-        if name in ("module", "ml"):
-            changes = [event for event in events if isinstance(event, Software)]
-            software.module_command(self, argv, changes, self._on_failure)
-        elif name in CONDAS and operands and operands[0].chars == "activate":
-            software.activate(self, [*operands, computed("base")][1], self._on_failure)
-        elif "deactivate" in (name, *(word.chars for word in operands[:1])):
+        if name in _MODULE_COMMANDS:
+            software.module_command(self, argv, self._on_failure)
+        elif "deactivate" in (name, *(word.chars for word in argv[1:2])):
             search_path.prepend(self, [None])
-        elif name in ("spack", "workon", "pyenv", "use", "setpkgs", "uenv"):
-            software.lose_track(self)  # These are functions that change the calling shell.
+        elif name in _CHOOSE_SOFTWARE:
+            software.lose_track(self, argv[0].value)
+        elif name in _SYNCHRONISE:
+            self.shared.record.installers[len(self.trace.events) - 1] = name
+        elif name == "sleep":
+            software.note_unseen(self, "that it does not appear while the job sleeps")
         elif name in containers.APPTAINERS:
             self._note_apptainer(argv, events, first)
         elif name == "srun":
             for call in [event for event in events if isinstance(event, SrunCall)][:1]:
                 self._note_all(containers.of_pyxis(call.step.request), first)
+        elif name in _SHELLS and events and isinstance(events[0], FileUse):
+            self._look_for_script(events[0].written, first)
+
+    def _look_for_script(self, script: Text, position: int) -> None:
+        found = self._on_the_path(script)
+        if found.path:
+            self.shared.record.on_failure[position] = OnFailure.IS_READY
+        elif not found.is_sure:
+            self.shared.record.unseen.append(Unseen(position, "that it is not on the job's PATH"))
 
     def _note_apptainer(self, argv: list[Arg], events: list[Event], first: int) -> None:
         inside = (event.container for event in events if isinstance(event, Launch))

@@ -18,6 +18,8 @@ def cd(shell: State, argv: list[Arg]) -> bool:
     source = argv[0].written
     if folders and folders[0].chars == "-":
         _enter(shell, _first_of(shell.variables.get("OLDPWD"), source), source)
+    elif folders and _may_be_on_cdpath(shell, folders[0]):
+        _enter(shell, hole(source=source), source)
     elif folders:
         if shell.output is None:  # `$(cd folder && pwd)` only spells a path out.
             shell.trace.events.append(Entered(folders[0], shell.certain))
@@ -49,6 +51,12 @@ def popd(shell: State, argv: list[Arg]) -> bool:
 def pwd(shell: State, argv: list[Arg]) -> bool:
     shell.print(shell.value("PWD", argv[0].written) + NEWLINE)
     return True
+
+
+def _may_be_on_cdpath(shell: State, folder: Arg) -> bool:
+    is_searched_for = folder.chars.partition("/")[0] not in ("", ".", "..")
+    has_a_cdpath = shell.variables.get("CDPATH") and shell.value("CDPATH").chars not in ("", ".")
+    return is_searched_for and bool(has_a_cdpath)
 
 
 def _first_of(variable: Variable | None, source: Text) -> Text:

@@ -1,0 +1,95 @@
+"""What becomes of a job if one of its commands fails."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from sbatchlint.host.walk.record import OnFailure
+from sbatchlint.shell.reading import tree
+
+_GIVES_UP = r"exit|return|die|fail|fatal|abort|bail|error"
+_SET_E_APPLIES = (tree.Simple, tree.Subshell, tree.Pipeline)
+
+
+class Stakes(NamedTuple):
+    """They are handed down the syntax tree, from the whole script to each command."""
+
+    node: tree.Node | None = None  # This is the piece of the script that they are for.
+    failure_ends_the_job: bool = True  # if this piece fails
+    exit_ends_the_job: bool = True  # if the shell that runs it exits with a failure
+    has_a_fallback: bool = False
+
+    @property
+    def on_failure(self) -> OnFailure:
+        if self.has_a_fallback:
+            return OnFailure.IS_READY
+        return OnFailure.STOPS if self.failure_ends_the_job else OnFailure.GOES_ON
+
+    def of_a_new_shell(self) -> Stakes:
+        """For a script or a subshell, whose exit is only the failure of what has started it."""
+        return self._replace(exit_ends_the_job=self.failure_ends_the_job)
+
+    def unheeded(self) -> Stakes:
+        """For what may fail or exit unnoticed, as in the background or in `$(...)`."""
+        return self._replace(failure_ends_the_job=False, exit_ends_the_job=False)
+
+    def of_part(self, part: tree.Node, stops_on_failure: bool) -> Stakes:
+        """`stops_on_failure` says whether `set -e` is in force for that part."""
+        if isinstance(self.node, tree.Chain) and isinstance(part, tree.Chain):
+            return self  # The walk has taken some of the chain's own links together.
+        stakes = self._by_place(part)._replace(node=part)
+        if stops_on_failure and stakes.exit_ends_the_job and isinstance(part, _SET_E_APPLIES):
+            return stakes._replace(failure_ends_the_job=True)
+        return stakes
+
+    def _by_place(self, part: tree.Node) -> Stakes:
+        node = self.node
+        goes_on = self._replace(failure_ends_the_job=False)
+        if isinstance(node, tree.Block):
+            return self if part is node.statements[-1] else goes_on
+        if isinstance(node, tree.Subshell):
+            return self.unheeded() if node.background else self.of_a_new_shell()
+        if isinstance(node, tree.Pipeline):
+            return self.of_a_new_shell()  # All but its last command are unheeded.
+        if isinstance(node, tree.Chain):
+            return self._of_link(node, part)
+        if isinstance(node, tree.If) and part is node.condition:
+            return self._handled_by(node.then if _is_negated(part) else node.otherwise)
+        if isinstance(node, tree.While) and part is node.condition:
+            return self._replace(has_a_fallback=True)
+        is_turned_round = isinstance(node, tree.Negation)
+        return goes_on if is_turned_round or isinstance(node, tree.For | tree.While) else self
+
+    def _of_link(self, chain: tree.Chain, link: tree.Node) -> Stakes:
+        links = [chain.first, *(command for _, command in chain.rest)]
+        position = next(number for number, one in enumerate(links) if one is link)
+        handlers = [one for by, one in chain.rest[position:] if by is tree.Connector.OR]
+        # A link after the first may be skipped, and `set -e` lets the script go on then.
+        stakes = self._replace(exit_ends_the_job=False) if position and not handlers else self
+        rescuer = next((one for one in handlers if not _gives_up(one)), None)
+        return stakes._handled_by(rescuer or handlers[0]) if handlers else stakes
+
+    def _handled_by(self, handler: tree.Node) -> Stakes:
+        """`cd x || exit` has no fallback. A function such as `die` only seems to end the script."""
+        if not _gives_up(handler):
+            return self._replace(has_a_fallback=True)
+        exits = _last_words(handler)[0] == "exit"
+        return self._replace(failure_ends_the_job=exits and self.exit_ends_the_job)
+
+
+def _is_negated(node: tree.Node) -> bool:
+    if isinstance(node, tree.Block) and len(node.statements) == 1:
+        return _is_negated(node.statements[0])
+    return isinstance(node, tree.Negation)
+
+
+def _last_words(node: tree.Node) -> list[str]:
+    if isinstance(node, tree.Block) and node.statements:
+        return _last_words(node.statements[-1])
+    return [word.source.chars for word in node.words] if isinstance(node, tree.Simple) else []
+
+
+def _gives_up(node: tree.Node) -> bool:
+    words = _last_words(node)
+    return bool(words and re.search(_GIVES_UP, words[0])) and words[1:] != ["0"]

@@ -1,0 +1,99 @@
+"""Jobs together with the login node that they are submitted from, as scenarios/ has them.
+
+A scenario starts with `=== EXPECTED | TITLE`, and optionally `| NEEDS`. The login shell runs the
+lines that start with `$ `. The other lines are the job, and `--- PATH` starts another file.
+
+EXPECTED is `silent` or `doubt` for a job that works: it gets nothing, or at most a warning. For one
+that fails, it is a severity and a rule of host/, perhaps with `: WORDS` that the finding must hold.
+NEEDS names real programs. With a `/` between them, the scenario is run once for each.
+
+`{HOME}` stands for the home folder, from which the job is submitted. A file that starts with `#!`
+is executable unless `644` follows its path. A file below m/ without `.lua` is a Tcl modulefile.
+"""
+
+import os
+import re
+import shutil
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from tests.host.module_trees import ENVIRONMENT_MODULES, LMOD
+
+_CONDA = Path(os.environ.get("SBATCHLINT_CONDA", "/no-conda"))
+_PYTHON_312 = Path(os.environ.get("SBATCHLINT_CONDA_ENVIRONMENT", "/no-conda")) / "bin/python3.12"
+_MICROMAMBA = Path(shutil.which("micromamba") or "/no-micromamba")
+_MODULES = "source {0}; export MODULEPATH=$HOME/m/core"
+# For each need, its file and what the login shell does with that.
+_NEEDS = {
+    "lmod": (LMOD, _MODULES),
+    "em": (ENVIRONMENT_MODULES, _MODULES),
+    "conda": (_CONDA, "export CONDA={0} PATH=$PATH:{0}/condabin"),
+    "uv": (_CONDA / "bin/uv", "mkdir tools; ln -s {0} tools; export PATH=$HOME/tools:$PATH"),
+    "micromamba": (_MICROMAMBA, "export PATH=$PATH:{0.parent}"),
+    "python3.12": (_PYTHON_312, "PYTHON={0}"),
+}
+_HELPERS = """\
+venv() { ${PYTHON:-/usr/bin/python3} -m venv --without-pip "$@"; }
+site() { echo "$1"/lib/*/site-packages; }
+conda_env() { mkdir -p "$1/conda-meta" "$1/bin"; touch "$1/conda-meta/history"; }
+"""
+
+
+class Scenario(NamedTuple):
+    title: str
+    expected: str
+    need: str
+    text: str
+
+    @property
+    def works(self):
+        return self.expected in ("silent", "doubt")
+
+    def set_up(self, home):
+        """Writes the files, with the job as job.sbatch. Returns the login shell's code."""
+        path, use = _NEEDS.get(self.need, (Path("/"), ""))
+        if not path.exists():
+            pytest.skip(f"this needs {self.need}; see docs/testing.md")
+        first, *others = re.split(r"(?m)^--- ", self.text.replace("{HOME}", str(home)))
+        login = re.findall(r"(?m)^\$ (.*)", first)
+        job = re.sub(r"(?m)^\$ .*\n", "", first)
+        shebang = "" if job.startswith("#!") else "#!/bin/bash\n#SBATCH --time=5\n"
+        (home / "job.sbatch").write_text(shebang + job)
+        for other in others:
+            _write(home, *other.split("\n", 1))
+        return "\n".join([_HELPERS, "set -e", use.format(path), *login, "set +e", ""])
+
+    def assert_is_met_by(self, findings):
+        """`findings` are the errors and warnings, as in the JSON format."""
+        kinds = [f"{f['severity']} {f['rule'].removeprefix('host/')}" for f in findings]
+        texts = [f"{found['message']} | {found['help']}" for found in findings]
+        kind, _, words = self.expected.partition(": ")
+        if kind == "silent":
+            assert not findings, texts
+        elif kind == "doubt":
+            assert all("(assuming that " in text for text in texts), texts
+            assert not any(kind.startswith("error") for kind in kinds), texts
+        else:
+            assert kinds == [kind] and words in texts[0], (kinds, texts)
+
+
+def _write(home, heading, content):
+    name, *mode = heading.split()
+    is_tcl = name.startswith("m/") and not name.endswith(".lua")
+    (home / name).parent.mkdir(parents=True, exist_ok=True)
+    (home / name).write_text(("#%Module\n" if is_tcl else "") + content.rstrip("\n") + "\n")
+    (home / name).chmod(0o755 if content.startswith("#!") and not mode else 0o644)
+
+
+def scenarios_in(*names):
+    """As parameters of a test."""
+    for name in names:
+        text = (Path(__file__).parent / f"scenarios/{name}.cases").read_text()
+        for block in re.split(r"(?m)^=== ", text)[1:]:
+            heading, body = block.split("\n", 1)
+            expected, title, needs = [*heading.split(" | "), ""][:3]
+            for need in needs.split("/"):
+                scenario = Scenario(title, expected, need, body)
+                yield pytest.param(scenario, id=f"{name}: {title} {need}".strip())

@@ -1,0 +1,26 @@
+"""Each scenario is checked with `--here`, and then really run. Only Slurm is a stand-in."""
+
+import json
+import shlex
+import subprocess
+
+import pytest
+
+from tests.host.scenarios import scenarios_in
+
+
+@pytest.mark.parametrize("scenario", list(scenarios_in("paths", "python", "conda", "modules")))
+def test_what_is_said_agrees_with_what_happens(node, scenario):
+    node.write(node.desk / "bin/srun", '#!/bin/bash\nexec "$@"\n', 0o755)
+    (node.desk / "bin/python3").unlink()
+    check = shlex.join([*node.tool, "--here", "--format=json", "job.sbatch"])
+    run = "SLURM_JOB_ID=8 SLURM_SUBMIT_DIR=$PWD bash job.sbatch"
+    done = subprocess.run(
+        ["/bin/bash", "-c", f"{scenario.set_up(node.home)}{check} > {node.desk}/report\n{run}"],
+        cwd=node.home, env=node.variables | {"PATH": f"{node.desk}/bin:/usr/bin:/bin"},
+        stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace",
+    )  # fmt: skip
+    assert (node.desk / "report").exists() and "sbatchlint: what" not in done.stderr, done.stderr
+    assert (done.returncode == 0) == scenario.works, done.stderr
+    findings = json.loads((node.desk / "report").read_text())["diagnostics"]
+    scenario.assert_is_met_by([found for found in findings if found["severity"] != "advice"])
