@@ -1,10 +1,10 @@
 """sbatchlint, a static linter for Slurm job scripts. The names here are its public API."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
 from sbatchlint.core.version import __version__
 
+# This file runs before the command line has cleaned `sys.path`, when even `typing` could be a file
+# of the user's project. So it imports nothing of the standard library yet.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sbatchlint.api import lint_paths, lint_text
     from sbatchlint.core.diagnostic import Diagnostic, Edit, Fix, Related
@@ -37,6 +37,8 @@ if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         """On first use, so that the command line loads only what it needs."""
+        from importlib import import_module
+
         if name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         return getattr(import_module(f"sbatchlint.{_HOMES[name]}"), name)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 OLDEST = "3.10"
+ISOLATED = "/usr/bin/env -S python3 -I"
 
 
 def build(output):
@@ -30,7 +31,7 @@ def build(output):
         quiet = ["-q", "-b", "--invalidation-mode", "unchecked-hash"]
         subprocess.run([sys.executable, "-m", "compileall", *quiet, name], check=True)
         output.parent.mkdir(parents=True, exist_ok=True)
-        zipapp.create_archive(folder, output, interpreter="/usr/bin/env python3", compressed=True)
+        zipapp.create_archive(folder, output, interpreter=ISOLATED, compressed=True)
 
 
 if __name__ == "__main__":

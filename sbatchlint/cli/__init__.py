@@ -1,110 +1,81 @@
-"""The command line. Each command is a module here, imported only when it is called."""
+"""The command line.
 
-from __future__ import annotations
+Until `main` has cleaned `sys.path`, an import could find a file of the user's project. So the top
+of this file imports only what Python has loaded already, or has built in.
+"""
 
 import gc
 import io
-import os
 import sys
-from importlib import import_module
-from typing import TYPE_CHECKING
 
-# Loading makes many objects and no garbage, and so does most of a run. This comes before the
-# imports, since they would set off the collector again and again.
-gc.set_threshold(100_000)
+from sbatchlint.cli.isolation import without_projects
 
-import click  # noqa: E402
-
-from sbatchlint.core.errors import SbatchlintError  # noqa: E402
-from sbatchlint.core.version import __version__  # noqa: E402
-from sbatchlint.report.terminal import printable  # noqa: E402
-
+TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from click.shell_completion import CompletionItem
+    from typing import NoReturn
 
-_COMMANDS = ("check", "plan", "explain", "rules", "profile", "server")
-_INTERRUPTED, _PIPE_CLOSED = 130, 141  # as a shell reports those signals
-
-
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
-            return None
-        command: click.Command = getattr(import_module(f"sbatchlint.cli.{cmd_name}"), cmd_name)
-        return command
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """Anything that does not start with a command's name is for `check`."""
-        named = bool(args) and args[0] in (*_COMMANDS, "-h", "--help", "--version", "-V")
-        completing = ctx.resilient_parsing and not args
-        return super().parse_args(ctx, args if named or completing else ["check", *args])
-
-    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
-        from click.shell_completion import CompletionItem
-
-        check = self.get_command(ctx, "check")
-        if incomplete.startswith("-") and check:
-            return check.shell_complete(click.Context(check, parent=ctx), incomplete)
-        return super().shell_complete(ctx, incomplete) or [CompletionItem(incomplete, type="file")]
-
-    def invoke(self, ctx: click.Context) -> object:
-        try:
-            try:
-                return super().invoke(ctx)
-            finally:
-                sys.stdout.flush()
-        except SbatchlintError as error:
-            complain(str(error))
-            ctx.exit(2)
-        except KeyboardInterrupt:
-            ctx.exit(_INTERRUPTED)
-        except OSError as error:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python complains again as it exits
-            if isinstance(error, BrokenPipeError):
-                ctx.exit(_PIPE_CLOSED)
-            complain(f"{error.filename or 'the output'}: {str(error.strerror).lower()}")
-            ctx.exit(2)
+COMMANDS = ("check", "plan", "explain", "rules", "profile", "server")
 
 
-def complain(message: str) -> None:
-    print(f"sbatchlint: {printable(message)}", file=sys.stderr)
+def main() -> None:
+    if not getattr(sys, "frozen", False):  # The archive's path holds nothing but the archive.
+        sys.path[:] = without_projects(sys.path)
+    # Loading makes many objects and no garbage, and so does most of a run. This comes before the
+    # imports, since they would set off the collector again and again.
+    gc.set_threshold(100_000)
+    try:
+        _run(sys.argv[1:])
+    except KeyboardInterrupt:
+        die_of_ctrl_c()
+    finally:
+        gc.freeze()  # Otherwise Python's exit walks all of those objects once more.
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(__version__, "--version", "-V", message="sbatchlint %(version)s")
-def cli() -> None:
-    """Work out what a Slurm job script will do, and say what is wrong with it.
+def _run(words: list[str]) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    if (position := _position_of_submit(words)) is not None:
+        _let_ctrl_c_kill_at_once()
+        # This imports none of our dependencies, so that a broken one cannot cost the job.
+        from sbatchlint.cli.submit import submit
 
-    `sbatchlint [OPTIONS] [PATH]...` is short for `sbatchlint check`; see `sbatchlint check --help`.
+        flags = words[:position]
+        submit(flags[1:] if flags[:1] == ["check"] else flags, words[position + 1 :])
+    if sys.stdout is None:
+        complain("the output: standard output is closed")
+        sys.exit(2)
+    from sbatchlint.cli.group import cli
 
-    `sbatchlint --submit SBATCH-ARGUMENTS...` checks a job on this cluster, and then submits it.
-    """
+    cli(prog_name="sbatchlint")
 
 
 def _position_of_submit(words: list[str]) -> int | None:
     """What follows `--submit` is for sbatch, so click must not see it."""
-    if "--submit" not in words or (words[0] in _COMMANDS and words[0] != "check"):
+    if "--submit" not in words or (words[0] in COMMANDS and words[0] != "check"):
         return None
     position = words.index("--submit")
     return None if {"--", "-h", "--help"}.intersection(words[:position]) else position
 
 
-def main() -> None:
-    if sys.stdout is None:
-        complain("the output: standard output is closed")
-        sys.exit(2)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
-    if (position := _position_of_submit(sys.argv[1:])) is not None:
-        from sbatchlint.cli.submit import submit
+def _let_ctrl_c_kill_at_once() -> None:
+    """Python drops a KeyboardInterrupt in a finalizer or just before exec, and would submit."""
+    import signal
 
-        flags = sys.argv[1 : position + 1]
-        submit(flags[1:] if flags[:1] == ["check"] else flags, sys.argv[position + 2 :])
-    try:
-        cli(prog_name="sbatchlint")
-    finally:
-        gc.freeze()  # or Python's exit walks them all once more
+    if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
+def die_of_ctrl_c() -> "NoReturn":
+    """A shell shows this as 130 and leaves its loop. After `exit 130` it would go on."""
+    import signal
+
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.raise_signal(signal.SIGINT)
+    sys.exit(128 + signal.SIGINT)  # The first process of a container survives that signal.
+
+
+def complain(message: str) -> None:
+    from sbatchlint.report.terminal import printable
+
+    print(f"sbatchlint: {printable(message)}", file=sys.stderr)

@@ -2,28 +2,28 @@
 
 The check runs in a process of its own. Whatever becomes of that one, this one still has the
 arguments, the input and the environment as they were, and ends by becoming sbatch exactly once.
+Ctrl-C kills this one at any moment, as it would kill sbatch.
 """
 
 from __future__ import annotations
 
 import contextlib
 import os
-import select
-import signal
 import sys
-from collections.abc import Callable
 from enum import Enum, IntEnum
 from typing import NoReturn
 
 from sbatchlint.cli import complain
+from sbatchlint.cli.apart import run_apart
+from sbatchlint.cli.question import is_declined
 from sbatchlint.host import limits
 from sbatchlint.host.disk import Disk
-from sbatchlint.host.sbatch import handover
+from sbatchlint.host.sbatch import handover, reentry
 from sbatchlint.host.sbatch.command_line import CommandLine, read_command_line
 from sbatchlint.host.sbatch.program import callers_environment, find_sbatch
 
 MODE_VARIABLE = "SBATCHLINT_SUBMIT"
-_NOT_SUBMITTED, _NOT_FOUND, _INTERRUPTED = 1, 127, 130
+_NOT_SUBMITTED, _NOT_FOUND = 1, 127
 
 
 class Mode(Enum):
@@ -34,7 +34,7 @@ class Mode(Enum):
 
 
 class Result(IntEnum):
-    """The worst that the check has found, as the exit code of its process."""
+    """The worst that the check has found."""
 
     CLEAN = 0
     WARNING = 10
@@ -44,15 +44,15 @@ class Result(IntEnum):
 
 def submit(flags: list[str], words: list[str]) -> NoReturn:
     """`flags` are sbatchlint's own, and `words` are sbatch's."""
+    handover.reserve_closed_streams()
     variables = callers_environment()
     # Without sbatch there is nothing to fall back on, so this waits for as long as a shell would.
     sbatch = find_sbatch(Disk([], seconds=None), variables)
     if sbatch is None:
         _give_up("sbatch is not on PATH", _NOT_FOUND)
     try:
-        _check_first(flags, words)
-    except KeyboardInterrupt:
-        _give_up("interrupted", _INTERRUPTED)
+        if not reentry.called_already():  # Otherwise the sbatchlint that called it has checked.
+            _check_first(flags, words)
     except handover.InputLost as error:
         _give_up(f"the script on standard input cannot be passed on ({error})", _NOT_SUBMITTED)
     except Exception as error:  # A fault of ours must not cost the job.
@@ -85,14 +85,14 @@ def _check_first(flags: list[str], words: list[str]) -> None:
         return
     descriptor = handover.descriptor_of(line.script) if line.wrapped is None else None
     piped = None if descriptor is None else handover.peek(descriptor)
-    result = _apart(lambda: _check(flags, line, piped))
+    result = _check_apart(flags, line, piped)
     if mode is Mode.WARN or "test-only" in line.names:
         return
     if result is Result.ERROR:
         override = f"{MODE_VARIABLE}={Mode.WARN.value}"
         _tell(f"nothing was submitted. To submit it anyway, put {override} before the command.")
         sys.exit(_NOT_SUBMITTED)
-    if result is Result.WARNING and mode is Mode.ASK and _is_declined():
+    if result is Result.WARNING and mode is Mode.ASK and is_declined():
         _give_up("as you chose", _NOT_SUBMITTED)
 
 
@@ -115,58 +115,22 @@ def _why_unchecked(line: CommandLine) -> str | None:
     return None
 
 
+def _check_apart(flags: list[str], line: CommandLine, piped: bytes | None) -> Result:
+    def check() -> Result:
+        try:
+            return _check(flags, line, piped)
+        except Exception as error:
+            _tell(f"the job was not checked ({str(error) or type(error).__name__}); submitting it")
+            return Result.UNCHECKED
+
+    try:
+        return Result(run_apart(check, limits.CHECK_SECONDS))
+    except TimeoutError:
+        _tell(f"the check did not end within {limits.CHECK_SECONDS:g} s; submitting the job")
+        return Result.UNCHECKED
+
+
 def _check(flags: list[str], line: CommandLine, piped: bytes | None) -> Result:
     from sbatchlint.cli.submit_check import check_submission
 
     return check_submission(flags, line, piped)
-
-
-def _apart(check: Callable[[], Result]) -> Result:
-    """Runs the check in a child process, for a limited time."""
-    ended, alive = os.pipe()  # The child holds `alive` open until it ends.
-    child = os.fork()
-    if child == 0:
-        _be_the_child(check)
-    os.close(alive)
-    has_ended = False
-    try:
-        has_ended = bool(select.select([ended], [], [], limits.CHECK_SECONDS)[0])
-    finally:
-        os.close(ended)
-        if not has_ended:
-            os.kill(child, signal.SIGKILL)
-    if not has_ended:
-        _tell(f"the check did not end within {limits.CHECK_SECONDS:g} s; submitting the job")
-        return Result.UNCHECKED
-    return Result(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
-
-
-def _be_the_child(check: Callable[[], Result]) -> NoReturn:
-    """Standard input and standard output are sbatch's, so the check gets neither."""
-    result = Result.UNCHECKED
-    try:
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        os.dup2(2, 1)
-        result = check()
-    except Exception as error:
-        reason = str(error) or type(error).__name__
-        _tell(f"the job was not checked ({reason}); submitting it")
-    finally:
-        os._exit(result)
-
-
-def _is_declined() -> bool:
-    """Asks, if somebody is there to answer."""
-    if not os.isatty(2) or _is_in_the_background():
-        return False
-    # The script may have come on standard input, so the answer is read from the terminal itself.
-    with open(os.ttyname(2), "rb", buffering=0) as terminal:
-        os.write(2, b"Submit it anyway? [y/N] ")
-        return terminal.readline().strip().lower() not in (b"y", b"yes")
-
-
-def _is_in_the_background() -> bool:
-    try:
-        return os.tcgetpgrp(2) != os.getpgrp()
-    except OSError:  # The terminal is not this session's own.
-        return not os.isatty(0)

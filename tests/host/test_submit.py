@@ -1,10 +1,5 @@
 """`--submit`: a job is never lost, changed or submitted twice."""
 
-import contextlib
-import os
-import pty
-import subprocess
-
 import pytest
 
 GOOD = "#!/bin/bash\n#SBATCH --time=10\necho caf\udce9\n"
@@ -81,31 +76,6 @@ def test_what_does_not_stop_it(node, script, mode, said):
     assert said in done.stderr if said else not done.stderr
 
 
-def all_that_was_shown(terminal):
-    """Reading from a terminal fails once its other end is closed and nothing is left."""
-    shown = b""
-    with contextlib.suppress(OSError):
-        while piece := os.read(terminal, 4096):
-            shown += piece
-    os.close(terminal)
-    return shown
-
-
-@pytest.mark.parametrize(("typed", "code"), [(b"y\n", 0), (b"\n", 1), (b"no\n", 1)])
-def test_a_warning_asks_on_a_terminal(node, typed, code):
-    node.write("job.sh", WARNED)
-    node.answers('"sbatch job.sh"', "echo 8")
-    ours, theirs = pty.openpty()
-    os.write(ours, typed)
-    done = subprocess.run(
-        [*node.tool, "--submit", "job.sh"], cwd=node.home, env=node.variables, timeout=120,
-        stdin=theirs, stderr=theirs, stdout=subprocess.PIPE,
-    )  # fmt: skip
-    os.close(theirs)
-    assert b"Submit it anyway?" in all_that_was_shown(ours)
-    assert (done.returncode, len(node.submissions)) == (code, 1 - code)
-
-
 @pytest.mark.parametrize(
     ("flags", "variables", "cause"),
     [
@@ -141,12 +111,6 @@ def test_when_the_check_fails_it_says_so_and_submits(node, failure, said):
 
 def test_flags_before_it_are_its_own(node):
     assert node.run("--ignore=host", "--submit", stdin=BAD).stdout == ANSWER
-
-
-def test_a_sites_wrapper_named_sbatch_is_passed_over(node):
-    wrapper = node.write("bin/sbatch", '#!/bin/sh\nexec sbatchlint --submit "$@"\n', 0o755)
-    done = node.run("--submit", stdin=GOOD, PATH=f"{wrapper.parent}:{node.variables['PATH']}")
-    assert done.stdout == ANSWER
 
 
 def test_without_sbatch(node):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import os
 import re
 import select
@@ -17,6 +18,13 @@ from sbatchlint.core import limits
 _PIECE = 65_536  # bytes
 
 
+def reserve_closed_streams() -> None:
+    """Keeps our own files off the numbers 0 to 2. What is opened here closes again for sbatch."""
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
+        pass
+    os.close(descriptor)
+
+
 def descriptor_of(script: str | None) -> int | None:
     """The open file from which sbatch will read, for standard input and for bash's `<(...)`."""
     if script in (None, "/dev/stdin"):
@@ -27,6 +35,8 @@ def descriptor_of(script: str | None) -> int | None:
 
 def peek(descriptor: int) -> bytes:
     """What an open file holds. Whoever reads it next gets the same bytes."""
+    if not os.get_inheritable(descriptor):  # The caller has closed it, and we only reserve it.
+        raise OSError(errno.EBADF, os.strerror(errno.EBADF))
     if stat.S_ISREG(os.fstat(descriptor).st_mode):
         position = os.lseek(descriptor, 0, os.SEEK_CUR)
         return os.pread(descriptor, limits.FILE_BYTES + 1, position)
@@ -76,4 +86,10 @@ def become(sbatch: str, words: Sequence[str], variables: Mapping[str, str]) -> N
             stream.flush()
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
-    os.execvpe(sbatch, [os.path.basename(sbatch), *words], variables)
+    try:
+        os.execve(sbatch, [os.path.basename(sbatch), *words], variables)
+    except OSError as error:
+        if error.errno != errno.ENOEXEC:
+            raise
+    # It is a script with no `#!` line, which the user's shell would have run itself.
+    os.execve("/bin/bash", ["bash", sbatch, *words], variables)

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 import re
+import shutil
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from sbatchlint.host.disk import Disk
+from sbatchlint.host.sbatch import reentry
 
 SBATCH_VARIABLE = "SBATCHLINT_SBATCH"
 
@@ -36,16 +38,30 @@ def _without_the_bundlers(variables: dict[str, str]) -> dict[str, str]:
 
 
 def find_sbatch(disk: Disk, variables: Mapping[str, str]) -> str | None:
-    """The first on PATH that is not a site's wrapper around `sbatchlint --submit`."""
-    if stated := variables.get(SBATCH_VARIABLE):
-        return stated
-    for folder in os.get_exec_path(variables):
-        path = os.path.abspath(os.path.join(folder, "sbatch"))
-        if disk.is_file(path) and disk.entry(path).runnable and not _calls_us(disk, path):
-            return path
+    """The first that is not known to lead back to sbatchlint.
+
+    It is marked as called, so that the next is taken if it leads back all the same. Where there is
+    no next, it gets one more call: a site's wrapper may be the only way to Slurm, and call itself.
+    """
+    called = list(reentry.called_already().values())
+    for earlier_calls in (0, 1):
+        for path in _candidates(disk, variables):
+            if called.count(disk.real_path(path)) + _plainly_calls_us(disk, path) == earlier_calls:
+                reentry.mark_as_called(path)
+                return path
     return None
 
 
-def _calls_us(disk: Disk, path: str) -> bool:
+def _candidates(disk: Disk, variables: Mapping[str, str]) -> Iterator[str]:
+    if stated := variables.get(SBATCH_VARIABLE):
+        yield os.path.abspath(stated if os.sep in stated else shutil.which(stated) or stated)
+    for folder in os.get_exec_path(variables):
+        path = os.path.abspath(os.path.join(folder, "sbatch"))
+        if disk.is_file(path) and disk.entry(path).runnable:
+            yield path
+
+
+def _plainly_calls_us(disk: Disk, path: str) -> bool:
+    """Such a wrapper has most likely just run, and whatever else it does should be done once."""
     chars = disk.text(path, most=20_000) or ""
-    return chars.startswith("#!") and bool(re.search(r"(?s)(?i:sbatchlint).*\s--submit\b", chars))
+    return bool(re.search(r"(?m)^[^#\n]*(?i:sbatchlint)[^#\n]*\s--submit\b", chars))
