@@ -10,6 +10,11 @@ import pytest
 import yaml
 
 from tests.host.conftest import Node
+from tests.host.test_handover import (
+    assert_is_checked_and_submitted,
+    documented_wrapper,
+    plant_modules,
+)
 from tests.support import ROOT
 
 pytestmark = pytest.mark.installs
@@ -69,11 +74,44 @@ def test_installed_outside_the_checkout(clone, tmp_path, kind):
     program = tmp_path / "env/bin/sbatchlint"
     lints_and_explains(program, cwd=tmp_path)
     assert "pip install '.[server]'" in run(program, "server", cwd=tmp_path, check=False).stderr
+    node = Node(tmp_path)
+    node.tool = [program]
+    assert_is_checked_and_submitted(node, "--submit", **plant_modules(node))
+
+
+def test_the_readmes_set_up_for_a_login_node_is_isolated(clone, tmp_path):
+    set_up = example("../README.md", "alias sbatch")
+    assert set_up == example("submission.md", "alias sbatch")
+    install, alias = set_up.splitlines()
+    node = Node(tmp_path)
+    run("bash", "-ec", install, cwd=tmp_path, HOME=str(node.home), SBATCHLINT_URL=clone.as_uri())
+    node.tool = ["/bin/bash", "-O", "expand_aliases", "-c", f'{alias}\nsbatch "$@"', "bash"]
+    assert_is_checked_and_submitted(node, **plant_modules(node, at_start=True))
+
+
+def test_installed_on_pythonpath_behind_a_project(clone, tmp_path):
+    """Spack gives each package a folder of its own, so click is moved to one."""
+    ours, other = tmp_path / "ours", tmp_path / "other"
+    run(sys.executable, "-m", "pip", "install", "--target", ours, clone, cwd=tmp_path)
+    other.mkdir()
+    for path in ours.glob("click*"):
+        shutil.move(path, other)
+    node = Node(tmp_path)
+    node.tool = [sys.executable, "-S", ours / "bin/sbatchlint"]
+    path = f"{plant_modules(node)['PYTHONPATH']}:{other}:{ours}"
+    assert_is_checked_and_submitted(node, "--ignore=launch", "--submit", PYTHONPATH=path)
 
 
 def test_the_zipapp_needs_only_python(clone, tmp_path):
     run(sys.executable, clone / "tools/build_zipapp.py", tmp_path / "sbatchlint.pyz", cwd=tmp_path)
     lints_and_explains(sys.executable, "-I", "-S", "sbatchlint.pyz", cwd=tmp_path)
+    node = Node(tmp_path)
+    node.tool = [sys.executable, "-S", tmp_path / "sbatchlint.pyz"]
+    assert_is_checked_and_submitted(node, "--submit", **plant_modules(node))
+    node = Node(tmp_path / "direct")
+    node.tool = [tmp_path / "sbatchlint.pyz"]
+    node.variables["PATH"] = f"{os.path.dirname(sys.executable)}:{node.variables['PATH']}"
+    assert_is_checked_and_submitted(node, "--submit", **plant_modules(node, at_start=True))
 
 
 def test_the_pre_commit_hooks(clone, tmp_path):
@@ -187,3 +225,20 @@ def test_the_archive_leaves_a_jobs_environment_as_it_is(archive, tmp_path, extra
     assert "host/missing-path" in node.run("--submit", "--wrap", "cd gone", **extra).stderr
     received = (node.desk / "environment").read_text().split("\0")[:-1]
     assert set(received) == set(map("=".join, (node.variables | extra).items()))
+
+
+def test_the_archive_is_isolated_behind_its_wrapper(archive, tmp_path):
+    node = Node(tmp_path)
+    wrapper = documented_wrapper("sbatchlint/sbatchlint", archive)
+    node.tool = [node.write("bin/sbatch", wrapper, 0o755)]
+    assert_is_checked_and_submitted(node, **plant_modules(node, at_start=True))
+
+
+def test_the_archive_passes_on_closed_streams_and_notices_a_wrapper(archive, tmp_path):
+    node = Node(tmp_path)
+    hidden = f'#!/bin/bash\nflag=--submit\nexec {archive}/sbatchlint $flag "$@"\n'
+    node.variables["PATH"] = f"{node.home}:{node.variables['PATH']}"
+    node.write("sbatch", hidden, 0o755)
+    node.answers('"sbatch --wrap"*', "[ ! -e /proc/$$/fd/0 ] && [ ! -e /proc/$$/fd/1 ]")
+    node.tool = ["/bin/bash", "-c", "sbatch --wrap true <&- >&-"]
+    assert (node.run().returncode, len(node.submissions)) == (0, 1)
