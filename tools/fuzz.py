@@ -23,8 +23,6 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["sbatchlint"]):
-    from sbatchlint.host.modules.reply import read_reply
-
     import sbatchlint
     from sbatchlint.analysis import plan
     from sbatchlint.analysis.python_programs import python_starts
@@ -37,6 +35,7 @@ with atheris.instrument_imports(include=["sbatchlint"]):
     from sbatchlint.engine.findings import findings_of
     from sbatchlint.engine.linter import STDIN, lint, read_jobs
     from sbatchlint.engine.settings import Options, Resolver
+    from sbatchlint.host.modules.reply import read_reply
     from sbatchlint.host.sbatch.recorded import differing_options
     from sbatchlint.host.sbatch.stored import record_in
     from sbatchlint.project import reach

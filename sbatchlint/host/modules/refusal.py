@@ -7,7 +7,7 @@ from sbatchlint.core.spelling import nearest
 from sbatchlint.host.modules.system import History, ModuleSystem
 
 _HEADING = r"Lmod has detected the following error:|(?:Module )?ERROR(?::\d+)?:"
-_ADVICE = r"\n\s*\n|\n\s*(?:Try:|While processing|Please |HINT:|In ')"
+_ADVICE = r"\n\s*\n|\n\s*(?:Try:|While processing|Please |In ')"
 _UNKNOWN = r"are unknown|Unable to locate"
 _OUT_OF_REACH = r"cannot be loaded as requested"
 # The system finds these by itself. Any other refusal is a modulefile's own decision.
