@@ -37,12 +37,14 @@ HANDLERS: dict[str, Handler] = {
     "shifter": containers.shifter,
     "srun": srun,
 }
+# A script of the project that is named after one of Slurm's commands has options of its own.
+_OWN_WRAPPER = r"[\w.][\w./-]*/(?:salloc|sbatch|srun)"
 _STARTERS = frozenset({"bash", "mpirun", "python", "python3", "srun"})
 
 
 def dispatch(world: JobWorld, shell: Shell, argv: list[Arg]) -> Text:
     name = argv[0].chars.rpartition("/")[2]
-    if name in HANDLERS:
+    if name in HANDLERS and not re.fullmatch(_OWN_WRAPPER, argv[0].chars):
         return HANDLERS[name](world, shell, argv)
     if name in TOOLS:
         return world.record(shell, argv, Program(ProgramKind.TOOL, argv))

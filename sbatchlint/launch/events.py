@@ -85,7 +85,7 @@ class SrunCall(OutsideEvent):
 
     step: Step
     argv: list[Arg]
-    command: list[Arg]
+    command: list[Arg]  # It is empty under `--multi-prog`, where a file names the programs.
     mistakes: list[Mistake]
     container: Container | None  # the one that srun's own options start
     cleared_by: Span | None  # the `--export` that keeps the script's environment from the tasks
@@ -94,6 +94,7 @@ class SrunCall(OutsideEvent):
     repeated: bool = False  # It is inside a loop whose turns are not known.
     loop_input: Text | None = None  # srun shares its standard input with this loop's `read`.
     function: Function | None = None  # The script defines its command as this shell function.
+    assignment_is_a_file: bool = False  # Its command is a file with a name such as `lr=1/run.sh`.
     inherits_memory: bool = True  # The script has left the variables for a step's memory alone.
 
 

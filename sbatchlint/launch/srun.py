@@ -27,11 +27,13 @@ def srun(world: JobWorld, shell: Shell, argv: list[Arg]) -> Text:
     versions = world.dialect.versions
     step = plan_step(argv[0], own, world.request, world.allocation, versions, shell.exported)
     export, cleared_by = _export(shell, own, world.request)
-    function = shell.functions.get(parsed.rest[0].chars) if parsed.rest else None
+    # Outside a job, srun's options are those of the job that it makes.
+    is_multi_prog = "multi-prog" in own or "multi-prog" in world.request
+    command = [] if is_multi_prog else parsed.rest
     call = SrunCall(
         step=step,
         argv=argv,
-        command=parsed.rest,
+        command=command,
         mistakes=parsed.mistakes,
         container=_container(argv[0], own),
         cleared_by=cleared_by,
@@ -39,12 +41,23 @@ def srun(world: JobWorld, shell: Shell, argv: list[Arg]) -> Text:
         background=shell.background,
         repeated=shell.repeated,
         loop_input=None if "input" in own else shell.loop_input,
-        function=function,
+        function=shell.functions.get(command[0].chars) if command else None,
+        assignment_is_a_file=bool(command) and _assignment_is_a_file(world, shell, command[0]),
         inherits_memory=not any(map(shell.variables.get, _MEMORY_VARIABLES)),
     )
     shell.trace.events.append(call)
     entries = export.split(",") if export else []
-    return run_tasks(_task_shell(world, shell, call, entries), step, parsed.rest)
+    tasks_run = _unknown_program(parsed.rest) if is_multi_prog else command
+    return run_tasks(_task_shell(world, shell, call, entries), step, tasks_run)
+
+
+def _unknown_program(words: list[Arg]) -> list[Arg]:
+    """After `--multi-prog` come a configuration, which names the programs, and their arguments."""
+    return [Arg(hole(), words[0].written), *words] if words else []
+
+
+def _assignment_is_a_file(world: JobWorld, shell: Shell, word: Arg) -> bool:
+    return "=" in word.chars and world.locate(shell, word.value) is not None
 
 
 def _task_shell(world: JobWorld, shell: Shell, call: SrunCall, exported: list[Text]) -> Shell:

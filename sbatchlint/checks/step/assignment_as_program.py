@@ -1,25 +1,44 @@
+import re
+
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, step_rule
+from sbatchlint.core.text import Arg
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import SrunCall
+
+# Sweeps name their folders and scripts after a setting, as in `lr=0.1/run.sh` or `n=4.sh`.
+_LIKE_A_PATH = r"\w+=(?:[^/]+/|.*\.(?:sh|py|x|exe|out)$)"
 
 
 @step_rule("step/assignment-as-program")
 def assignment_as_program(job: Job, call: SrunCall) -> Findings:
     """Only a shell understands NAME=value, so srun looks for a program of that name and fails."""
-    if not call.command or _may_belong_to_something_else(call):
+    if not call.command or call.assignment_is_a_file or _may_belong_to_something_else(call):
         return
     word = call.command[0]
+    if not _is_like_an_assignment(word):
+        return
+    name = word.chars.partition("=")[0]
+    may_be_a_path = not name.isupper() and bool(re.match(_LIKE_A_PATH, word.chars))
+    program = next((one for one in call.command if not _is_like_an_assignment(one)), None)
+    # Without a program, env would print the whole environment into the log, and succeed.
+    has_a_program = program is not None and not program.chars.startswith("-")
+    if may_be_a_path and not has_a_program:
+        return
+    can_be_wrapped = has_a_program and not may_be_a_path and word.written.chars.startswith(name)
+    change = edits.before(word, "env ") if can_be_wrapped else edits.CANNOT
+    yield Finding(
+        message=f"srun fails: it takes the assignment to {name} for the name of a program",
+        at=word.span,
+        remedy=Remedy("put `env` before the assignment", [change], safe="/" not in word.chars),
+        assumes="that no program has this path" if may_be_a_path else "",
+    )
+
+
+def _is_like_an_assignment(word: Arg) -> bool:
     name, equals, _ = word.chars.partition("=")
-    if equals and name.isidentifier():
-        can_be_wrapped = len(call.command) > 1 and word.written.chars.startswith(name)
-        change = edits.before(word, "env ") if can_be_wrapped else edits.CANNOT
-        yield Finding(
-            message=f"srun fails: it takes the assignment to {name} for the name of a program",
-            at=word.span,
-            remedy=Remedy("put `env` before the assignment", [change], safe=True),
-        )
+    return bool(equals) and name.isidentifier()
 
 
 def _may_belong_to_something_else(call: SrunCall) -> bool:
