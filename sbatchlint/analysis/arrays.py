@@ -9,7 +9,7 @@ from sbatchlint.core.text import computed
 from sbatchlint.job.model import Job
 from sbatchlint.job.walk import walked
 from sbatchlint.launch.events import Launch
-from sbatchlint.shell.walking.trace import Builtin, Event, LinePicked, PastTheEnd
+from sbatchlint.shell.walking.trace import Builtin, Event, LinePicked, PastTheEnd, Trace
 
 Miss = PastTheEnd | LinePicked
 
@@ -21,7 +21,6 @@ class Shortfall(NamedTuple):
 
     task: int
     miss: Miss
-    fitting: range | None  # These are the indices for which there are entries, if that is known.
 
 
 def task_count(job: Job) -> int:
@@ -41,16 +40,16 @@ def sampled_indices(job: Job) -> list[int]:
 
 
 @fact
-def events_of_task(job: Job, index: int) -> list[Event]:
+def trace_of_task(job: Job, index: int) -> Trace:
     indices = sampled_indices(job)
     numbers = {"ID": index, "COUNT": task_count(job), "MIN": indices[0], "MAX": indices[-1]}
     variables = {f"SLURM_ARRAY_TASK_{name}": computed(str(n)) for name, n in numbers.items()}
     context = job.context._replace(files=job.context.files.fresh())
-    return walked(replace(job, context=context), variables).trace.events
+    return walked(replace(job, context=context), variables).trace
 
 
 def work_of_task(job: Job, index: int) -> list[Launch]:
-    return _work(events_of_task(job, index))
+    return _work(trace_of_task(job, index).events)
 
 
 @fact
@@ -84,13 +83,6 @@ def _may_end_short(job: Job, miss: Miss) -> bool:
     is_in_a_chunk = any("*" in at and "+" in at for at in positions)
     has_a_neighbour = len(positions) > 1 and "+" in miss.source.chars
     return is_in_a_chunk or has_a_neighbour
-
-
-def _has_a_longer_twin(job: Job, index: int, miss: PastTheEnd) -> bool:
-    """Whether another list does have an item for this task, whose work must then not be dropped."""
-    missed = {other.name for other in _misses(job, index) if isinstance(other, PastTheEnd)}
-    positions = {at for name, at in _subscripts(job) if name == miss.name}
-    return any(at in positions and name not in missed for name, at in _subscripts(job))
 
 
 def _indices_that_may_miss(job: Job) -> list[int]:
@@ -128,7 +120,7 @@ def _misses(job: Job, index: int) -> list[Miss]:
     of_any_task = {_place(e) for e in job.trace.events if isinstance(e, Miss) and _is_miss(e)}
     misses: list[Miss] = []
     before_work: list[Miss] = []
-    for event in events_of_task(job, index):
+    for event in trace_of_task(job, index).events:
         if isinstance(event, Miss) and _is_miss(event) and _place(event) not in of_any_task:
             misses.append(event)
         elif isinstance(event, Launch) and (event.works or not job.launches):
@@ -148,27 +140,16 @@ def _place(miss: Miss) -> object:
 
 
 def _shortfall(job: Job, index: int, miss: Miss) -> Shortfall:
-    """The sample may have skipped the first task past the end, which is the one to name."""
-    fitting = _fitting(job, index, miss)
-    is_list_too_short = isinstance(miss, PastTheEnd) and _has_a_longer_twin(job, index, miss)
-    indices = None if is_list_too_short else fitting
-    is_in_array = fitting and any(fitting.stop in part for part in job.request.array or ())
-    if fitting and is_in_array and fitting.stop < index:
-        for earlier in _misses(job, fitting.stop):
-            if _place(earlier) == _place(miss):
-                return Shortfall(fitting.stop, earlier, indices)
-    return Shortfall(index, miss, indices)
+    """The sample may have skipped the first task past the end, which is the one to name.
 
-
-def _fitting(job: Job, index: int, miss: Miss) -> range | None:
-    """Suppose that the entry rises by one with the index, and walk both ends to be sure."""
+    That task is looked for where it would be if the entry rose by one with the index.
+    """
     if isinstance(miss, PastTheEnd):
-        first, count = index - miss.position, miss.length
+        first = index - miss.position + miss.length
     else:
-        first, count = index - miss.number + 1, miss.line_count or 0
-    if first < 0 or not count:
-        return None
-    last = first + count - 1
-    ends_fit = not _misses(job, first) and not _misses(job, last)
-    later_ones_miss = all(_misses(job, last + step) for step in (1, 2))
-    return range(first, last + 1) if ends_fit and later_ones_miss else None
+        first = index - miss.number + (miss.line_count or 0) + 1
+    if first < index and any(first in part for part in job.request.array or ()):
+        for earlier in _misses(job, first):
+            if _place(earlier) == _place(miss):
+                return Shortfall(first, earlier)
+    return Shortfall(index, miss)

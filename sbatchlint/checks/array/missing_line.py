@@ -18,7 +18,7 @@ def missing_line(job: Job) -> Findings:
                 message=f"array task {shortfall.task} {_what_it_gets(miss)}",
                 at=miss.argv[0].span,
                 related=labels.options(job.request.among("array")),
-                remedy=match_the_indices(job, shortfall, "make --array match the lines, from 1"),
+                remedy=match_the_indices(job, "make --array match the lines, from 1"),
                 assumes="that the file is not changed before the job runs" if miss.number else "",
             )
 

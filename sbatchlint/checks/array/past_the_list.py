@@ -27,5 +27,5 @@ def past_the_list(job: Job) -> Findings:
                     (miss.assignment.first_line().span, items),
                     *labels.options(job.request.among("array")),
                 ],
-                remedy=match_the_indices(job, shortfall, "make --array match the list"),
+                remedy=match_the_indices(job, "make --array match the list"),
             )

@@ -10,7 +10,7 @@ from sbatchlint.shell.reading.tree import Parameter, Word
 from sbatchlint.shell.walking import defaults, patterns
 from sbatchlint.shell.walking.branching import perhaps
 from sbatchlint.shell.walking.state import State
-from sbatchlint.shell.walking.trace import PastTheEnd
+from sbatchlint.shell.walking.trace import Entry, PastTheEnd
 from sbatchlint.shell.walking.variables import ARGUMENTS
 
 _CASE = {"^^": str.upper, ",,": str.lower}
@@ -87,7 +87,10 @@ def _items(shell: State, expander: Operands, parameter: Parameter) -> list[Arg] 
     index = index_into(shell, expander, name, parameter.subscript)
     if parameter.subscript and index is not None and not parameter.has_fallback:
         _note_if_past_the_end(shell, name, index, source)
-    return [Arg(shell.element(name, index, source), source)]
+    value = shell.element(name, index, source)
+    if parameter.subscript and index is not None:
+        _note_entry(shell, name, index, value, is_needed=not parameter.has_fallback)
+    return [Arg(value, source)]
 
 
 def index_into(shell: State, expander: Operands, name: str, subscript: Word | None) -> int | None:
@@ -109,6 +112,16 @@ def _note_if_past_the_end(shell: State, name: str, index: int, source: Text) -> 
     if not -length <= index < length and _countable(variable.items):
         event = PastTheEnd(name, index, length, source, variable.source, shell.certain)
         shell.trace.events.append(event)
+
+
+def _note_entry(shell: State, name: str, index: int, value: Text, is_needed: bool) -> None:
+    variable = shell.variables.get(name)
+    items = variable.items if variable else None
+    size = len(items) if items is not None and _countable(items) else None
+    exists = index >= 0 and (size is None or index < size)
+    if exists or is_needed:
+        entry = Entry(name, False, index, size, value if exists else None, shell.certain)
+        shell.trace.entries.append(entry)
 
 
 def _countable(items: Sequence[Arg]) -> bool:

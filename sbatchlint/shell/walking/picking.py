@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from sbatchlint.core.text import EMPTY, Arg, Kind, Text
+from sbatchlint.core.text import EMPTY, Arg, Kind, Text, hole
 from sbatchlint.shell.walking.redirections import content_of
-from sbatchlint.shell.walking.trace import Builtin, LinePicked
+from sbatchlint.shell.walking.trace import Builtin, Entry, LinePicked
 from sbatchlint.shell.walking.utilities import lines
 from sbatchlint.shell.walking.walker import Walker
 
@@ -37,14 +37,24 @@ def _picked(shell: Walker, argv: list[Arg], pick: _Pick) -> Text | None:
     text = content_of(shell, pick.file.value) if pick.file else shell.input
     count = _line_count(text)
     shell.trace.events.append(LinePicked(argv, pick.number, pick.file, count, shell.certain))
-    if pick.number == 0 or (count is not None and pick.number > count):
+    line = _note_entry(shell, pick, text)
+    if line is None:
         return EMPTY
     if text.known is None or pick.column is None:
         return None
-    line = _line(text, pick.number)
     if pick.column == 0:
         return lines([line])
     return lines(line.words()[pick.column - 1 : pick.column] or [EMPTY])
+
+
+def _note_entry(shell: Walker, pick: _Pick, text: Text) -> Text | None:
+    """Returns the line, or None if the text lacks it."""
+    count, line = _line_count(text), None
+    if pick.number > 0 and (count is None or pick.number <= count):
+        line = hole() if text.known is None else _line(text, pick.number)
+    path = pick.file.chars if pick.file else f"input of {count} lines"
+    shell.trace.entries.append(Entry(path, True, pick.number - 1, count, line, shell.certain))
+    return line
 
 
 def _line_count(text: Text) -> int | None:
@@ -125,6 +135,7 @@ def _note_head_and_tail(shell: Walker, words: list[Arg]) -> None:
     if not keeps_last_line or not isinstance(before, Builtin) or before.argv[0].chars != "head":
         return
     if pick := _head_pick(before.argv[1:]):
+        _note_entry(shell, pick, content_of(shell, pick.file.value) if pick.file else hole())
         count = _line_count(shell.input)
         is_whole_file = count is not None and count < pick.number
         total = count if is_whole_file else None

@@ -104,6 +104,17 @@ class LinePicked(NamedTuple):
     certain: bool
 
 
+class Entry(NamedTuple):
+    """An item of a list, or a line of a file, that the script asks for by its number."""
+
+    container: str  # the name of the list, or the path of the file
+    is_a_line: bool
+    position: int  # counted from 0, also for a line
+    size: int | None  # how many entries there are, if that is known
+    value: Text | None  # None if there is no such entry
+    certain: bool
+
+
 class UnsetRead(NamedTuple):
     """A variable is read that nothing has set on the way here."""
 
@@ -231,6 +242,7 @@ class Trace:
         self.tested: set[str] = set()  # variables that the script is ready to find empty
         self.exported_functions: set[str] = set()  # on any path
         self.unset_reads: list[UnsetRead] = []
+        self.entries: list[Entry] = []
         self.tested_files: list[Text] = []  # files that it is ready to find missing
         self.commands: dict[int, Command] = {}  # by the identity of the node
         self.depth = 0
