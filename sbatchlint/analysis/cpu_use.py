@@ -144,7 +144,7 @@ def _cpus_of(job: Job, launch: Launch) -> int | None:
     demand = demand_of(job, launch)
     copies = launch.step.tasks if launch.step else 1
     if demand.threads:
-        return product(copies, demand.thread_count)
+        return product(copies, demand.thread_groups, demand.thread_count)
     if demand.spreads is Spreads.MPI or launch.by_mpi or (copies or 1) > 1:
         return product(copies, _threads_of_a_rank(job, launch))
     return None

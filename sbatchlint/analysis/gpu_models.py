@@ -7,7 +7,9 @@ from sbatchlint.analysis.facts import fact
 from sbatchlint.cluster.gpus import model_in
 from sbatchlint.core.text import Arg, Span
 from sbatchlint.job.model import Job
+from sbatchlint.launch.events import SrunCall
 from sbatchlint.slurm.getopt import OptionUse
+from sbatchlint.slurm.request import GPU_OPTIONS
 
 _SELECTORS = ("constraint", "partition", "nodelist", "prefer", "exclude", "reservation", "clusters")
 _SPELLINGS = {
@@ -84,6 +86,14 @@ def chosen_models(job: Job) -> ChosenModels:
     if typed and None not in typed:
         return ChosenModels({model for model in typed if model}, typed_options)
     return ChosenModels(allowed_by_constraint(job), request.among("constraint"))
+
+
+def may_have_gpus(job: Job) -> bool:
+    requests = [*job.components, *(call.step.request for call in job.events(SrunCall))]
+    if any(request.open or request.among(*GPU_OPTIONS, "ntasks-per-gpu") for request in requests):
+        return True
+    # A job that picks its node by name is on a cluster that hands out GPUs in another way.
+    return job.whole_nodes or bool(job.request.among("nodelist", "exclude"))
 
 
 def selects_nothing(job: Job) -> bool:

@@ -8,7 +8,7 @@ from sbatchlint.analysis.facts import fact
 from sbatchlint.analysis.syntax import all_nodes
 from sbatchlint.analysis.typos import is_slip_of
 from sbatchlint.analysis.variables import is_commonly_provided, is_surely_provided, unprepared_reads
-from sbatchlint.core.text import Text
+from sbatchlint.core.text import Span, Text
 from sbatchlint.job.model import Job
 from sbatchlint.shell.reading import tree
 from sbatchlint.shell.walking.trace import Assigned, UnsetRead
@@ -25,6 +25,7 @@ class Lack(Enum):
     """Why a variable that is read has no value."""
 
     NEAR_NAME = auto()  # The script sets one that is spelt a little differently.
+    RUNS_ON = auto()  # It is one that the script sets, with text after it and no braces.
     SET_LATER = auto()
     SET_FOR_A_COMMAND = auto()  # The assignment stands before a command, and ends with that.
     NEVER_SET = auto()
@@ -89,11 +90,46 @@ def _explain(job: Job, read: UnsetRead) -> Undefined | None:
         return _explain_an_assigned_name(job, read, first)
     if read.name in _names_assigned(job):  # On a path that the walk did not take.
         return None
-    letters = letters_of(read.name)
-    for assigned in sorted(assignments(job).values(), key=lambda a: letters_of(a.name) != letters):
-        if _was_meant(job, read.name, assigned):
-            return Undefined(read, Lack.NEAR_NAME, assigned)
+    if assigned := _runs_on_from(job, read):
+        return Undefined(read, Lack.RUNS_ON, assigned)
+    if assigned := _near_name(job, read.name):
+        return Undefined(read, Lack.NEAR_NAME, assigned)
     return Undefined(read, Lack.NEVER_SET)
+
+
+def _near_name(job: Job, name: str) -> Assigned | None:
+    """Of several, one that nothing reads is the likeliest: it has lost its use to this name."""
+    letters, every = letters_of(name), assignments(job).values()
+    near = [assigned for assigned in every if _was_meant(job, name, assigned)]
+    if same_letters := [one for one in near if letters_of(one.name) == letters]:
+        return same_letters[0]
+    # OLD_BASE_CKPT and SECOND_BASE_CKPT are both BASE_CKPT with a further word.
+    stems = [one.name for one in near if len(one.name) < len(name)]
+    siblings = [
+        one
+        for one in every
+        if any(len(stem) < len(one.name) and _lacks_a_word(stem, one.name) for stem in stems)
+        and not _expands(one.source, name)
+    ]
+    unread = [one for one in (*near, *siblings) if one.name not in _names_read(job)]
+    return next(iter([*unread, *near]), None)
+
+
+def _runs_on_from(job: Job, read: UnsetRead) -> Assigned | None:
+    """The variable in `$SAMPLE_R1.fq`, whose name runs on into the text after it."""
+    span = read.source.typed
+    if span is None or read.source.chars != f"${read.name}":
+        return None
+    following = job.sources.chars(Span(span.end, job.sources.line_span(span.start).end))
+    starts = [name for name in assignments(job) if read.name.startswith(f"{name}_")]
+    if not starts:
+        return None
+    assigned = assignments(job)[max(starts, key=len)]
+    rest = read.name.removeprefix(f"{assigned.name}_")
+    changes_case = assigned.name.isupper() and not read.name.isupper()
+    numbers_a_file = re.fullmatch(r"[Rr]?[0-9]\w*", rest) and re.match(r"\.[a-z]", following)
+    is_text = not rest or changes_case or numbers_a_file
+    return assigned if is_text and not _expands(assigned.source, read.name) else None
 
 
 def _explain_an_assigned_name(job: Job, read: UnsetRead, assigned: Assigned) -> Undefined | None:
@@ -112,8 +148,7 @@ def _explain_a_common_name(job: Job, read: UnsetRead) -> Undefined | None:
     """A name such as DATA_PATH may come from the site, unless the script has its near twin."""
     if read.name in assignments(job) or len(_words_of(read.name)) < 2:
         return None
-    near = (other for other in assignments(job).values() if _was_meant(job, read.name, other))
-    assigned = next(near, None)
+    assigned = _near_name(job, read.name)
     if assigned is None or read.name in _names_assigned(job):
         return None
     if is_surely_provided(assigned.name):  # Sites name theirs after it, as MPI_LD_LIBRARY_PATH.

@@ -3,15 +3,14 @@
 import re
 
 from sbatchlint.analysis.survey import has_unknown_programs, runs_things_at_once
-from sbatchlint.checks.kit import causes, edits, labels
+from sbatchlint.checks.kit import causes, labels
 from sbatchlint.checks.kit.finding import Change, Finding, Remedy
-from sbatchlint.checks.kit.flag_edits import Count, set_count
+from sbatchlint.checks.kit.launch_edits import set_the_jobs_tasks
 from sbatchlint.checks.kit.rule import Findings, launch_rule
 from sbatchlint.core.severity import Severity
 from sbatchlint.core.spelling import counted
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
-from sbatchlint.launch.flags import FlagValue
 from sbatchlint.launch.mpi import MpiCall
 from sbatchlint.shell.walking.trace import Assigned
 from sbatchlint.slurm.request import TASK_OPTIONS
@@ -69,7 +68,9 @@ def too_many_ranks(job: Job, launch: Launch) -> Findings:
         f"but the job has {counted(slots, 'task')}, so {outcome}",
         at=total.span,
         related=[*labels.options(job.request.among(*TASK_OPTIONS)), *labels.origin(total)],
-        remedy=Remedy("ask Slurm for a task for each rank", _a_task_for_each(job, total.number)),
+        remedy=Remedy(
+            "ask Slurm for a task for each rank", _a_task_for_each(job, launch, total.number)
+        ),
         at_most=Severity.ADVICE if has_the_cpus and not is_open_mpi else Severity.WARNING,
         assumes="that it is Open MPI's" if has_the_cpus and not is_open_mpi else "",
     )
@@ -89,14 +90,14 @@ def _is_open_mpi(job: Job, call: MpiCall) -> bool | None:
     return False if re.search(_OTHER_MPI_MODULE, names) or "hydra" in names else None
 
 
-def _a_task_for_each(job: Job, ranks: int) -> list[Change]:
+def _a_task_for_each(job: Job, launch: Launch, ranks: int) -> list[Change]:
     """Only if the job's CPUs can be shared out anew, since a node's size is not known."""
     allocation = job.allocation
     nodes, cpus = allocation.nodes or 1, (allocation.tasks or 1) * (allocation.cpus_per_task or 1)
     is_the_only_work = all(other.by_mpi for other in job.launches)
     if ranks % nodes or ranks > cpus or not is_the_only_work:
         return []
-    return edits.set_tasks_per_node(job, ranks // nodes)
+    return set_the_jobs_tasks(job, launch, ranks // nodes)
 
 
 @launch_rule("mpi/idle-nodes", explained_by=[*causes.WRONG_TASKS, "launch/idle-gpus"])
@@ -107,17 +108,13 @@ def idle_nodes(job: Job, launch: Launch) -> Findings:
         return
     if runs_things_at_once(job) or has_unknown_programs(job) or launch is not _widest(job):
         return
-    # A count that fills most of the nodes was most likely chosen for the problem's size.
-    is_chosen = call.per_node or call.has_a_mapping or 2 * call.step.nodes > nodes
     yield Finding(
         message=f"{call.step.starter} puts its {counted(call.step.tasks or 0, 'rank')} on "
         f"{call.step.nodes} of the job's {nodes} nodes, and leaves the rest idle",
         at=call.total.span,
         related=[*labels.nodes(job), *labels.origin(call.total)],
-        remedy=Remedy(
-            "start a rank for each of the job's tasks, or ask for fewer nodes",
-            [] if is_chosen else [_fill_the_slots(job, launch, call.total)],
-        ),
+        # There is no fix, as the program or its input may need just this number of ranks.
+        remedy=Remedy("start a rank for each of the job's tasks, or ask for fewer nodes"),
     )
 
 
@@ -127,12 +124,6 @@ def _widest(job: Job) -> Launch | None:
     if any(nodes is None for nodes, _ in steps):
         return None
     return max(steps, key=lambda pair: pair[0] or 0)[1]
-
-
-def _fill_the_slots(job: Job, launch: Launch, total: FlagValue) -> Change:
-    tasks = job.allocation.tasks or 1
-    expansion = "$SLURM_NTASKS" if launch.number_in("SLURM_NTASKS") == tasks else None
-    return set_count(job, launch, total, Count(tasks, expansion))
 
 
 @launch_rule("mpi/foreign-flag")

@@ -15,7 +15,7 @@ from sbatchlint.job.model import Job
 
 _WORDS = (
     r"[ \t]*sbatchlint:[ \t]*(?=ignore|disable|noqa|skip)"
-    r"(?P<verb>[\w-]*[^\s\[]*?)(?=[\s\[]|-->|$)[ \t]*(?:\[(?P<rules>[^\]\n]*)\])?[^\r\n]*"
+    r"(?P<verb>[\w-]*[^\s\[]*?)(?=[\s\[]|-->|$)[ \t]*(?:\[(?P<rules>[^\]\n]*)\])?[^#\r\n]*"
 )
 _IN_CODE = rf"(?m)(?<!#)#+{_WORDS}"
 _IN_MARKUP = rf"(?m)^[ \t>]*(?P<mark><!--|\.\.)[ \t]*#*{_WORDS}"
@@ -76,7 +76,8 @@ class _File:
         number, column = source.position(source.base + match.start())
         line = source.line_span(number)
         before = source.line(number)[: column - 1]
-        span = Span(line.start + len(before.rstrip(" \t")), source.base + match.end())
+        end = source.base + match.start() + len(match[0].rstrip(" \t"))
+        span = Span(line.start + len(before.rstrip(" \t")), end)
         is_alone = not before.strip(" \t>" if embedded.is_manual(source.path) else " \t")
         standing = self._standing(source.base + match.start(), line)
 
@@ -85,15 +86,27 @@ class _File:
             lines = [None] if self._is_main else [source.base + at for at in source.line_starts]
         elif match["verb"] != "ignore-file" and match["verb"].startswith("ignore"):
             lines = self._commands[min(number + is_alone, len(source.line_starts))]
-        removal = line if is_alone else span
         return Comment(
             span=span,
             verb=match["verb"],
             selectors=_selectors(match),
             lines=lines,
             is_checked=self._is_main and standing is not _Standing.QUOTED,
-            removal=removal if standing is _Standing.COMMENT else None,
+            removal=self._removal(match, span, is_alone),
         )
+
+    def _removal(self, match: re.Match[str], span: Span, is_alone: bool) -> Span | None:
+        """Another comment on its line stays. So does whatever ends a string that holds the job."""
+        start, end = (self._source.base + at for at in match.span())
+        line = self._source.line_span(self._source.position(start)[0])
+        whole = self._shell_comment(start, line)
+        if whole is None or whole.end < span.end:
+            return None
+        following = self._source.chars[match.end() : line.end - self._source.base]
+        if not following.startswith("#"):
+            return line if is_alone else Span(span.start, end)
+        would_be_a_directive = is_alone and not re.match(r"#+(?:\s|[a-z0-9])", following)
+        return None if would_be_a_directive else Span(start, end)
 
     def _markup_comment(self, match: re.Match[str]) -> Comment:
         """A comment of the manual's own markup, which readers do not see, covers the next block."""
@@ -108,9 +121,15 @@ class _File:
                 lines = [self._source.line_span(n).start for n in range(first, last + 1)]
         return Comment(span, match["verb"], _selectors(match), lines, is_checked=True, removal=None)
 
+    def _shell_comment(self, offset: int, line: Span) -> Span | None:
+        """The comment, as the shell's parser read it, that starts on this line by this offset."""
+        index = bisect_left(self._shell_comments, (line.start,))
+        return next(
+            (one for one in self._shell_comments[index : index + 1] if one.start <= offset), None
+        )
+
     def _standing(self, offset: int, line: Span) -> _Standing:
-        index = bisect_left(self._shell_comments, line.start)
-        if index < len(self._shell_comments) and self._shell_comments[index] <= offset:
+        if self._shell_comment(offset, line):
             return _Standing.COMMENT
         if self._is_main and (self._is_shell or embedded.is_manual(self._source.path)):
             return _Standing.QUOTED
@@ -124,9 +143,10 @@ class _File:
         )
 
     @cached_property
-    def _shell_comments(self) -> list[int]:
-        starts = (comment[:1].typed for script in self._scripts for comment in script.comments)
-        return sorted(start.start for start in starts if start)
+    def _shell_comments(self) -> list[Span]:
+        comments = (comment for script in self._scripts for comment in script.comments)
+        ends = ((comment[:1].typed, comment[-1:].span) for comment in comments)
+        return sorted(first.to(last or first) for first, last in ends if first)
 
     @cached_property
     def _blocks(self) -> list[Span]:

@@ -39,6 +39,10 @@ class Demand(NamedTuple):
     spreads: Spreads
     is_known: bool  # The program has a row in the table.
     threads: ProgramFlag | None
+    ranks: ProgramFlag | None  # It starts so many ranks within its one process.
+    threads_of_a_rank: (
+        ProgramFlag | None
+    )  # This is `threads`, unless that is a total for all ranks.
     memory: ProgramFlag | None
     megabytes: int | None  # This is for all of its threads together.
     memory_per_thread: bool
@@ -49,6 +53,15 @@ class Demand(NamedTuple):
     @property
     def thread_count(self) -> int | None:
         return _positive(self.threads)
+
+    @property
+    def rank_count(self) -> int | None:
+        return _positive(self.ranks) if self.ranks else 1
+
+    @property
+    def thread_groups(self) -> int | None:
+        """How many times it starts the threads that `thread_count` counts."""
+        return self.rank_count if self.threads is self.threads_of_a_rank else 1
 
     @property
     def is_one_process(self) -> bool:
@@ -62,7 +75,8 @@ def read_demand(argv: Sequence[Arg], may_be_known: bool = True) -> Demand:
     name, program = found or (command, _ANY_PROGRAM)
     if words and (words[-1].chars in _ONLY_PRINT or not _may_have_a_flag_of(program, words)):
         words = ()
-    threads = _first(words, program.threads)
+    threads_of_a_rank = _first(words, program.threads)
+    threads = _first(words, program.all_threads) or threads_of_a_rank
     memory = _first(words, program.memory) or _inside_a_word(words, program.memory)
     megabytes = _megabytes(memory.value.chars, program.memory_unit) if memory else None
     if megabytes and program.memory_per_thread:
@@ -73,6 +87,8 @@ def read_demand(argv: Sequence[Arg], may_be_known: bool = True) -> Demand:
         spreads=Spreads.VARIES if reaches_other_nodes else program.spreads,
         is_known=found is not None,
         threads=threads,
+        ranks=_first(words, program.ranks),
+        threads_of_a_rank=threads_of_a_rank,
         memory=memory,
         megabytes=megabytes,
         memory_per_thread=program.memory_per_thread,
@@ -87,7 +103,7 @@ def _may_have_a_flag_of(program: KnownProgram, words: Sequence[Arg]) -> bool:
     line = " ".join([word.chars for word in words])
     for_gpus = [spelling.partition(" ")[0] for spelling in program.gpu or _ANY_PROGRAM.gpu]
     flags = (*program.threads, *program.memory, *program.output, *program.remote, *program.refuses)
-    return any(flag in line for flag in (*flags, *for_gpus))
+    return any(flag in line for flag in (*flags, *program.ranks, *program.all_threads, *for_gpus))
 
 
 def _positive(flag: ProgramFlag | None) -> int | None:

@@ -10,7 +10,8 @@ from sbatchlint.core.tables import Table, one_of, parse_toml
 
 _FILE = "known_programs.toml"
 _KEYS = (
-    "also spreads threads memory memory-unit memory-per-thread gpu output remote refuses source"
+    "also spreads threads ranks all-threads memory memory-unit memory-per-thread gpu output remote "
+    "refuses source"
 ).split()
 
 
@@ -27,6 +28,8 @@ class Spreads(Enum):
 class KnownProgram(NamedTuple):
     spreads: Spreads
     threads: tuple[str, ...] = ()
+    ranks: tuple[str, ...] = ()
+    all_threads: tuple[str, ...] = ()
     memory: tuple[str, ...] = ()
     memory_unit: str | None = None
     memory_per_thread: bool = False
@@ -69,6 +72,8 @@ def _read_row(row: Table) -> KnownProgram:
     return KnownProgram(
         spreads=row.through("spreads", Spreads, row.required("spreads")),
         threads=row.strings("threads"),
+        ranks=row.strings("ranks"),
+        all_threads=row.strings("all-threads"),
         memory=row.strings("memory"),
         memory_unit=row.parsed("memory-unit", one_of("B", "M", "G")),
         memory_per_thread=bool(row.get("memory-per-thread", bool)),

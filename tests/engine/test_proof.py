@@ -204,7 +204,7 @@ def test_a_submit_loop_gives_one_finding_that_names_it(project):
     project("job.sbatch", "#!/bin/bash\n#SBATCH -N1\ntorchrun --nproc_per_node=4 fit.py\n")
     project("submit.sh", LOOP)
     (found,) = json.loads(sbatchlint("--format=json").stdout)["diagnostics"]
-    assert "$SLURM_GPUS_ON_NODE" in found["help"] and found["fix"]
+    assert "$SLURM_GPUS_ON_NODE" in found["help"] and not found["fix"]
     for output in ("concise", "github", "gitlab", "text"):
         printed = sbatchlint("--format", output).stdout
         assert "submit.sh:2" in printed and "Fixable" not in printed

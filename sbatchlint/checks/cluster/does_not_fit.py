@@ -5,7 +5,6 @@ from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.cluster.fit import shortfall
 from sbatchlint.job.model import Job
 from sbatchlint.slurm.getopt import OptionUse
-from sbatchlint.slurm.request import MEMORY_OPTIONS
 
 
 @job_rule(
@@ -30,6 +29,6 @@ def does_not_fit(job: Job) -> Findings:
 def _ask_for_less(option: OptionUse, most: str | None) -> Remedy:
     if not most:
         return Remedy("ask for less, or for more nodes")
-    is_memory = option.name in MEMORY_OPTIONS
-    change = edits.replace(option.value, most) if is_memory else edits.set_count(option, most)
-    return Remedy(f"ask for at most {most} on a node", [change])
+    # With fewer CPUs the same work only takes longer. With less of anything else, it may fail.
+    changes = [edits.set_count(option, most)] if option.name == "cpus-per-task" else []
+    return Remedy(f"ask for at most {most} on a node", changes)

@@ -9,7 +9,7 @@ from sbatchlint.checks.cluster.common import (
     partition_names,
     profile_of,
 )
-from sbatchlint.checks.kit import edits, labels
+from sbatchlint.checks.kit import labels
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.cluster.policy import Bound, Holder, bound_on
@@ -42,7 +42,7 @@ def over_limit(job: Job) -> Findings:
                 f"but {holder} allows {demand.spelt(bound.value)}",
                 at=demand.option.span,
                 related=labels.nodes(job) if demand.unit else [],
-                remedy=_stay_within(demand, demand.option, bound.value),
+                remedy=_stay_within(demand, bound.value),
                 at_most=ceiling(job),
                 assumes=assumes,
             )
@@ -82,9 +82,10 @@ def _demands(job: Job) -> Iterator[_Demand]:
     yield _Demand(Limit.CPUS, " CPUs", cpus, option)
 
 
-def _stay_within(demand: _Demand, option: OptionUse, most: int) -> Remedy:
-    title = f"ask for at most {demand.spelt(most)}{demand.unit}, or choose another partition or QoS"
-    return Remedy(title, [] if demand.unit else [edits.replace(option.value, clock(most))])
+def _stay_within(demand: _Demand, most: int) -> Remedy:
+    """There is no fix, as the job may not get its work done with less."""
+    amount = f"{demand.spelt(most)}{demand.unit}"
+    return Remedy(f"ask for at most {amount}, or choose another partition or QoS")
 
 
 def _array_too_large(job: Job) -> Findings:

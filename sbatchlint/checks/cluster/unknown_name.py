@@ -1,6 +1,7 @@
 import re
 
 from sbatchlint.analysis.cluster_names import UsedName, used_names
+from sbatchlint.analysis.typos import is_slip_of
 from sbatchlint.checks.cluster.common import NEEDS, ceiling, profile_of
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Finding, Remedy
@@ -49,7 +50,7 @@ def _meant(name: str, names: set[str], is_complete: bool) -> str | None:
         if name.lower() in (known.lower(), known.lower().rpartition(":")[2]):
             return known
     if is_complete:
-        return nearest(name, names, 0.6)
+        return nearest(name, [known for known in names if not _is_another_kind(name, known)], 0.6)
     if slips := sorted(names & _without_a_slip(name)):
         return slips[0]
     return nearest(name, [known for known in names if not _may_be_a_sibling(name, known)], 0.83)
@@ -65,14 +66,18 @@ def _without_a_slip(name: str) -> set[str]:
     return meant
 
 
-def _may_be_a_sibling(name: str, known: str) -> bool:
-    """A partial list may lack a real name that has other digits, a suffix or another model."""
+def _is_another_kind(name: str, known: str) -> bool:
+    """Names that differ in a number, a GPU model, or `cpu` for `gpu` stand for other things."""
     has_other_digits = re.findall(r"[0-9]+", name) != re.findall(r"[0-9]+", known)
     has_other_model = model_in(name) not in (None, model_in(known))
+    has_other_processors = all(word in f"{name} {known}" for word in ("cpu", "gpu"))
+    return has_other_digits or has_other_model or has_other_processors
+
+
+def _may_be_a_sibling(name: str, known: str) -> bool:
+    """A partial list may lack a real name that is of another kind, or has a suffix."""
     is_much_longer_or_shorter = abs(len(known) - len(name)) > 1
-    return (
-        has_other_digits or has_other_model or is_much_longer_or_shorter or name.startswith(known)
-    )
+    return _is_another_kind(name, known) or is_much_longer_or_shorter or name.startswith(known)
 
 
 def _as_written(used: UsedName, name: str) -> str:
@@ -90,5 +95,11 @@ def _respell(used: UsedName, part: Text | None, meant: str | None, names: set[st
     # The type of a resource cannot take the place of its name, nor the reverse.
     if meant and (used.listing != "gres" or (":" in meant) == (":" in used.name)):
         spelt = _as_written(used, meant)
-        return Remedy(f"write {spelt}", [edits.replace(part, spelt)])
+        # A name that is only somewhat alike may send the job to other nodes than were meant.
+        typed = _as_written(used, used.name)
+        ours, theirs = (
+            re.sub(r"[-_]", "", one.lower()) for one in (typed, spelt.rpartition(":")[2])
+        )
+        is_a_slip = ours == theirs or is_slip_of(ours, theirs)
+        return Remedy(f"write {spelt}", [edits.replace(part, spelt)] if is_a_slip else [])
     return Remedy(f"it has {', '.join(sorted(names)[:12]) or 'none'}")

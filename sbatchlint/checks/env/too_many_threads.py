@@ -1,3 +1,4 @@
+from sbatchlint.analysis.cpu_use import demand_of
 from sbatchlint.analysis.layout import layout_of
 from sbatchlint.analysis.resources import CpuShare, cpu_share, may_get_more_cpus, node_share
 from sbatchlint.checks.kit import causes, edits, labels
@@ -7,6 +8,7 @@ from sbatchlint.core.spelling import counted
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import THREAD_COUNTS, Launch
 from sbatchlint.launch.flags import FlagValue
+from sbatchlint.launch.known_programs import Spreads
 
 _USE_THE_COUNT = ("Rscript", "cp2k", "gmx", "julia", "octave", "xtb")
 
@@ -18,8 +20,10 @@ def too_many_threads(job: Job) -> Findings:
         share = cpu_share(job, launch)
         if share is None or not launch.certain:
             continue
-        workers = layout_of(job, launch).workers or 1
         for variable in filter(None, map(launch.environment.get, THREAD_COUNTS)):
+            workers = (layout_of(job, launch).workers or 1) * (
+                demand_of(job, launch).rank_count or 1
+            )
             threads = _thread_count(job, variable)
             is_too_many = variable.words and threads > max(1, share.cpus // workers)
             if is_too_many and _may_read_the_count(job, launch):
@@ -29,7 +33,7 @@ def too_many_threads(job: Job) -> Findings:
                     message=_what_happens(launch, workers, threads, share),
                     at=variable.span,
                     related=labels.options([share.option]),
-                    remedy=_fewer_threads(variable, workers, share),
+                    remedy=_fewer_threads(job, launch, variable, workers, share),
                     assumes=share.assumption,
                     about=launch,
                 )
@@ -41,9 +45,6 @@ def _may_read_the_count(job: Job, launch: Launch) -> bool:
     is_users_own = launch.program.is_python or "/" in launch.argv[0].chars
     if is_users_own or launch.step or launch.launcher or launch.name.startswith(_USE_THE_COUNT):
         return True
-    from sbatchlint.analysis.cpu_use import demand_of  # Few jobs get this far.
-    from sbatchlint.launch.known_programs import Spreads
-
     return demand_of(job, launch).spreads in (Spreads.MPI, Spreads.ITSELF)
 
 
@@ -62,10 +63,21 @@ def _what_happens(launch: Launch, workers: int, threads: int, share: CpuShare) -
     return f"{launch.name} runs {workers} workers with {threads} threads each, on {cpus}"
 
 
-def _fewer_threads(variable: FlagValue, workers: int, share: CpuShare) -> Remedy:
-    if share.assumption:  # If the job does get more CPUs, a lower count would slow it down.
+def _fewer_threads(
+    job: Job, launch: Launch, variable: FlagValue, workers: int, share: CpuShare
+) -> Remedy:
+    # If the job does get more CPUs, a lower count would slow it down.
+    if share.assumption or workers > share.cpus:
         return Remedy("ask for the CPUs with --cpus-per-task, or use fewer threads")
-    change = edits.replace(variable.value, str(max(1, share.cpus // workers)))
-    if workers == 1:
-        return Remedy("use as many threads as CPUs", [change])
-    return Remedy("share the CPUs among the workers", [change])
+    title = "use as many threads as CPUs" if workers == 1 else "share the CPUs among the workers"
+    demand, fewer = demand_of(job, launch), str(share.cpus // workers)
+    changes = [edits.replace(variable.value, fewer)]
+    # A flag that repeats the count must follow it: GROMACS stops if the two differ.
+    if demand.threads and demand.threads.value.span != variable.value.span:
+        is_the_same_count = demand.threads is demand.threads_of_a_rank and (
+            demand.thread_count == variable.number
+        )
+        can_follow = demand.is_known and is_the_same_count
+        changes.append(edits.replace(demand.threads.value, fewer) if can_follow else edits.CANNOT)
+    is_sure = demand.rank_count is not None and not launch.background
+    return Remedy(title, changes if is_sure else [])

@@ -34,13 +34,13 @@ def undefined_variable(job: Job) -> Findings:
     for read, lack, assigned in undefined:
         if assigned and _comes_from_outside(job, read.name):
             continue
-        if assigned and lack is Lack.NEAR_NAME:
+        if assigned and lack in (Lack.NEAR_NAME, Lack.RUNS_ON):
             may_be_a_setting = _may_be_a_setting(read.name, assigned)
             yield Finding(
                 message=f"the script sets {assigned.name}, but reads {read.name}, which is empty",
                 at=read.source.span,
                 related=[(assigned.source.first_line().span, "set here")],
-                remedy=_rename(job, read.name, assigned),
+                remedy=_rename(job, read.name, lack, assigned),
                 at_most=Severity.ADVICE if may_be_a_setting else Severity.WARNING,
                 assumes=_NOT_EXPORTED,
             )
@@ -78,10 +78,13 @@ def _may_be_a_setting(name: str, assigned: Assigned) -> bool:
     return name.isupper() and assigned.name.islower()
 
 
-def _rename(job: Job, name: str, assigned: Assigned) -> Remedy:
+def _rename(job: Job, name: str, lack: Lack, assigned: Assigned) -> Remedy:
     """A near name that has uses of its own may be another variable than the one that is lacking."""
-    if name == f"{assigned.name}_":
-        return Remedy(f"write ${{{assigned.name}}}_, so that the `_` is no part of the name")
+    if lack is Lack.RUNS_ON or name == f"{assigned.name}_":
+        rest = name.removeprefix(assigned.name)
+        return Remedy(
+            f"write ${{{assigned.name}}}{rest}, so that the `{rest}` is no part of the name"
+        )
     may_be_a_setting = _may_be_a_setting(name, assigned)
     is_spelt_alike = letters_of(name) == letters_of(assigned.name) and not may_be_a_setting
     if is_unused(job, assigned) or is_spelt_alike:

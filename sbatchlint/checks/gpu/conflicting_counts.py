@@ -24,7 +24,10 @@ def conflicting_counts(job: Job) -> Findings:
         else:
             continue
         gres, option = request.among("gres", "gpus-per-node")
-        change = edits.CANNOT if "," in gres.chars else edits.remove_option(job, gres)
+        asks_for_more = "," in gres.chars or (by_gres or 0) > (by_option or 0)
+        models = {model for model, named in request.gpu_models if named is gres}
+        models -= {model for model, named in request.gpu_models if named is option}
+        change = edits.CANNOT if asks_for_more or models else edits.remove_option(job, gres)
         yield Finding(
             message=message,
             at=gres.span,

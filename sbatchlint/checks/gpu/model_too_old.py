@@ -1,4 +1,4 @@
-from sbatchlint.analysis.gpu_models import chosen_models, hardware_needs, model_names
+from sbatchlint.analysis.gpu_models import chosen_models, hardware_needs, may_have_gpus, model_names
 from sbatchlint.checks.gpu.remedies import choose_a_model
 from sbatchlint.checks.kit import labels, needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
@@ -10,6 +10,8 @@ from sbatchlint.job.model import Job
 @job_rule("gpu/model-too-old", needs=[needs.PROFILE_HELPS])
 def model_too_old(job: Job) -> Findings:
     """The program stops, or falls back to something slow, on a GPU that lacks a number format."""
+    if not may_have_gpus(job):
+        return
     chosen = chosen_models(job)
     if not chosen.models or not chosen.models.issubset(MODELS):
         return

@@ -9,7 +9,7 @@ from sbatchlint.analysis.made_files import needs_like
 from sbatchlint.analysis.needed_files import word_naming
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Change, Finding, Label, Remedy
-from sbatchlint.core.text import Text
+from sbatchlint.core.text import Span, Text
 from sbatchlint.job.model import Job
 from sbatchlint.project.absence import Absence
 from sbatchlint.project.needs import Role
@@ -21,7 +21,7 @@ def finding(job: Job, absence: Absence, verdict: str) -> Finding:
     """`verdict` is the second half of the message."""
     return Finding(
         message=f"{_wanted(absence)}, {verdict}",
-        at=absence.need.written.span,
+        at=_faulty_part(absence),
         label=f"there is no {absence.place.relative}",
         related=[*_use(job, absence), *_witness(absence)],
         remedy=_remedy(job, absence),
@@ -41,11 +41,19 @@ def _wanted(absence: Absence) -> str:
     return f"{need.reader} needs {name}"
 
 
+def _faulty_part(absence: Absence) -> Span | None:
+    """In `$DATA/train.json`, the assignment to DATA is at fault only if its folder is missing."""
+    written = absence.need.written
+    whole, missing = written.span, written.split("/")[-max(1, absence.missing_parts) :][0].span
+    is_written_elsewhere = whole and missing and not whole.start <= missing.start < whole.end
+    return missing if is_written_elsewhere else whole
+
+
 def _use(job: Job, absence: Absence) -> list[Label]:
     """The command's own word, if the name was written somewhere else."""
-    word, name = word_naming(job, absence.need), absence.need.written.span
-    span = word.span if word else None
-    if span is None or name is None or span.start <= name.start < span.end:
+    word, name = word_naming(job, absence.need), _faulty_part(absence)
+    span = word.span if word else absence.need.written.after_last("/").span
+    if span is None or name is None or (span.start < name.end and name.start < span.end):
         return []
     return [(span, "it is needed here")]
 

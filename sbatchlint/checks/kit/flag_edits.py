@@ -1,7 +1,8 @@
 """Changes to the flags on a launch line.
 
 They change the line's own words. A variable or a file that gives a flag its value is left alone,
-because something else may read it.
+because something else may read it. But if the line is in another script, and the linted file hands
+it the value, then that value is changed.
 """
 
 import re
@@ -75,8 +76,19 @@ def value_span(job: Job, flag: FlagValue) -> Span | None:
     return Span(name.end + match.start(1), name.end + match.end(1)) if match else None
 
 
+def handed_over(job: Job, flag: FlagValue) -> Span | None:
+    """Where the linted file has the value of a flag in another script, as in `bash start.sh 2`."""
+    value, linted = flag.value.typed, job.sources.files[0]
+    if not (value and flag.span and flag.is_on_the_line):
+        return None
+    is_in_another_script = job.sources.at(flag.span.start) is not linted
+    return value if is_in_another_script and job.sources.at(value.start) is linted else None
+
+
 def set_count(job: Job, launch: Launch, flag: FlagValue, count: Count) -> Change:
     """Give a new value to a flag that is on the line."""
+    if argument := handed_over(job, flag):
+        return argument, str(count.number)
     span = value_span(job, flag)
     if span is None:
         return edits.CANNOT

@@ -3,8 +3,8 @@
 from sbatchlint.analysis.layout import chosen_devices, layout_of
 from sbatchlint.checks.kit import edits, labels
 from sbatchlint.checks.kit.finding import Change, Label, Remedy
-from sbatchlint.checks.kit.flag_edits import Count, LineEdit, remove_flag, set_count
-from sbatchlint.core.text import Span
+from sbatchlint.checks.kit.flag_edits import Count, LineEdit, handed_over, remove_flag, set_count
+from sbatchlint.core.text import Kind, Span
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
 from sbatchlint.launch.flags import FlagValue
@@ -78,13 +78,15 @@ def _flag_to_use(line: LineEdit, gpus: int) -> str:
     name = launcher.spelt(launcher.workers.flag)
     expansion = gpu_count(line.job, line.launch, gpus).expansion
     may_vary = line.job.submission is not None and not launcher.abilities.counts_all_nodes
-    if may_vary and expansion and line.can_expand:
+    if may_vary and expansion and line.can_expand and not handed_over(line.job, launcher.workers):
         return f", with {name}={expansion}"
     return "" if launcher.workers.is_on_the_line else f", with {name}"
 
 
 def count_labels(job: Job, launch: Launch, count: FlagValue) -> tuple[Span | None, list[Label]]:
     """Where to point for a launcher's count. One from a file is mended on the launch line."""
+    if argument := handed_over(job, count):
+        return argument, [(count.span, "the value goes here")]
     name, given = labels.flag_or_name(launch, None), count.span
     if name and given and job.sources.at(name.start) is not job.sources.at(given.start):
         return name, [(given, "the value comes from here")]
@@ -103,8 +105,21 @@ def remove_devices(job: Job, devices: FlagValue) -> Change:
     return (Span(span.start, span.end + 1), "") if line and span else edits.CANNOT
 
 
+def one_task_per_gpu(job: Job, launch: Launch, gpus: int) -> Remedy:
+    """Only a program whose copies join up shares the same work among any number of them.
+
+    Another may refuse the new count, repeat its work, or leave out the shares of the tasks that go.
+    """
+    facts = launch.program.facts
+    joins_up = facts.process_group or facts.jax or facts.trainer
+    changes = set_copies_per_node(job, launch, gpus) if joins_up else []
+    return Remedy("start one task per GPU", changes)
+
+
 def set_copies_per_node(job: Job, launch: Launch, count: int) -> list[Change]:
     """Make the step start this many tasks on each node, wherever its count comes from."""
+    if any(word.value.has(Kind.TASK_RANK, Kind.LOCAL_RANK) for word in launch.program.argv):
+        return [edits.CANNOT]  # The rank may choose each task's input, so the count is the work.
     step = launch.step
     if step and launch.by_mpi:
         call = next(call for call in job.events(MpiCall) if call.step is step)
@@ -115,7 +130,28 @@ def set_copies_per_node(job: Job, launch: Launch, count: int) -> list[Change]:
         if len(flags) < len(own):
             return [edits.CANNOT]
         return [_set_srun_count(job, launch, flag, totals[flag.flag]) for flag in flags]
-    return edits.set_tasks_per_node(job, count)
+    return set_the_jobs_tasks(job, launch, count)
+
+
+def set_the_jobs_tasks(job: Job, launch: Launch, per_node: int) -> list[Change]:
+    """No change can be made if another program takes its number of copies from the job too."""
+    others = (other for other in job.launches if other.name != launch.name)
+    if any(_follows_the_jobs_tasks(job, other) for other in others):
+        return [edits.CANNOT]
+    return edits.set_tasks_per_node(job, per_node)
+
+
+def _follows_the_jobs_tasks(job: Job, launch: Launch) -> bool:
+    """A launcher is left out, as it needs the same change: one copy on each node."""
+    step = launch.step
+    if step is None or launch.launcher:
+        return False
+    if launch.by_mpi:
+        own = next(call for call in job.events(MpiCall) if call.step is step).total
+        return not (own and own.value.typed)
+    return not any(
+        option.value and option.value.typed for option in step.request.among(*TASK_OPTIONS)
+    )
 
 
 def _set_srun_count(job: Job, launch: Launch, flag: FlagValue, number: int) -> Change:
@@ -135,7 +171,7 @@ def _set_mpi_ranks(job: Job, launch: Launch, call: MpiCall, count: int) -> list[
     changes = []
     follows_the_slots = not call.per_node and (nodes > 1 or not call.total)
     if count > slots or (count < slots and follows_the_slots):
-        changes += edits.set_tasks_per_node(job, count)
+        changes += set_the_jobs_tasks(job, launch, count)
     if call.per_node:
         changes.append(set_count(job, launch, call.per_node, Count(count)))
     if call.total and call.total.number != nodes * count:

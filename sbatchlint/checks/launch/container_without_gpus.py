@@ -1,6 +1,8 @@
 import re
 
+from sbatchlint.analysis.gpu_models import chosen_models
 from sbatchlint.analysis.gpu_setup import is_for_amd_gpus
+from sbatchlint.analysis.hints import comment_mentions
 from sbatchlint.checks.kit import edits, labels
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, launch_rule
@@ -9,6 +11,8 @@ from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
 
 _PLAIN_MODULE = r"(?i)(?:apptainer|singularity|cuda|cudnn|gcc|python|(?:open)?mpi)(?:/[0-9.]+)?"
+_FOR_NVIDIA = r"(?i)cuda|cudnn|nvidia|nvcr|(?<![a-z])(?:ngc|cu[0-9]{2})"
+_FOR_AMD = r"(?i)rocm|\bamd\b"
 
 
 @launch_rule("launch/container-without-gpus", explained_by=["launch/flag-after-program"])
@@ -27,14 +31,24 @@ def container_without_gpus(job: Job, launch: Launch) -> Findings:
     names = (module.name.chars.lower() for module in job.modules)
     has_a_site_module = any(name.startswith(("apptainer", "singularity")) for name in names)
     program = "its image" if launch.name == container.runtime else launch.name
+    is_nvidia = _has_nvidia_gpus(job, container.image)
+    change = edits.after(container.word, " --nv") if is_nvidia else edits.CANNOT
     yield Finding(
         message=f"the job has GPUs, but {container.runtime} shows none to {program} without --nv",
         at=container.word.span,
         related=labels.gpus(job),
-        remedy=Remedy("add --nv, or --rocm for AMD GPUs", [edits.after(container.word, " --nv")]),
+        remedy=Remedy("add --nv, or --rocm for AMD GPUs", [change]),
         assumes="that the site does not turn --nv on for everyone",
         at_most=Severity.ADVICE if has_a_site_module else Severity.WARNING,
     )
+
+
+def _has_nvidia_gpus(job: Job, image: str) -> bool:
+    """Commands are no sign of that, since PyTorch calls AMD's GPUs `cuda` too."""
+    if models := chosen_models(job).models:
+        return not any(model.startswith("mi") for model in models)
+    software = " ".join([image, *(module.name.chars for module in job.modules)])
+    return bool(re.search(_FOR_NVIDIA, software)) and not comment_mentions(job, _FOR_AMD)
 
 
 def _lacks_gpus(launch: Launch) -> bool:

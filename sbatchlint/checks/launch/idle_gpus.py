@@ -2,7 +2,7 @@ from sbatchlint.analysis.gpu_use import wasted_gpus
 from sbatchlint.analysis.layout import chosen_devices, layout_of
 from sbatchlint.checks.kit import causes, labels
 from sbatchlint.checks.kit.finding import Finding, Label, Remedy
-from sbatchlint.checks.kit.launch_edits import count_labels, one_worker_per_gpu, set_copies_per_node
+from sbatchlint.checks.kit.launch_edits import count_labels, one_task_per_gpu, one_worker_per_gpu
 from sbatchlint.checks.kit.rule import Findings, launch_rule
 from sbatchlint.core.severity import Severity
 from sbatchlint.core.spelling import counted
@@ -94,5 +94,5 @@ def _use_every_gpu(job: Job, launch: Launch) -> Remedy:
         # Whether the program would use the other GPUs is not known, so there is no fix.
         return Remedy("leave the list of devices as Slurm set it, or ask for fewer GPUs")
     elif launch.by_mpi or layout.nodes == job.allocation.nodes or layout.one_node_assumed:
-        return Remedy("start one task per GPU", set_copies_per_node(job, launch, gpus))
+        return one_task_per_gpu(job, launch, gpus)
     return Remedy("use every node, or ask for fewer")

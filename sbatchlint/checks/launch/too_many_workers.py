@@ -6,7 +6,7 @@ from sbatchlint.analysis.layout import chosen_devices, layout_of
 from sbatchlint.analysis.survey import varies_by_task
 from sbatchlint.checks.kit import causes, labels
 from sbatchlint.checks.kit.finding import Finding, Remedy
-from sbatchlint.checks.kit.launch_edits import count_labels, one_worker_per_gpu, set_copies_per_node
+from sbatchlint.checks.kit.launch_edits import count_labels, one_task_per_gpu, one_worker_per_gpu
 from sbatchlint.checks.kit.rule import Findings, launch_rule
 from sbatchlint.core.spelling import counted
 from sbatchlint.job.model import Job
@@ -80,6 +80,6 @@ def _of_plain_tasks(job: Job, launch: Launch, step: Step, visible: int) -> Findi
         f"on a node with {counted(visible, 'GPU')}",
         at=step.word.span,
         related=[*labels.gpus(job, launch), *labels.tasks(job, launch)],
-        remedy=Remedy("start one task per GPU", set_copies_per_node(job, launch, visible)),
+        remedy=one_task_per_gpu(job, launch, visible),
         assumes=labels.ONE_NODE if _may_get_more_nodes(job, launch) else "",
     )

@@ -14,7 +14,7 @@ def _some_demand(test: Callable[[Demand], object]) -> Sign:
 
 
 def _may_want_a_gpu(job: Job) -> bool:
-    if "gpu" in (job.request.text("partition") or "").lower():
+    if "gpu" in (job.request.text("partition") or "").lower() or job.eligible.nodes:
         return True
     return any(demand_of(job, launch).gpu for launch in job.launches)
 

@@ -1,19 +1,20 @@
 from collections.abc import Sequence
 
 from sbatchlint.analysis.cpu_use import demand_of
+from sbatchlint.analysis.gpu_models import hardware_needs, may_have_gpus
 from sbatchlint.checks.kit import labels, needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.core.text import Arg
 from sbatchlint.job.model import Job
-from sbatchlint.launch.events import Launch, SrunCall
-from sbatchlint.slurm.request import GPU_OPTIONS, MEMORY_OPTIONS
+from sbatchlint.launch.events import Launch
+from sbatchlint.slurm.request import MEMORY_OPTIONS
 
 
 @job_rule("resource/no-gpu", needs=[needs.WHOLE_SCRIPT, needs.NO_TEMPLATE, needs.FOR_SLURM])
 def no_gpu(job: Job) -> Findings:
     """A job sees only the GPUs that it asks for, even in a partition that is full of them."""
-    if _may_have_gpus(job) or _may_get_whole_nodes(job):
+    if may_have_gpus(job) or _may_get_whole_nodes(job):
         return
     for launch in job.events(Launch):
         if launch.certain and (words := _words_that_need_a_gpu(job, launch)):
@@ -31,25 +32,26 @@ def no_gpu(job: Job) -> Findings:
 def _words_that_need_a_gpu(job: Job, launch: Launch) -> Sequence[Arg]:
     if flag := launch.works and demand_of(job, launch).gpu:
         return flag.words
+    if _lands_on_gpu_nodes(job):  # Elsewhere, a format such as bf16 may be meant for the CPUs.
+        needed = {need.span for need in hardware_needs(job)}
+        if word := next((word for word in launch.argv if word.span in needed), None):
+            return [word]
     # These are often left in jobs for CPUs too, so they count only in a partition for GPUs.
     looks_for_gpus = launch.name in ("nvidia-smi", "rocm-smi", "vllm")
     starts_gpu_workers = launch.launcher is not None and launch.launcher.uses_gpus
     return launch.argv[:1] if _names_gpus(job) and (looks_for_gpus or starts_gpu_workers) else ()
 
 
+def _lands_on_gpu_nodes(job: Job) -> bool:
+    nodes = job.eligible.nodes
+    return _names_gpus(job) or (bool(nodes) and all(node.gpus() for node in nodes))
+
+
 def _names_gpus(job: Job) -> bool:
     return "gpu" in (job.request.text("partition") or "").lower()
 
 
-def _may_have_gpus(job: Job) -> bool:
-    requests = [*job.components, *(call.step.request for call in job.events(SrunCall))]
-    if any(request.open or request.among(*GPU_OPTIONS, "ntasks-per-gpu") for request in requests):
-        return True
-    # A job that picks its node by name is on a cluster that hands out GPUs in another way.
-    return job.whole_nodes or bool(job.request.among("nodelist", "exclude"))
-
-
 def _may_get_whole_nodes(job: Job) -> bool:
     """A job that shares nodes asks for memory, or is a small one in a partition for GPUs."""
-    is_small_gpu_job = _names_gpus(job) and (job.allocation.nodes or 1) == 1
+    is_small_gpu_job = _lands_on_gpu_nodes(job) and (job.allocation.nodes or 1) == 1
     return not is_small_gpu_job and not job.request.among(*MEMORY_OPTIONS)

@@ -1,3 +1,5 @@
+import re
+
 from sbatchlint.analysis.cpu_use import demand_of
 from sbatchlint.checks.kit import edits, labels, needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
@@ -7,6 +9,9 @@ from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
 from sbatchlint.launch.known_programs import Spreads
 from sbatchlint.slurm.request import TASK_OPTIONS
+
+# LAMMPS and Quantum ESPRESSO have serial builds under their usual names.
+_BUILT_WITH_MPI = r"(?<!no)(?<!no[_-])mpi(?![_-]?stub)|^vasp|^cp2k\.p"
 
 
 @launch_rule("resource/one-rank", needs=[needs.WHOLE_SCRIPT])
@@ -24,7 +29,7 @@ def one_rank(job: Job, launch: Launch) -> Findings:
             message=f"{demand.name} runs as one rank, although the job has {tasks} tasks",
             at=launch.argv[0].span,
             related=labels.options(job.request.among(*TASK_OPTIONS, "nodes")),
-            remedy=Remedy("start it with srun", [edits.before(launch.start, "srun ")]),
+            remedy=_start_with_srun(launch),
         )
     elif cpus > 1 and (launch.step.tasks if launch.step else tasks) == 1:
         yield Finding(
@@ -35,6 +40,13 @@ def one_rank(job: Job, launch: Launch) -> Findings:
             at_most=Severity.ADVICE,
             assumes="that it was built without OpenMP",
         )
+
+
+def _start_with_srun(launch: Launch) -> Remedy:
+    """Each task would repeat the whole run of a build that lacks MPI, or has an image's own."""
+    if re.search(_BUILT_WITH_MPI, launch.name) and not launch.container:
+        return Remedy("start it with srun", [edits.before(launch.start, "srun ")])
+    return Remedy("ask for one task, or start it with srun if it was built with the cluster's MPI")
 
 
 def _others_may_use_the_job(job: Job, launch: Launch) -> bool:

@@ -36,6 +36,7 @@ def too_many_threads(job: Job, launch: Launch) -> Findings:
         return
     inner = inner_demand(job, launch)
     each = (inner and inner.thread_count) or layout_of(job, launch).workers or 1
+    each *= demand.thread_groups or 1
     threads = count * each
     is_too_many = count > 1 and _is_too_many(inner or demand, threads, share)
     if is_too_many and not may_get_more_cpus(job, share):
@@ -46,7 +47,7 @@ def too_many_threads(job: Job, launch: Launch) -> Findings:
             f"on {counted(share.cpus, 'CPU')}",
             at=flag.words[-1].span,
             related=labels.options([share.option]),
-            remedy=_use_fewer(inner or demand, flag.value, fewer, share),
+            remedy=_use_fewer(flag.value, fewer, _settles_the_count(job, launch, share)),
             at_most=Severity.WARNING if is_wasteful else Severity.ADVICE,
             assumes=share.assumption,
         )
@@ -72,13 +73,25 @@ def _is_too_many(demand: Demand, threads: int, share: CpuShare) -> bool:
     return threads > _HARMLESS_EXCESS * share.cpus and not is_two_for_each_core
 
 
-def _use_fewer(demand: Demand, count: Text | None, fewer: int, share: CpuShare) -> Remedy:
+def _use_fewer(count: Text, fewer: int, is_sure: bool) -> Remedy:
     if fewer == 1:
         return Remedy(_ASK_FOR_MORE)  # It is far more likely the request that is too small.
-    # An unknown program may wait for the network, or only hand the number on to other jobs.
-    is_sure = demand.is_known and not share.is_assumed
     changes = [edits.replace(count, str(fewer))] if is_sure else []
     return Remedy(f"lower it to {fewer}, or {_ASK_FOR_MORE}", changes)
+
+
+def _settles_the_count(job: Job, launch: Launch, share: CpuShare) -> bool:
+    """Whether a lower value of this one flag is sure to leave as many threads as CPUs."""
+    demand = demand_of(job, launch)
+    # An unknown program may wait for the network, or only hand the number on to other jobs.
+    if not demand.is_known or share.is_assumed or launch.background:
+        return False
+    if demand.spreads is Spreads.COMMANDS and demand.name != "make":
+        inner = inner_demand(job, launch)
+        return inner is not None and (inner.threads is None or inner.thread_count is not None)
+    if demand.threads is not demand.threads_of_a_rank:  # Its factors must agree with a total.
+        return not (demand.ranks or demand.threads_of_a_rank)
+    return demand.rank_count is not None
 
 
 def _described(demand: Demand, count: int, each: int) -> str:

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
-from sbatchlint.checks.kit import edits, labels
-from sbatchlint.checks.kit.finding import Change, Finding, Remedy
+from sbatchlint.checks.kit import labels
+from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import SrunCall
@@ -66,16 +66,12 @@ def _room_for(job: Job, call: SrunCall) -> int:
 
 
 def _share_the_memory(job: Job, calls: list[SrunCall], room: int) -> Remedy:
+    """There is no fix, as a step that works with all of the memory may not with a share."""
     share = (job.request.number("mem") or 0) // room
     if not share:
         return Remedy("give each step its own --mem, or ask for --mem-per-cpu")
     value = f"{share // 1024}G" if share % 1024 == 0 else f"{share}M"
-    changes = dict.fromkeys(_limit(call, value) for call in calls)
-    return Remedy(f"give each step its share of {size(share)}", list(changes))
-
-
-def _limit(call: SrunCall, memory: str) -> Change:
-    """Unless an option says otherwise, a step takes all of the job's CPUs on its node too."""
-    leaves_cpus = call.step.request.among("exact", "exclusive", "cpus-per-task")
-    exact = "" if leaves_cpus else " --exact"
-    return edits.after(call.step.word, f"{exact} --mem={memory}")
+    # Unless an option says otherwise, a step takes all of the job's CPUs on its node too.
+    leaves_cpus = calls[0].step.request.among("exact", "exclusive", "cpus-per-task")
+    exact = "" if leaves_cpus else "--exact "
+    return Remedy(f"give each step its share of {size(share)}, with {exact}--mem={value}")

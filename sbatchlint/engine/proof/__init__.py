@@ -1,6 +1,7 @@
 """Decides which of the rules' remedies become fixes. docs/output.md says what a fix promises.
 
 proposals.py   the remedies that can be written down, each once
+own_text.py    whether a script reads its own text, so that any edit may change its input
 variables.py   where variables get their values, and where they are read
 flows.py       the arguments that the walk saw each character end up in
 confining.py   moves an edit from a variable that others read to the one use

@@ -4,6 +4,7 @@ This knows the ways that variables.py cannot see in the text, such as `read`, `s
 and a file that the script writes.
 """
 
+import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain, pairwise
@@ -38,11 +39,17 @@ class Flows:
 
 
 def _arguments(script: Job) -> Iterator[tuple[Arg, Role]]:
-    """Without those that hold code, whose own commands the walk comes to later."""
-    for command in script.trace.commands.values():
+    """Without those that hold code or go to a shell script, as the walk follows both."""
+    commands = script.trace.commands.values()
+    places = (command.argv[0].span for command in commands if command.argv)
+    files = {script.sources.at(place.start).path for place in places if place}
+    followed = {posixpath.basename(path) for path in files}
+    for command in commands:
         if command.is_function or command.name in _PASS_IT_ON:
             continue
         for before, word in pairwise(command.argv):
+            if posixpath.basename(before.chars) in followed:
+                break
             if len(word.chars.split()) == 1:
                 yield word, Role(command.name, _flag(before.chars, word.chars))
 

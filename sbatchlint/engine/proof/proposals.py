@@ -14,6 +14,7 @@ from sbatchlint.core.source import Sources
 from sbatchlint.core.text import HOLE, Span
 from sbatchlint.engine.examination import Examination
 from sbatchlint.engine.findings import RuleHit
+from sbatchlint.engine.proof.own_text import reads_its_own_text
 from sbatchlint.engine.proof.rewriting import Replacement, in_order
 from sbatchlint.job import embedded
 
@@ -40,7 +41,7 @@ def proposals(
         if not hit.is_explained and (changes := changes_of(hit, examination.sources)):
             askers[changes].append(hit)
     every = [
-        Proposal(changes, all(hit.finding.remedy.safe for hit in findings), tuple(findings))
+        Proposal(changes, all(_is_safe(hit, examination) for hit in findings), tuple(findings))
         for changes, findings in askers.items()
     ]
     opposed = set(_opposed(every))
@@ -53,17 +54,28 @@ def proposals(
     ]
 
 
+def _is_safe(hit: RuleHit, examination: Examination) -> bool:
+    """In a script that reads its own text, no edit is sure to leave all else as it was."""
+    return hit.finding.remedy.safe and not reads_its_own_text(examination.main, hit.job)
+
+
 def changes_of(hit: RuleHit, sources: Sources) -> tuple[Replacement, ...]:
-    """Empty unless every change can be made, in the finding's own file and without overlap."""
+    """Empty unless every change can be made, in the linted file and without overlap.
+
+    Other jobs may share a file that this one sources or starts, and nothing is known of those.
+    """
     wanted, source = hit.finding.remedy.changes, sources.at(hit.start)
     changes = in_order((span, text) for span, text in wanted if span)
-    if len(changes) != len(wanted) or source.path.startswith("<sbatch-"):
+    if len(changes) != len(wanted) or source is not sources.files[0]:
         return ()
     if any(sources.at(span.start) is not source or HOLE in text for span, text in changes):
         return ()
     if any(later.start < earlier.end for (earlier, _), (later, _) in pairwise(changes)):
         return ()
     if all(sources.chars(span) == text for span, text in changes):
+        return ()
+    moves_lines = any(sources.chars(span).count("\n") != text.count("\n") for span, text in changes)
+    if moves_lines and reads_its_own_text(source, hit.job):
         return ()
     if embedded.writes_jobs(source.path, source.chars) and any(
         re.search(_SPECIAL_IN_PYTHON, text) for _, text in changes

@@ -36,13 +36,10 @@ def prove(
     confiner = Confiner(examination, wanted)
     confined = [one for proposal in wanted for one in confiner.confined(proposal)]
     confined.sort(key=lambda proposal: (_stage(proposal), proposal.changes[0][0]))
-    is_own = {
-        p: examination.sources.at(p.changes[0][0].start) is examination.main for p in confined
-    }
 
     trial = Trial(examination)
-    applied, left = trial.run([proposal for proposal in confined if is_own[proposal]])
-    proven, left = list(applied), left + [p for p in confined if not is_own[p]]
+    applied, left = trial.run(confined)
+    proven = list(applied)
     while left:  # These are offered, but `--fix` comes to them in a later round, or never.
         alternatives, left = trial.run(left)
         proven += alternatives
