@@ -79,7 +79,7 @@ def _doubts(job: Job, lack: Lack) -> Iterator[Doubt]:
         yield Doubt("that the script does not exit before")
     if lack.on_failure is not OnFailure.STOPS and not _is_for_the_main_work(job, lack):
         is_ready = lack.on_failure is OnFailure.IS_READY
-        yield Doubt("that the job needs it, though the script goes on", is_strong=is_ready)
+        yield Doubt("that the job cannot do without it", is_strong=is_ready)
 
 
 def _before_the_job(job: Job, lack: Lack) -> Iterator[Doubt]:
@@ -125,9 +125,9 @@ def _may_end_well(event: object) -> bool:
 
 
 def _is_for_the_main_work(job: Job, lack: Lack) -> bool:
-    """Whether it is vital to the job's only program, which srun or a launcher starts."""
+    """Whether it is vital to the job's last command, or to its only step or launcher."""
+    if not lack.is_vital or lack.on_failure is not OnFailure.GOES_ON:
+        return lack.is_vital and lack.on_failure is OnFailure.IS_LAST
     later = (event for event in job.trace.events[lack.position :] if isinstance(event, Launch))
     launch = next(later, None)
-    if not lack.is_vital or launch is None or job.launches != [launch]:
-        return False
-    return lack.on_failure is OnFailure.GOES_ON and bool(launch.step or launch.launcher)
+    return launch is not None and job.launches == [launch] and bool(launch.step or launch.launcher)

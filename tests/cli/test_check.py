@@ -226,7 +226,7 @@ def test_ctrl_c_ends_quietly():
         process.stdin.write(b"#" * 200_000)  # more than a pipe holds, so it is reading by now
         process.stdin.flush()
         process.send_signal(signal.SIGINT)
-        assert (process.communicate()[1], process.returncode) == (b"", 130)
+        assert (process.communicate()[1], process.returncode) == (b"", -signal.SIGINT)
 
 
 def test_the_other_commands():

@@ -80,7 +80,7 @@ def test_where_conda_looks(tmp_path):
     (tmp_path / ".condarc").write_text("envs_dirs:\n  - $HOME/scratch\n")
     for name, place in places.items():
         assert Path(lookup(name, tmp_path, [tmp_path / "conda"]).folder) == tmp_path / place
-    assert lookup("d", tmp_path, [tmp_path / "conda"]) == (None, True, ["a", "b", "c"])
+    assert lookup("d", tmp_path, [tmp_path / "conda"])[:3] == (None, True, ("a", "b", "c"))
 
 
 def test_a_conda_that_is_not_known_may_have_any_environment(tmp_path):

@@ -23,11 +23,13 @@ SAYS = {
         "error 5: there is no conda environment `science` |",
         f"| there is {', '.join(EIGHT_ENVIRONMENTS)} | no fix",
     ],
-    "module load gcc/13": ["no module `gcc/13` | there is gcc/11.4, gcc/12.2 | no fix"],
+    "module load gcc/13": ["no module `gcc/13`", "| there is gcc/11.4, gcc/12.2, gcc/old | no fix"],
     "module load cuda/11": ["| there is cuda/12.4.1 | cuda/12.4.1"],
     "module load CUDA": ["| write cuda | cuda"],
     "set -e\nmodule load openmpi": ["error 4:", "cannot be loaded yet | first load gcc/12.2"],
-    "source ~/.bashrc\nmodule load absent": ["have the same modules) | see `module avail`"],
+    "source ~/.bashrc\nmodule load absent": [
+        "on a compute node as it is here) | see `module avail`"
+    ],
     "env/bin/python plot.py": [
         "error 3: plot.py needs tinyplot, which the environment env does not have |",
         "[imported here]",
@@ -99,7 +101,7 @@ def test_a_refusal_names_the_option_to_change(node):
         "*--test-only*", f'case "$* $(/bin/cat)" in *--tmp*) echo "{refusal}" >&2; false;; esac'
     )
     (found,) = map(told, node.findings("--here", "job.sbatch"))
-    assert found.startswith("warning 3: sbatch refuses the job: Requested node configuration")
+    assert found.startswith("warning 3: Slurm cannot start the job as things are: Requested")
     assert "waiting for nodes or a limit to be free) | change --tmp |" in found
 
 

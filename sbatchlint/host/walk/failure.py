@@ -16,36 +16,35 @@ class Stakes(NamedTuple):
     """They are handed down the syntax tree, from the whole script to each command."""
 
     node: tree.Node | None = None  # This is the piece of the script that they are for.
-    failure_ends_the_job: bool = True  # if this piece fails
-    exit_ends_the_job: bool = True  # if the shell that runs it exits with a failure
+    if_it_fails: OnFailure = OnFailure.IS_LAST
+    if_the_shell_exits: OnFailure = OnFailure.STOPS  # the one that runs it, and with a failure
     has_a_fallback: bool = False
 
     @property
     def on_failure(self) -> OnFailure:
-        if self.has_a_fallback:
-            return OnFailure.IS_READY
-        return OnFailure.STOPS if self.failure_ends_the_job else OnFailure.GOES_ON
+        return OnFailure.IS_READY if self.has_a_fallback else self.if_it_fails
 
     def of_a_new_shell(self) -> Stakes:
         """For a script or a subshell, whose exit is only the failure of what has started it."""
-        return self._replace(exit_ends_the_job=self.failure_ends_the_job)
+        return self._replace(if_the_shell_exits=self.if_it_fails)
 
     def unheeded(self) -> Stakes:
         """For what may fail or exit unnoticed, as in the background or in `$(...)`."""
-        return self._replace(failure_ends_the_job=False, exit_ends_the_job=False)
+        return self._replace(if_it_fails=OnFailure.GOES_ON, if_the_shell_exits=OnFailure.GOES_ON)
 
     def of_part(self, part: tree.Node, stops_on_failure: bool) -> Stakes:
         """`stops_on_failure` says whether `set -e` is in force for that part."""
         if isinstance(self.node, tree.Chain) and isinstance(part, tree.Chain):
             return self  # The walk has taken some of the chain's own links together.
         stakes = self._by_place(part)._replace(node=part)
-        if stops_on_failure and stakes.exit_ends_the_job and isinstance(part, _SET_E_APPLIES):
-            return stakes._replace(failure_ends_the_job=True)
+        may_exit = stops_on_failure and stakes.if_the_shell_exits is not OnFailure.GOES_ON
+        if may_exit and isinstance(part, _SET_E_APPLIES):
+            return stakes._replace(if_it_fails=stakes.if_the_shell_exits)
         return stakes
 
     def _by_place(self, part: tree.Node) -> Stakes:
         node = self.node
-        goes_on = self._replace(failure_ends_the_job=False)
+        goes_on = self._replace(if_it_fails=OnFailure.GOES_ON)
         if isinstance(node, tree.Block):
             return self if part is node.statements[-1] else goes_on
         if isinstance(node, tree.Subshell):
@@ -65,17 +64,18 @@ class Stakes(NamedTuple):
         links = [chain.first, *(command for _, command in chain.rest)]
         position = next(number for number, one in enumerate(links) if one is link)
         handlers = [one for by, one in chain.rest[position:] if by is tree.Connector.OR]
+        if handlers:
+            rescuer = next((one for one in handlers if not _gives_up(one)), None)
+            return self._handled_by(rescuer or handlers[0])
         # A link after the first may be skipped, and `set -e` lets the script go on then.
-        stakes = self._replace(exit_ends_the_job=False) if position and not handlers else self
-        rescuer = next((one for one in handlers if not _gives_up(one)), None)
-        return stakes._handled_by(rescuer or handlers[0]) if handlers else stakes
+        return self._replace(if_the_shell_exits=OnFailure.GOES_ON) if position else self
 
     def _handled_by(self, handler: tree.Node) -> Stakes:
         """`cd x || exit` has no fallback. A function such as `die` only seems to end the script."""
         if not _gives_up(handler):
             return self._replace(has_a_fallback=True)
         exits = _last_words(handler)[0] == "exit"
-        return self._replace(failure_ends_the_job=exits and self.exit_ends_the_job)
+        return self._replace(if_it_fails=self.if_the_shell_exits if exits else OnFailure.GOES_ON)
 
 
 def _is_negated(node: tree.Node) -> bool:

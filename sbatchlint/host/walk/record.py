@@ -15,6 +15,7 @@ class OnFailure(Enum):
 
     GOES_ON = auto()
     STOPS = auto()
+    IS_LAST = auto()  # Nothing follows, so the job ends as that command does.
     IS_READY = auto()  # It has a fallback, as in `module load a || module load b`.
 
 
