@@ -88,7 +88,7 @@ def refused_values(job: Job, option_list: OptionList) -> Iterator[tuple[OptionUs
         is_usage = job.fragment and option.origin is Origin.COMMAND and option.chars[:1].isalpha()
         if has_another_fault or is_usage or is_left_to_fill_in(job, option):
             continue
-        if _is_checked(option_list.request, option):
+        if is_checked(option_list.request, option):
             yield option, error
 
 
@@ -117,7 +117,7 @@ def _has_no_real_value(job: Job, option: OptionUse) -> bool:
     return is_refused or swallows_an_option(job, option)
 
 
-def _is_checked(request: Request, option: OptionUse) -> bool:
+def is_checked(request: Request, option: OptionUse) -> bool:
     """sbatch checks some values as it reads them, and others only if they are still in force."""
     if option.name == "hint" and request.among(*_OVERRIDE_THE_HINT):
         return False

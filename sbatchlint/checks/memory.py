@@ -68,19 +68,19 @@ def invalid_size(job: Job, option_list: OptionList) -> Findings:
 @job_rule("memory/conflicting-requests", needs=[needs.NO_TEMPLATE_LOGIC])
 def conflicting_requests(job: Job) -> Findings:
     """sbatch refuses a job that asks for memory in two ways."""
-    groups = [option_list.request.among(*MEMORY_OPTIONS) for option_list in requests_of(job)]
+    groups = [(one.command, one.request.among(*MEMORY_OPTIONS)) for one in requests_of(job)]
     if job.versions[-1] == "22.05":  # It mixes up the components of a heterogeneous job.
         by_name = {o.name: o for part in job.components for o in part.among(*MEMORY_OPTIONS)}
-        groups.append(list(by_name.values()))
-    groups = [[option for option in group if not option.is_hearsay] for group in groups]
-    options = next((group for group in groups if len(group) > 1), None)
-    if options is None:
+        groups.append(("sbatch", list(by_name.values())))
+    groups = [(command, [o for o in group if not o.is_hearsay]) for command, group in groups]
+    command, options = next((group for group in groups if len(group[1]) > 1), ("", []))
+    if not options:
         return
     first, *others = options
     # The command line may be meant to replace the header's kind, which some releases allow.
     stand_together = len({option.origin for option in options}) == 1
     yield Finding(
-        message=f"sbatch refuses this: --{first.name} and --{others[0].name} exclude each other",
+        message=f"{command} refuses this: --{first.name} and --{others[0].name} exclude each other",
         at=others[0].span,
         related=labels.options([first]),
         remedy=Remedy(
@@ -96,7 +96,8 @@ def gpu_memory(job: Job, option_list: OptionList) -> Findings:
     """Slurm hands out whole GPUs, and has no way to ask for their memory."""
     for mistake in filter(asks_for_gpu_memory, option_list.mistakes):
         yield Finding(
-            message="sbatch refuses this: Slurm has no option that asks for GPU memory",
+            message=f"Slurm has no option that asks for GPU memory, so {option_list.command} "
+            "refuses this, unless a plugin adds it",
             at=mistake.word.span,
             remedy=_BY_MODEL,
         )

@@ -46,6 +46,13 @@ def unknown(job: Job, option_list: OptionList) -> Findings:
                 ),
                 at_most=Severity.WARNING,
             )
+        elif mistake.kind is Slip.MISREAD:
+            yield Finding(
+                message=f"{option_list.command} misreads this: {mistake.reason}",
+                at=flag.span,
+                remedy=_respell(option_list, mistake, flag)._replace(safe=False),
+                assumes=f"that --{mistake.suggestion} was meant",
+            )
         else:
             yield Finding(
                 message=message, at=flag.span, remedy=_respell(option_list, mistake, flag)

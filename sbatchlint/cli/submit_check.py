@@ -19,6 +19,7 @@ from sbatchlint.engine.settings import Options
 from sbatchlint.host.node import ESTIMATE, LoginNode, Submitted, working_folder
 from sbatchlint.host.sbatch.command_line import CommandLine
 from sbatchlint.host.walk.search_path import search
+from sbatchlint.job.damage import WRAP
 from sbatchlint.report import terminal
 
 
@@ -61,7 +62,7 @@ def _options_in(flags: list[str]) -> dict[str, Any]:
 
 def _target(line: CommandLine, piped: bytes | None, node: LoginNode) -> Target:
     if line.wrapped_script is not None:
-        return Target("<wrap>", data=os.fsencode(line.wrapped_script))
+        return Target(WRAP, data=os.fsencode(line.wrapped_script))
     if piped is not None or line.script is None:
         return Target(STDIN, data=piped or b"")
     if line.script.startswith(("/", ".")):

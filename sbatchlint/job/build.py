@@ -17,7 +17,7 @@ from sbatchlint.shell.reading import tree
 from sbatchlint.shell.reading.parser import parse
 from sbatchlint.shell.walking.trace import Trace
 from sbatchlint.slurm.allocation import Allocation, allocate
-from sbatchlint.slurm.getopt import Parsed
+from sbatchlint.slurm.getopt import Origin, Parsed
 from sbatchlint.slurm.header import Header, read_header
 from sbatchlint.slurm.ignored import Ignored, ignored_directives
 from sbatchlint.slurm.request import Request
@@ -90,6 +90,8 @@ def _request(
     header: Request, command_line: Parsed, context: Context, may_have_more: bool
 ) -> Request:
     """The command line wins over SBATCH_* variables, and those over the header."""
+    if any(option.name == "ignore-pbs" for option in command_line.given):
+        header = Request((one for one in header.all if one.origin is not Origin.PBS), header.open)
     if context.node:
         header = context.node.with_variables(header, command_line.given, context.files.sources)
     return header.overridden(command_line.given, may_have_more or command_line.open)

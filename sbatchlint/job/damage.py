@@ -7,15 +7,18 @@ one cause gives one diagnostic.
 import re
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
+from itertools import repeat
 from typing import NamedTuple
 
-from sbatchlint.core.text import Text, substitute
-from sbatchlint.job.masking import Replacement
+from sbatchlint.core.text import EMPTY, Text, substitute
+from sbatchlint.job.masking import MASK, Replacement, code_of
 from sbatchlint.job.placeholders import angle_brackets, placeholders
 from sbatchlint.job.templates import fill_template
-from sbatchlint.job.typography import ends_in_free_text, typographic_characters
+from sbatchlint.job.typography import typographic_characters
+from sbatchlint.slurm.getopt import Dialect
+from sbatchlint.slurm.header import read_header
 
-_LONGEST_DIRECTIVE = 2000
+WRAP = "<wrap>"  # This is the path of the script that sbatch makes of `--wrap`.
 # `#!` with its characters swapped, parted or lost, or with a slip of the finger before it.
 _MISTYPED_SHEBANG = (
     r"(?:!#|#[ \t]+!|[#!]|[^\s#]{1,3}#!|##+!) ?"
@@ -25,6 +28,8 @@ _MISTYPED_SHEBANG = (
 
 class DamageKind(Enum):
     CARRIAGE_RETURN = auto()
+    QUOTED_CARRIAGE_RETURN = auto()  # It is data, in a file that has Unix line ends.
+    WRAPPED_DIRECTIVE = auto()
     BYTE_ORDER_MARK = auto()
     MISTYPED_SHEBANG = auto()
     TYPOGRAPHIC = auto()
@@ -35,8 +40,7 @@ class Damage(NamedTuple):
     kind: DamageKind
     text: Text
     meant: str = ""
-    in_header: bool = False
-    in_free_text: bool = False  # such as a log's name, in which sbatch takes any character
+    line: Text = EMPTY  # For a typographic character, this is its whole line as it was written.
 
 
 class Repaired(NamedTuple):
@@ -52,18 +56,24 @@ def repair(text: Text, path: str = "", in_manual: bool = False) -> Repaired:
     def mend(kind: DamageKind, changes: Iterable[Replacement]) -> None:
         nonlocal text
         in_order = sorted(changes)
-        damage.extend(_damage(kind, text, change) for change in in_order)
+        lines = _lines_of(text, in_order) if kind is DamageKind.TYPOGRAPHIC else repeat(EMPTY)
+        for (start, end, meant), line in zip(in_order, lines, strict=False):
+            damage.append(Damage(kind, text[start:end], meant, line))
         text = substitute(text, in_order)
 
     if text.chars.startswith("\ufeff"):
         mend(DamageKind.BYTE_ORDER_MARK, [(0, 1, "")])
+    if path == WRAP:  # sbatch neither checks this text nor reads its directives.
+        text = substitute(text, _carriage_returns(text.chars))
+        mend(DamageKind.WRAPPED_DIRECTIVE, _markers_of_directives(text))
     if "\r" in text.chars:
+        mend(DamageKind.QUOTED_CARRIAGE_RETURN, _quoted_carriage_returns(text.chars))
         mend(DamageKind.CARRIAGE_RETURN, _carriage_returns(text.chars))
     if not text.chars.startswith("#!"):
         mend(DamageKind.MISTYPED_SHEBANG, _mistyped_shebang(text.chars))
     text, template, has_logic = fill_template(text, path)
     if not text.chars.isascii():
-        mend(DamageKind.TYPOGRAPHIC, typographic_characters(text.chars))
+        mend(DamageKind.TYPOGRAPHIC, typographic_characters(text))
     if in_manual:  # It is meant to hold placeholders, so there they are only unknown values.
         text = substitute(text, angle_brackets(text.chars))
         text = substitute(text, sorted(placeholders(text.chars)))
@@ -72,23 +82,39 @@ def repair(text: Text, path: str = "", in_manual: bool = False) -> Repaired:
     return Repaired(text, damage, template, has_logic)
 
 
-def _damage(kind: DamageKind, text: Text, change: Replacement) -> Damage:
-    start, end, meant = change
-    line_start = text.chars.rfind("\n", max(0, start - _LONGEST_DIRECTIVE), start) + 1
-    before = text.chars[max(line_start, start - _LONGEST_DIRECTIVE) : start]
-    return Damage(
-        kind=kind,
-        text=text[start:end],
-        meant=meant,
-        in_header=before.lstrip().startswith("#"),
-        in_free_text=kind is DamageKind.TYPOGRAPHIC and ends_in_free_text(before),
-    )
+def _lines_of(text: Text, changes: list[Replacement]) -> Iterator[Text]:
+    """The line of each change. Those on one line share it, as a line may be long and have many."""
+    line, line_end = EMPTY, 0
+    for start, _, _ in changes:
+        if start >= line_end:
+            line_start = text.chars.rfind("\n", 0, start) + 1
+            newline = text.chars.find("\n", start)
+            line_end = len(text) if newline < 0 else newline
+            line = text[line_start:line_end]
+        yield line
+
+
+def _markers_of_directives(text: Text) -> Iterator[Replacement]:
+    """Without its marker, a directive is the comment that sbatch takes it for."""
+    header_end = read_header(text, Dialect()).end
+    for marker in re.finditer(r"(?m)^#(?:SBATCH|SLURM|PBS|BSUB)", text.chars):
+        if marker.start() < header_end or marker[0] in ("#PBS", "#BSUB"):
+            yield marker.start(), marker.end(), "#"
 
 
 def _mistyped_shebang(chars: str) -> Iterator[Replacement]:
     slip = re.match(_MISTYPED_SHEBANG, chars)
     if slip and not re.search(r"(?m)^[ \t]*#! ?/", chars):  # Else the real one is only misplaced.
         yield slip.start(), slip.end(), f"#!{slip[1]}"
+
+
+def _quoted_carriage_returns(chars: str) -> Iterator[Replacement]:
+    """Those inside a quoted text or a here-document, unless the file's first line has one too."""
+    if not re.match(r"[^\n]*\r\n", chars):
+        code = code_of(chars)
+        for match in re.finditer(r"(?<!\r)\r+(?=\n)", chars):
+            if code[match.end()] == MASK:
+                yield match.start(), match.end(), ""
 
 
 def _carriage_returns(chars: str) -> Iterator[Replacement]:

@@ -3,7 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from sbatchlint.core.text import Text, substitute
 from sbatchlint.job.masking import Replacement, code_of, directives
+from sbatchlint.slurm.getopt import Dialect
+from sbatchlint.slurm.header import is_refused, read_header
 
 _TYPOGRAPHIC = {
     **dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2015\u2212", "-"),
@@ -12,38 +15,65 @@ _TYPOGRAPHIC = {
     **dict.fromkeys("\u00a0\u2002\u2003\u2007\u2009\u202f\u3000", " "),
     **dict.fromkeys("\u200b\u2060\ufeff", ""),
 }
-_FREE_TEXT = r"[ \t](?:--(?:output|error|input|chdir|job-name|comment)[= ]|-[oeiDJ] ?)"
+_ANY_OF_THEM = f"[{''.join(_TYPOGRAPHIC)}]"
+_APOSTROPHE = r"(?<=\w)\u2019(?=\w)"
 
 
-def typographic_characters(chars: str) -> Iterator[Replacement]:
-    any_of_them = re.compile(f"[{''.join(_TYPOGRAPHIC)}]")
-    if not any_of_them.search(chars):
+def typographic_characters(text: Text) -> Iterator[Replacement]:
+    chars = text.chars
+    if not re.search(_ANY_OF_THEM, chars):
         return
-    for offset, code in (*directives(chars), (0, code_of(chars))):
-        for match in any_of_them.finditer(code):
-            meant = _meant(code, match.start())
-            if meant is not None:
-                yield offset + match.start(), offset + match.end(), meant
+    header_end = read_header(text, Dialect()).end
+    for offset, code in directives(chars):
+        # Further down, a directive is ignored, or belongs to a job in a here-document.
+        if not code.isascii() and (offset < header_end or code.startswith("#PBS")):
+            changes = _in_a_directive(text[offset:].first_line(), code)
+            yield from ((offset + start, offset + end, meant) for start, end, meant in changes)
+    yield from _in_code(code_of(chars))
 
 
-def ends_in_free_text(line: str) -> bool:
-    """Whether a directive ends inside a value, such as a log's name, that may hold anything."""
-    return line.startswith("#SBATCH") and bool(re.search(rf"{_FREE_TEXT}[^ \t]+\Z", line))
+def _in_a_directive(line: Text, code: str) -> list[Replacement]:
+    """Many values may hold any character, so a line that sbatch takes is never made a refused one.
+
+    `code` is the line without its comment and its quoted text.
+    """
+    every = list(_in_code(code))
+    if not every or code.startswith("#PBS"):
+        return every
+    around_values = [change for change in every if not _is_a_blank_in_a_value(code, change)]
+    choices = (changes for changes in (around_values, []) if _is_taken(line, changes))
+    return next(choices, every)
 
 
-def _meant(code: str, position: int) -> str | None:
-    """None if the character stands inside a name, where it may be meant as it is."""
-    plain = _TYPOGRAPHIC[code[position]]
-    if plain == "-":
-        return _meant_by_a_dash(code, position)
-    is_blank = plain in (" ", "")
-    if is_blank and code.startswith("#SBATCH") and ends_in_free_text(code[:position]):
-        name_goes_on = re.match(r"[^\s#\u2010-\u2015-]", code[position + 1 :])
-        return None if name_goes_on else plain
-    return plain
+def _is_taken(line: Text, changes: list[Replacement]) -> bool:
+    return not is_refused(substitute(line, changes))
+
+
+def _is_a_blank_in_a_value(code: str, change: Replacement) -> bool:
+    start, end, meant = change
+    word_so_far = re.split(r"[ \t]", code[max(0, start - 100) : start])[-1]
+    value_has_started = not re.fullmatch(r"|#SBATCH|-.|--[^=]*=?", word_so_far)
+    value_goes_on = re.match(r"[^\s\u2010-\u2015-]", code[end : end + 1]) is not None
+    return meant in (" ", "") and value_has_started and value_goes_on
+
+
+def _in_code(code: str) -> Iterator[Replacement]:
+    for line in re.finditer(r"(?m)^.+", code):
+        if line[0].isascii():
+            continue
+        # An apostrophe in a name is a letter like any other, and so is a quote with no partner.
+        chars = re.sub(_APOSTROPHE, "x", line[0])
+        plain = chars.translate(str.maketrans(_TYPOGRAPHIC))
+        unpaired = [quote for quote in "'\"" if plain.count(quote) % 2]
+        for match in re.finditer(_ANY_OF_THEM, chars):
+            position, meant = line.start() + match.start(), _TYPOGRAPHIC[match[0]]
+            mended = _meant_by_a_dash(code, position) if meant == "-" else meant
+            if mended is not None and mended not in unpaired:
+                yield position, position + 1, mended
 
 
 def _meant_by_a_dash(code: str, position: int) -> str | None:
+    """None if it stands inside a name, where it may be meant as it is."""
     word_so_far = code[max(0, position - 30) : position].rpartition(" ")[2]
     first = word_so_far[:1]
     is_inside_a_flag = _TYPOGRAPHIC.get(first, first) == "-" and "=" not in word_so_far

@@ -16,6 +16,9 @@ from sbatchlint.slurm.options import (
 )
 from sbatchlint.slurm.versions import SUPPORTED, Versions
 
+# Slurm checks nothing of these options' values when a job is submitted, or only at some sites.
+_TAKE_ANY_TEXT = ("output", "error", "input", "qos")
+
 
 class Dialect(NamedTuple):
     """What decides which options exist."""
@@ -39,6 +42,7 @@ class Slip(Enum):
     UNKNOWN = auto()  # no such option exists
     MAYBE_PLUGIN = auto()  # it resembles no option of Slurm's, so a plugin may add it
     MALFORMED = auto()
+    MISREAD = auto()  # it is taken, but for another option than was meant
 
 
 class OptionUse(NamedTuple):
@@ -78,6 +82,13 @@ class Mistake(NamedTuple):
     word: Arg
     reason: str
     suggestion: str = ""  # the option's name, or for a malformed word a sentence
+
+    @property
+    def is_refused(self) -> bool:
+        """Whether Slurm refuses it, whichever plugins a site has."""
+        if self.kind is Slip.MAYBE_PLUGIN:
+            return not self.word.chars.partition("=")[0].isascii()
+        return self.kind is not Slip.MISREAD
 
 
 def lacks_value(option: OptionUse) -> Mistake:
@@ -220,8 +231,7 @@ class _Reader:
             option = self.options.get(f"-{letter}")
             name = word.chars[1:].partition("=")[0]
             if position == 2 and len(name) > 2 and name in self.options and self._misread(option):
-                reason = f"-{name} with one dash is read as -{letter} with the rest as its value"
-                self.mistakes.append(Mistake(Slip.UNKNOWN, word, reason, name))
+                self.mistakes.append(self._lost_dash(word, name))
                 value = word.value[len(name) + 2 :] if "=" in word.chars else None
                 self._take(self.options[name], word, value)
                 return
@@ -234,6 +244,17 @@ class _Reader:
             else:
                 self._take(option, word, word.value[position:] or None)
                 return
+
+    def _lost_dash(self, word: Arg, name: str) -> Mistake:
+        """The letters of a long option with one dash are read as short options."""
+        options = (self.options.get(f"-{letter}") for letter in name)
+        last = next((one for one in options if not one or one.argument is not Argument.NONE), None)
+        lacks_equals = self.options[name].argument is Argument.REQUIRED and "=" not in word.chars
+        leaves_a_stray_word = lacks_equals and self.origin is Origin.HEADER
+        is_taken = last is not None and last.name in _TAKE_ANY_TEXT and not leaves_a_stray_word
+        letter = last.short if last else name[0]
+        reason = f"-{name} with one dash is read as -{letter} with the rest as its value"
+        return Mistake(Slip.MISREAD if is_taken else Slip.UNKNOWN, word, reason, name)
 
     @staticmethod
     def _misread(option: Option | None) -> bool:

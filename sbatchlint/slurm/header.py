@@ -1,6 +1,7 @@
 """The header, read as sbatch reads it, which is not as a shell would."""
 
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 from sbatchlint.core.text import HOLE, Arg, Text, join, substitute
@@ -14,11 +15,16 @@ from sbatchlint.slurm.getopt import (
     parse_options,
 )
 from sbatchlint.slurm.pbs import translate_pbs
-from sbatchlint.slurm.request import Request
+from sbatchlint.slurm.request import GPU_OPTIONS, Request
 
 _WORD = re.compile(r"""(?:[^\s\\"'#]|\\.?|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')+""", re.A)
 _QUOTING = frozenset("\"'\\")
 _PBS_LINES = 100  # sbatch looks for #PBS until it has passed this many commands
+# The value of these options must name something that the cluster has, and no such name is exotic.
+_NAME_A_PART = (
+    "partition", "reservation", "constraint", "prefer", "nodelist", "exclude", "licenses",
+    "clusters", *GPU_OPTIONS,
+)  # fmt: skip
 
 
 class Header(NamedTuple):
@@ -57,6 +63,21 @@ def read_header(script: Text, dialect: Dialect) -> Header:
         given = translate_pbs(_pbs_words(script))
         components[0] = Request([*components[0].all, *given], components[0].open)
     return Header(components, mistakes, end, lines)
+
+
+def is_refused(directive: Text, overridden: Collection[str] = ()) -> bool:
+    """Whether sbatch refuses a line with characters outside ASCII, whatever the site.
+
+    A name is looked up only if it is still in force, so not that of an `overridden` option.
+    """
+    names = [name for name in _NAME_A_PART if name not in overridden]
+    header = read_header(directive, Dialect())
+    options = (option for request in header.components for option in request.among(*names))
+    return (
+        any(request.errors for request in header.components)
+        or any(mistake.is_refused for mistake in header.mistakes)
+        or not all(option.chars.replace(HOLE, "").isascii() for option in options)
+    )
 
 
 def _with_plain_blanks(line: Text, dialect: Dialect) -> Text:

@@ -55,8 +55,12 @@ class Misread(ValueError):
     SINCE = "23.11"
 
 
+class NoTasks(ValueError):
+    """An array whose last index was worked out from a count of 0."""
+
+
 def positive(chars: str) -> int:
-    if not re.fullmatch(r"\s*\+?0*[1-9][0-9]{0,17}", chars):
+    if not re.fullmatch(r"\s*\+?0*[1-9][0-9]{0,17}", chars, re.A):
         raise ValueError("it takes a whole number above 0")
     return int(chars)
 
@@ -120,7 +124,8 @@ def node_range(chars: str) -> NodeRange:
         sizes = [int(size) for size in re.findall(r"(?<![:0-9])[0-9]+", chars)]
         fewest = 0 if chars.endswith(",") else min(sizes)  # an empty entry counts as 0
         return NodeRange(fewest, max(sizes))
-    match = re.fullmatch(r"\+?([0-9]{1,9})([kKmM]?)(?:-([0-9]{1,9})([kKmM]?))?\s*", chars)
+    count = r"\s*\+?([0-9]{1,9})([kKmM]?)\s*"
+    match = re.fullmatch(f"{count}(?:-{count})?", chars, re.A)
     if not match:
         raise ValueError("it takes a number of nodes, or a range such as 2-4")
     scale = {"": 1, "k": 1024, "m": 1024**2}
@@ -176,9 +181,11 @@ def tres(chars: str) -> list[Gres]:
 
 
 def array(chars: str) -> list[range]:
+    if re.fullmatch(r"(?:0--1|1-0)(?:%.*)?", chars):
+        raise NoTasks("it has no tasks, as its range ends below its start")
     ranges = []
-    for entry in filter(None, map(str.lstrip, chars.split(","))):
-        number = "([0-9]{1,9})"
+    for entry in filter(None, (entry.lstrip(" \t") for entry in chars.split(","))):
+        number = r"(?:[ \t]*\+?([0-9]{1,9}))"
         match = re.fullmatch(rf"\[?{number}?\]?(?:-{number}\]?(?::{number}\]?)?)?(?:%.*)?", entry)
         if not match or entry[0] == "-":
             meant = re.sub(r"[{}]", "", chars.replace("..", "-"))
@@ -218,12 +225,13 @@ _DEPENDENCY = rf"singleton|{_JOB}|(?:after(?:any|burstbuffer|corr|notok|ok)?|exp
 _DAY = r"[0-9]{1,4}[-/.][0-9]{1,2}(?:[-/.][0-9]{1,4})?|today|tomorrow|[0-9]{4,6}|uts[0-9]+"
 _HOUR = r"[0-9]{1,2}(?::[0-9]{1,2}){0,2} ?(?:[ap]m)?|midnight|elevenses|noon|fika|teatime"
 _MOMENT = _like(
-    rf"now(?: ?[-+][0-9]+(?:(?:second|minute|hour|day|week)s?)?)?"
-    rf"|(?:{_DAY})(?:[-T ]?(?:{_HOUR}))?|(?:{_HOUR})(?:[-T ]?(?:{_DAY}))?",
+    rf" *(?:now(?: *[-+] *[0-9]+ *(?:(?:second|minute|hour|day|week)s?)?)?"
+    rf"|(?:{_DAY})(?:[-T ]*(?:{_HOUR}))?|(?:{_HOUR})(?:[-T ]*(?:{_DAY}))?) *",
     "a time such as 16:00, now+1hour or 2030-01-31T12:00",
 )
 _LAYER = r"(?:block|cyclic|fcyclic|\*)"
-_COUNT_RANGE = _like(r"\*?|[0-9]+[km]?(?:-[0-9]+[km]?)?", "a number")
+_LAYERS = rf":*{_LAYER}(?::+{_LAYER}){{0,2}}:*"  # An empty level is passed over.
+_COUNT_RANGE = _like(r"|\*.*|[0-9]+[km]?(?:-[0-9]+[km]?)?", "a number")
 
 GRAMMARS: dict[str, Callable[[str], object]] = {
     **dict.fromkeys(
@@ -258,11 +266,11 @@ GRAMMARS: dict[str, Callable[[str], object]] = {
     "requeue": _like("(?:expedite)?", "expedite, or no value"),
     "open-mode": _like("[at].*", "append or truncate"),
     "kill-on-invalid-dep": _like("yes|no", "yes or no"),
-    "wait-all-nodes": _like("[01]", "0 or 1"),
+    "wait-all-nodes": _like("0*[01]", "0 or 1"),
     "no-kill": _like("set|off|no", "off, or no value"),
     "switches": _like(r"[0-9]+(?:@.*)?", "count[@time]"),
     "distribution": _like(
-        rf"plane.*|(?:arbitrary|hostfile|{_LAYER}(?::{_LAYER}){{0,2}}|(?:no)?pack)(?:,(?:no)?pack)*",
+        rf"plane.*|(?:arbitrary|hostfile|{_LAYERS}|(?:no)?pack)(?:,(?:no)?pack)*,?",
         "block, cyclic, arbitrary or plane=N, with up to two more levels after colons",
     ),
     "gres-flags": _like(

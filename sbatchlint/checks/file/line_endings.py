@@ -4,20 +4,23 @@ from sbatchlint.checks.kit import needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.core.severity import Severity
-from sbatchlint.job.damage import DamageKind
+from sbatchlint.job.damage import Damage, DamageKind
 from sbatchlint.job.model import Job
+from sbatchlint.launch.events import Submission
 from sbatchlint.shell.walking.trace import CarriageReturn
 
 
 @job_rule("file/line-endings", needs=[needs.OWN_FILE, needs.FOR_SLURM])
 def line_endings(job: Job) -> Findings:
     """sbatch refuses a script with Windows line ends."""
-    if found := damage_of(job, DamageKind.CARRIAGE_RETURN):
+    line_ends = damage_of(job, DamageKind.CARRIAGE_RETURN)
+    data = [] if _only_submits(job) else damage_of(job, DamageKind.QUOTED_CARRIAGE_RETURN)
+    if found := [*line_ends, *data]:
         yield Finding(
-            message="sbatch refuses this file: its lines end in carriage returns, as on Windows",
+            message=_consequence(line_ends, data),
             at=found[0].text.span,
             label="the first of them",
-            remedy=Remedy("use Unix line ends", restored(found), safe=True),
+            remedy=Remedy("use Unix line ends", restored(found), safe=not data),
         )
     converts_them = calls_of(job, "dos2unix", "fromdos") or "\\r" in job.script.text.chars
     for (first,) in [] if converts_them else job.events(CarriageReturn):
@@ -29,3 +32,17 @@ def line_endings(job: Job) -> Findings:
                 remedy=Remedy("save this file with Unix line ends, for instance with dos2unix"),
                 at_most=Severity.WARNING,
             )
+
+
+def _only_submits(job: Job) -> bool:
+    """Whether the file is for bash to run, whatever its suffix. Its data may then hold anything."""
+    return bool(job.events(Submission)) and not (job.header.lines or job.submission)
+
+
+def _consequence(line_ends: list[Damage], data: list[Damage]) -> str:
+    """sbatch looks only for a carriage return that a line feed follows."""
+    if not line_ends:
+        return "sbatch refuses this file: a line of its quoted text ends in a carriage return"
+    if data or any(not damage.meant for damage in line_ends):
+        return "sbatch refuses this file: its lines end in carriage returns, as on Windows"
+    return "the job cannot start: its lines end in carriage returns alone, so they are all one line"

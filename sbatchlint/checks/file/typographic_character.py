@@ -1,9 +1,17 @@
+import re
+from collections.abc import Collection
+
 from sbatchlint.checks.file import MOST_LABELS, damage_of, restored
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.core.severity import Severity
+from sbatchlint.core.text import Span, Text
 from sbatchlint.job.damage import Damage, DamageKind
 from sbatchlint.job.model import Job
+from sbatchlint.slurm.getopt import Origin
+from sbatchlint.slurm.header import is_refused
+
+_ONLY_BLANKS = r"[\s\u200b\u2060\ufeff]+"
 
 
 @job_rule("file/typographic-character")
@@ -12,10 +20,13 @@ def typographic_character(job: Job) -> Findings:
     found = damage_of(job, DamageKind.TYPOGRAPHIC)
     if not found:
         return
-    refused = list(filter(_is_refused, found))
+    lines = {damage.line for damage in found}
+    refused_lines = {line for line in lines if _is_a_refused_directive(job, line)}
+    refused = [damage for damage in found if damage.line in refused_lines]
     first = (refused or found)[0]
-    reader = "sbatch" if first.in_header else "the shell"
+    reader = "sbatch" if first.line.chars.startswith("#") else "the shell"
     others = [(damage.text.span, _name(damage)) for damage in found if damage is not first]
+    at_most = Severity.ERROR if refused else Severity.WARNING
     yield Finding(
         message=f"{reader} {'refuses' if refused else 'misreads'} this: "
         f"it holds a typographic character ({_name(first)})",
@@ -23,13 +34,36 @@ def typographic_character(job: Job) -> Findings:
         label=f"not a plain {first.meant.strip() or 'space'}",
         related=others[:MOST_LABELS],
         remedy=Remedy("use plain characters", restored(found), safe=len(refused) == len(found)),
-        at_most=Severity.ERROR if refused else Severity.WARNING,
+        at_most=Severity.ADVICE if _are_harmless(job, lines) else at_most,
     )
 
 
-def _is_refused(damage: Damage) -> bool:
-    """A quote, or any character in free text, only becomes a part of the directive's value."""
-    return damage.in_header and not damage.in_free_text and damage.meant not in ("'", '"')
+def _is_a_refused_directive(job: Job, line: Text) -> bool:
+    overridden = [name for name, one in job.request.given.items() if one.origin is Origin.COMMAND]
+    return line.chars.startswith("#SBATCH") and is_refused(line, overridden)
+
+
+def _are_harmless(job: Job, lines: Collection[Text]) -> bool:
+    """A line of odd blanks alone is a command that bash does not find, and then goes on from.
+
+    That does harm in the header, in a continued command, at the very end, and under `set -e`.
+    """
+    spans = [line.span for line in lines if re.fullmatch(_ONLY_BLANKS, line.chars)]
+    commands = job.trace.commands.values()
+    if len(spans) < len(lines) or any(command.stops_on_failure for command in commands):
+        return False
+    top = job.header.lines[-1].span if job.header.lines else Span(0, 0)
+    bottom = job.script.text[: len(job.script.text.chars.rstrip())][-1:].span
+    return all(
+        span and top and bottom and top < span < bottom and not _follows_a_backslash(job, span)
+        for span in spans
+    )
+
+
+def _follows_a_backslash(job: Job, line: Span) -> bool:
+    source = job.sources.at(line.start)
+    number, _ = source.position(line.start)
+    return number > 1 and source.line(number - 1).endswith("\\")
 
 
 def _name(damage: Damage) -> str:

@@ -13,7 +13,7 @@ def _has_shell_syntax(request: Request) -> bool:
 
 
 SIGNS: dict[str, Sign] = {
-    "ignored-directive": lambda job: job.ignored,
+    "ignored-directive": lambda job: job.ignored or job.script.damage,
     "log-folder": _log_has("/"),
     "log-pattern": _log_has("%"),
     "repeated-option": some_request(lambda request: len(request.all) > len(request.given)),

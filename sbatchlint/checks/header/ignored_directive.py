@@ -5,6 +5,7 @@ from sbatchlint.checks.kit import edits, needs
 from sbatchlint.checks.kit.finding import Change, Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.core.severity import Severity
+from sbatchlint.job.damage import DamageKind
 from sbatchlint.job.first_line import is_header_switched_off
 from sbatchlint.job.model import Job
 from sbatchlint.job.notes import shown_job_start
@@ -26,6 +27,7 @@ _REASONS = {
 )
 def ignored_directive(job: Job) -> Findings:
     """sbatch takes the line for a comment, so the job gets the site's default instead."""
+    yield from _in_a_wrapped_command(job)
     if is_header_switched_off(job) or _is_switched_off_on_purpose(job):
         return
     for cause, reason in _REASONS.items():
@@ -47,6 +49,17 @@ def ignored_directive(job: Job) -> Findings:
             related=related,
             remedy=remedy,
             at_most=Severity.ADVICE if _change_nothing(job, lines) else Severity.WARNING,
+        )
+
+
+def _in_a_wrapped_command(job: Job) -> Findings:
+    markers = [one.text for one in job.script.damage if one.kind is DamageKind.WRAPPED_DIRECTIVE]
+    if markers:
+        yield Finding(
+            message="sbatch ignores the directives in a command that --wrap gives",
+            at=markers[0].span,
+            related=[(marker.span, "ignored too") for marker in markers[1:5]],
+            remedy=Remedy("give their options on sbatch's command line"),
         )
 
 

@@ -1,6 +1,6 @@
 import re
 
-from sbatchlint.analysis.requests import unexpanded_part
+from sbatchlint.analysis.requests import is_checked, unexpanded_part
 from sbatchlint.checks.kit import edits, labels
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
@@ -21,7 +21,7 @@ def unexpanded_variable(job: Job) -> Findings:
         options = [option for option in request.all if unexpanded_part(option)]
         if not options:
             continue
-        refused = [option for option in options if option in request.errors]
+        refused = [one for one in options if one in request.errors and is_checked(request, one)]
         first = (refused or options)[0]
         effect = f"--{first.name} is `{first.chars}`, to the letter"
         if refused:

@@ -9,7 +9,7 @@ from sbatchlint.job.model import Job
 from sbatchlint.slurm.getopt import OptionUse, Origin
 from sbatchlint.slurm.refusals import Refusal
 from sbatchlint.slurm.request import Request
-from sbatchlint.slurm.values import Invalid, Misread
+from sbatchlint.slurm.values import Invalid, Misread, NoTasks
 
 
 def refused_value(
@@ -20,9 +20,22 @@ def refused_value(
         message=f"{option_list.command} {_verb(job, error)} `{_as_written(option)}`: {reason}",
         at=option.span,
         remedy=remedy,
-        # Another scheduler may read a #PBS line, and take what sbatch does not.
-        at_most=Severity.WARNING if option.origin is Origin.PBS else Severity.ERROR,
+        at_most=_severity(job, option, error),
     )
+
+
+def _severity(job: Job, option: OptionUse, error: ValueError) -> Severity:
+    if isinstance(error, NoTasks) and _is_generated(job, option):
+        return Severity.ADVICE
+    # Another scheduler may read a #PBS line, and take what sbatch does not.
+    return Severity.WARNING if option.origin is Origin.PBS else Severity.ERROR
+
+
+def _is_generated(job: Job, array: OptionUse) -> bool:
+    """Whether an empty range comes from a count, which is not 0 when there is work to submit."""
+    if array.value is not None and array.value.typed is None:
+        return True
+    return array.chars.startswith("0--1") and not (job.submission or job.context.node)
 
 
 def _reason_and_remedy(
@@ -43,6 +56,8 @@ def _reason_and_remedy(
             "its value starts with =" if is_long else "a short option takes its value without ="
         )
         return reason, Remedy("leave out the =", changes, safe=True)
+    if isinstance(error, NoTasks):
+        return str(error), Remedy("submit it only if there is at least one task")
     if isinstance(error, Invalid) and error.meant:
         change = edits.replace(option.value, error.meant)
         return str(error), Remedy(f"write {error.meant}", [change], safe=True)
