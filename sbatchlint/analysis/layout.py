@@ -56,6 +56,8 @@ def layout_of(job: Job, launch: Launch) -> Layout:
     most_visible = allocation.gpus_of_a_node if sees_spare_gpus else visible
     visible, most_visible = _narrowed(launch, visible), _narrowed(launch, most_visible)
     workers = _workers(launcher, visible) if launcher else 1
+    if most_visible and max(workers or 0, copies or 0) > most_visible and _uses_gloo(launch):
+        most_visible = None  # Its GPUs set no bound to the workers.
     return Layout(
         nodes=nodes,
         copies=copies,
@@ -66,6 +68,12 @@ def layout_of(job: Job, launch: Launch) -> Layout:
         all_copies=step.tasks if step and nodes and not step.even else product(nodes, copies),
         one_node_assumed=step.one_node_assumed if step else allocation.one_node_assumed,
     )
+
+
+def _uses_gloo(launch: Launch) -> bool:
+    """Workers that talk by gloo may share a GPU, or use none."""
+    is_told_to = any(word.chars.rpartition("=")[2] == "gloo" for word in launch.program.argv)
+    return launch.program.facts.may_share_a_gpu or is_told_to
 
 
 def _visible(launch: Launch, gpus: int | None) -> int | None:

@@ -3,11 +3,20 @@
 It does so when SLURM_NTASKS is set (lightning/fabric/plugins/environments/slurm.py).
 """
 
+import re
 from typing import NamedTuple
 
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
 from sbatchlint.project.facts import Trainer
+from sbatchlint.project.installing import requirements_of
+
+# This matches a pin, a bound or a module's name that leaves only releases before 1.9.
+_EARLY_RELEASE = (
+    r"(?i)(?<![\w-])(?:py-)?(?:pytorch[-_])?lightning(?:\[[\w,]*\])? *(?:>=? *[\d.]+ *, *)?"
+    r"""(?:(?:=+ *["']?|<=? *|[/@-])v?(?:0\.\d+|1\.[0-8])(?!\d)"""
+    r"|~= *1\.[0-8]\.|< *1\.9(?!\.?[1-9]))"
+)
 
 
 class SlurmTrainer(NamedTuple):
@@ -37,6 +46,14 @@ def slurm_trainer(job: Job, launch: Launch) -> SlurmTrainer | None:
         nodes=launch.number_in("SLURM_NNODES"),
         has_tasks_per_node="SLURM_NTASKS_PER_NODE" in launch.environment,
     )
+
+
+def may_take_any_task_count(job: Job, slurm: SlurmTrainer) -> bool:
+    """Whether its Lightning seems older than 1.9, which does not insist on --ntasks-per-node."""
+    whereabouts = job.context.files.whereabouts
+    listed = requirements_of(whereabouts.script.root) if whereabouts else []
+    texts = (job.script.text.chars, *listed)
+    return slurm.trainer.may_be_early or any(re.search(_EARLY_RELEASE, text) for text in texts)
 
 
 def _may_be_interactive(job: Job, launch: Launch) -> bool:

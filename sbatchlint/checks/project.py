@@ -19,6 +19,7 @@ from sbatchlint.checks.kit.finding import Change, Finding, Remedy
 from sbatchlint.checks.kit.needs import WHOLE_SCRIPT
 from sbatchlint.checks.kit.rule import Findings, for_each, job_rule
 from sbatchlint.checks.kit.scripts import script_rule
+from sbatchlint.core.severity import Severity
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
 from sbatchlint.project.paths import ProjectPath
@@ -41,10 +42,16 @@ def wrong_folder(job: Job) -> Findings:
     """The file is in the project, but the job looks for it in another folder, and stops."""
     for absence in missing_files(job):
         if absence.meant and absence.is_elsewhere:
+            from sbatchlint.analysis.other_folders import doubt_about_the_folder
             from sbatchlint.checks.kit import absences
 
             file = absence.meant.path
-            yield absences.finding(job, absence, f"but {file.name} is in {file.parent.as_folder}")
+            found = absences.finding(job, absence, f"but {file.name} is in {file.parent.as_folder}")
+            if doubt := doubt_about_the_folder(job, absence):
+                # The job may work as it stands, and a fix would then break it.
+                found.at_most, found.assumes = Severity.ADVICE, doubt
+                found.remedy = Remedy(found.remedy.title)
+            yield found
 
 
 @job_rule("project/not-executable", needs=[WHOLE_SCRIPT])

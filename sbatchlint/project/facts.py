@@ -35,6 +35,7 @@ class Trainer(NamedTuple):
     device_count: Count | None
     node_count: Count | None
     uses_cpus: bool = False
+    may_be_early: bool = False  # It has an argument that only Lightning 1 takes.
 
     @property
     def devices(self) -> int | None:
@@ -93,6 +94,7 @@ class ProgramFacts(NamedTuple):
     reads_array_index: bool = False
     reads_its_rank: bool = False  # It may look at the task's rank or GPUs by itself.
     reads_only_slurms_rank: bool = False  # It names SLURM_PROCID, and no launcher's variable.
+    may_share_a_gpu: bool = False  # Its workers talk by gloo, and pick no GPU by their rank.
     handles_signals: bool = False
     copies_are_alike: bool = False  # It is certain that nothing tells one copy from another.
     copies_differ_by_chance: bool = False  # At most random numbers and the clock do.

@@ -28,6 +28,11 @@ def is_required(root: ProjectPath, package: str) -> bool:
     return any(re.search(entry, text) for text in naming_it)
 
 
+def requirements_of(root: ProjectPath) -> list[str]:
+    """The text of each file that lists what the project installs, or tells how to."""
+    return [*_texts(root, _REQUIREMENTS), *_texts(root, _INSTRUCTIONS)]
+
+
 def is_listed_in_instructions(root: ProjectPath, package: str) -> bool:
     """Whether a line of the README, or the like, names it among the packages to install."""
     name = re.escape(package).replace("_", "[-_]")

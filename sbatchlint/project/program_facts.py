@@ -32,6 +32,12 @@ _IGNITE = "ignite.distributed.Parallel"
 _TELLING_CALLS = frozenset({_PROCESS_GROUP, _JAX, _ENGINE, _IGNITE, *_SPAWN, *_NAME_A_DEVICE})
 _OTHER_USERS = ("cuda:", "device_map")  # With these, a program may use further GPUs.
 _READ_A_VARIABLE = ("os.getenv", "os.environ.get")
+_DEVICE_WORDS = ("set_device", "cuda", "device_ids", ".to(")
+# A rank that is taken modulo the number of GPUs shares them on purpose.
+_PICKS_A_GPU = (
+    r"""(?:set_device\(|cuda:\{|["']cuda["'], *|device_ids *= *\[|\.cuda\(|\.to\()"""
+    r"(?![^\n]*%)[^\n]{0,40}(?i:rank)"
+)
 
 
 def read_facts(run: Invocation) -> ProgramFacts:
@@ -55,7 +61,21 @@ def read_facts(run: Invocation) -> ProgramFacts:
     for call in run.reading.calls:
         if call.name in _TELLING_CALLS and run.is_sure(call):
             facts = _with_call(facts, run, habits, call)
-    return facts._replace(assumes=run.assumes)
+    return facts._replace(assumes=run.assumes, may_share_a_gpu=_may_share_a_gpu(run))
+
+
+def _may_share_a_gpu(run: Invocation) -> bool:
+    """NCCL needs a GPU for each worker. With gloo, they may all use one, or none."""
+    survey = run.reading.survey
+    if not survey.mentions("gloo") or survey.matches(_DEVICE_WORDS, _PICKS_A_GPU):
+        return False
+    calls = (call for call in run.reading.calls if call.name == _PROCESS_GROUP)
+    reached = (call for call in calls if run.resolver.holds(call.guards) is not False)
+    backends = [run.resolver.keyword(call, "backend", 0) for call in reached]
+    is_gloo = [
+        one is not None and one.is_known and str(one.value).lower() == "gloo" for one in backends
+    ]
+    return bool(is_gloo and all(is_gloo)) or not survey.mentions("nccl")
 
 
 def _with_call(facts: ProgramFacts, run: Invocation, habits: Habits, call: Call) -> ProgramFacts:

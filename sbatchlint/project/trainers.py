@@ -17,6 +17,11 @@ _TRAINER = rf"{_PACKAGE}(?:Trainer|Fabric)"
 _COMMAND_LINE_TOOL = rf"{_PACKAGE}LightningCLI(?:\.<subclass>)?"
 # With these strategies one process drives every device, or starts the others by itself.
 _ONE_PROCESS = r"dp|dataparallel.*|single.*|.*(?:spawn|fork|notebook).*|xla.*"
+_GONE_IN_LIGHTNING_2 = (
+    "gpus", "num_processes", "auto_select_gpus", "auto_lr_find", "auto_scale_batch_size",
+    "amp_backend", "amp_level", "checkpoint_callback", "distributed_backend", "weights_summary",
+    "progress_bar_refresh_rate", "replace_sampler_ddp", "resume_from_checkpoint", "track_grad_norm",
+)  # fmt: skip
 
 Option = Callable[[str], Resolved | None]  # It gives an option of the trainer; None if it is unset.
 
@@ -63,6 +68,7 @@ def _trainer(run: Invocation, call: Call, option: Option) -> Trainer | None:
         device_count=run.count(_devices(option("devices")), "devices"),
         node_count=run.count(nodes, "num_nodes") if nodes else Count(1, "num_nodes"),
         uses_cpus=accelerator is not None and accelerator.value == "cpu",
+        may_be_early=any(name in call.keywords for name in _GONE_IN_LIGHTNING_2),
     )
 
 

@@ -1,10 +1,10 @@
-from sbatchlint.analysis.lightning import SlurmTrainer, slurm_trainer
+from sbatchlint.analysis.lightning import SlurmTrainer, may_take_any_task_count, slurm_trainer
 from sbatchlint.analysis.survey import varies_by_task
 from sbatchlint.checks.kit import causes, labels
 from sbatchlint.checks.kit.finding import Finding, Label
 from sbatchlint.checks.kit.lightning_edits import one_task_per_device
 from sbatchlint.checks.kit.rule import Findings, launch_rule
-from sbatchlint.core.severity import Severity
+from sbatchlint.core.severity import Severity, lowest
 from sbatchlint.core.spelling import counted
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
@@ -22,6 +22,8 @@ def lightning_layout(job: Job, launch: Launch) -> Findings:
     if (slurm.tasks or 0) > 1 and not slurm.has_tasks_per_node:
         message = f"Lightning refuses {slurm.tasks} tasks without --ntasks-per-node"
         assumes = "that --ntasks-per-node is not given on the command line"
+        if may_take_any_task_count(job, slurm):
+            at_most, assumes = Severity.ADVICE, "that Lightning is 1.9 or later"
     elif slurm.is_distributed and _differ(devices, slurm.tasks_per_node):
         message = (
             f"Lightning stops: the trainer has devices={devices}, "
@@ -50,7 +52,7 @@ def lightning_layout(job: Job, launch: Launch) -> Findings:
         related=[*labels.trainer(job, slurm.trainer), *sources],
         remedy=one_task_per_device(job, launch, slurm.trainer),
         # The program may change a value on its way to the trainer, in code that was not followed.
-        at_most=Severity.WARNING if sources else at_most,
+        at_most=lowest(at_most, Severity.WARNING) if sources else at_most,
         assumes=assumes,
     )
 

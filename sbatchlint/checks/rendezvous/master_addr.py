@@ -1,4 +1,5 @@
 from sbatchlint.analysis.layout import layout_of
+from sbatchlint.analysis.module_variables import ModuleDoubt, doubt_about_the_address
 from sbatchlint.analysis.rendezvous import (
     address_fault,
     comes_from_the_submitter,
@@ -41,13 +42,22 @@ def _of_a_launcher(job: Job, launch: Launch) -> Findings:
     related = _origins(address)
     if not address.words:
         fault, related = _why_none_is_given(launch, launcher)
+    doubt = _doubt(job, launch, address)
     yield Finding(
         message=f"the nodes of {launcher.name} never meet: {fault}",
         at=labels.flag_or_name(launch, address),
         related=[*related, *labels.nodes(job)],
         remedy=_give_the_first_node(job, launch, launcher),
-        assumes=meeting.assumes,
+        at_most=doubt.at_most,
+        assumes=", and ".join(filter(None, [meeting.assumes, doubt.assumes])),
     )
+
+
+def _doubt(job: Job, launch: Launch, address: FlagValue) -> ModuleDoubt:
+    note = address.value.symbol
+    if note and note.kind is Kind.UNSET and not note.withheld:
+        return doubt_about_the_address(job, launch, note.name)
+    return ModuleDoubt()
 
 
 def _origins(address: FlagValue) -> list[Label]:
@@ -119,12 +129,14 @@ def _of_a_process_group(job: Job, launch: Launch) -> Findings:
     if not (address and makes_its_own_group(launch) and (layout_of(job, launch).nodes or 0) > 1):
         return
     if fault := address_fault(address):
-        changes = [_write_the_first_node(job, launch, address)]
+        changes, doubt = [_write_the_first_node(job, launch, address)], _doubt(job, launch, address)
         yield Finding(
             message=f"the nodes of {launch.name} never meet: {fault}",
             at=labels.flag_or_name(launch, address),
             related=labels.process_group(launch),
             remedy=Remedy("use the first node's name", changes),
+            at_most=doubt.at_most,
+            assumes=doubt.assumes,
         )
 
 
