@@ -4,6 +4,7 @@ import re
 from itertools import takewhile
 from typing import NamedTuple
 
+from sbatchlint.analysis.on_node import record_of
 from sbatchlint.core.severity import Severity
 from sbatchlint.core.text import HOLE
 from sbatchlint.job.model import Job
@@ -28,9 +29,8 @@ class ModuleDoubt(NamedTuple):
 
 def doubt_about_the_address(job: Job, launch: Launch, variable: str) -> ModuleDoubt:
     """For a finding that nothing sets this variable before this launch."""
-    node = job.context.node
-    # The module system is asked about a job that has yet to be submitted.
-    is_known = node is not None and not (node.submitted and node.submitted.is_past)
+    # On a login node, the module system may have said what each of the job's modules sets.
+    is_known = job.context.node is not None and record_of(job).knows_all_variables
     if is_known or not re.search(r"(?i)master|addr|head|rdzv", variable) or variable.islower():
         return ModuleDoubt()
     names = [module.name.value for module in _loaded_before(job, launch)]

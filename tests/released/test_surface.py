@@ -6,7 +6,7 @@ from importlib import import_module
 import pytest
 from click.testing import CliRunner
 
-from sbatchlint.cli import cli
+from sbatchlint.cli.group import cli
 from tests.host.conftest import Node
 from tests.released.python_names import REQUIRED, describe
 from tests.released.record import HERE, TABLES, copy_project, fields, flags, outcome_on

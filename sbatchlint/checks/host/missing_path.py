@@ -3,6 +3,7 @@ from sbatchlint.checks.host.common import NEEDS, place, shown
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
+from sbatchlint.core.text import Text
 from sbatchlint.host.walk.record import Use
 from sbatchlint.job.model import Job
 
@@ -15,10 +16,18 @@ def missing_path(job: Job) -> Findings:
         yield Finding(
             message=f"the {wanted.use.value} `{wanted.written.shown}` does not exist: "
             f"{shown(job, absence.folder)} has no `{absence.name}`",
-            at=place(job, wanted.written),
+            at=place(job, _faulty_part(missing)),
             remedy=_mend(job, missing),
             assumes=missing.assumes,
         )
+
+
+def _faulty_part(missing: MissingPath) -> Text:
+    """In `$DATA/train.json`, the assignment to DATA is at fault only if its folder is missing."""
+    written, name = missing.wanted.written, missing.absence.name
+    part = next((part for part in reversed(written.split("/")) if part.chars == name), written)
+    whole, own = written.span, part.span
+    return part if whole and own and not whole.start <= own.start < whole.end else written
 
 
 def _mend(job: Job, missing: MissingPath) -> Remedy:

@@ -193,6 +193,7 @@ class NodeShell(Shell):
         if not by_starter and self._may_be_unseen_code(name, found):
             shared.software.lose_track(self, command.value)
             self.provide("PWD", hole())
+            self.mark_unread()
             return Search(None, is_sure=False)
         is_function = name in shared.software.functions or name in self.functions
         may_be_there = is_function or self.unread or programs.may_be_on_compute_nodes_only(name)
