@@ -5,7 +5,8 @@ lines that start with `$ `. The other lines are the job, and `--- PATH` starts a
 
 EXPECTED is `silent` or `doubt` for a job that works: it gets nothing, or at most a warning. For one
 that fails, it is a severity and a rule of host/, perhaps with `: WORDS` that the finding must hold.
-NEEDS names real programs. With a `/` between them, the scenario is run once for each.
+NEEDS names real programs, with commas between. With a `/` instead, it is run once for each. On the
+real Slurm, the login shell may put sbatch's words into the array SUBMIT.
 
 `{HOME}` stands for the home folder, from which the job is submitted. A file that starts with `#!`
 is executable unless `644` follows its path. A file below m/ without `.lua` is a Tcl modulefile.
@@ -35,6 +36,7 @@ _NEEDS = {
     "python3.12": (_PYTHON_312, "PYTHON={0}"),
 }
 _HELPERS = """\
+trap "" HUP # What the login shell starts in the background outlives its terminal.
 venv() { ${PYTHON:-/usr/bin/python3} -m venv --without-pip "$@"; }
 site() { echo "$1"/lib/*/site-packages; }
 conda_env() { mkdir -p "$1/conda-meta" "$1/bin"; touch "$1/conda-meta/history"; }
@@ -53,8 +55,8 @@ class Scenario(NamedTuple):
 
     def set_up(self, home):
         """Writes the files, with the job as job.sbatch. Returns the login shell's code."""
-        path, use = _NEEDS.get(self.need, (Path("/"), ""))
-        if not path.exists():
+        needs = [_NEEDS[name] for name in re.findall(r"[\w.]+", self.need)]
+        if not all(path.exists() for path, _ in needs):
             pytest.skip(f"this needs {self.need}; see docs/testing.md")
         first, *others = re.split(r"(?m)^--- ", self.text.replace("{HOME}", str(home)))
         login = re.findall(r"(?m)^\$ (.*)", first)
@@ -63,7 +65,8 @@ class Scenario(NamedTuple):
         (home / "job.sbatch").write_text(shebang + job)
         for other in others:
             _write(home, *other.split("\n", 1))
-        return "\n".join([_HELPERS, "set -e", use.format(path), *login, "set +e", ""])
+        uses = (use.format(path) for path, use in needs)
+        return "\n".join([_HELPERS, "set -e", *uses, *login, "set +e", ""])
 
     def assert_is_met_by(self, findings):
         """`findings` are the errors and warnings, as in the JSON format."""

@@ -71,6 +71,44 @@ def test_a_refusal_is_shown_at_its_cause(node, reason, cause, expected):
     assert places([found]) == [("host/refused", *expected)] and reason in found["message"]
 
 
+NOT_AVAILABLE = "allocation failure: Requested node configuration is not available"
+
+
+def test_a_plugins_notice_makes_no_refusal_sure(node):
+    notice = "sbatch: error: Using your default account"
+    node.answers("*--test-only*", f"echo '{notice}' >&2; echo '{NOT_AVAILABLE}' >&2; false")
+    assert places(node.findings("--here", job(node, "-t 10"))) == [("host/refused", "warning", 1)]
+
+
+@pytest.mark.parametrize(
+    "complaint", ["sbatch: unrecognized option --test-only", "usage: sbatch SCRIPT"]
+)
+def test_a_wrapper_that_fails_the_trial_gives_no_verdict(node, complaint):
+    node.answers("*--test-only*", f"echo '{complaint}' >&2; false")
+    assert node.findings("--here", job(node, "-t 10")) == []
+
+
+def test_off_a_terminal_a_job_without_findings_costs_no_trial_and_prints_nothing(node):
+    node.answers("scontrol*", "echo 'Unable to contact slurm controller' >&2; false")
+    done = node.run("--submit", job(node, "-t 10"))
+    assert (done.stderr, node.calls("sbatch")) == ("", ["sbatch job.sbatch"])
+
+
+def test_there_the_trial_only_confirms_a_finding(node):
+    name = job(node, "-t 10", "--gres=gpu:8")
+    done = node.run("--submit", name)
+    assert (done.stderr, node.calls("sbatch")) == ("", ["sbatch --test-only", f"sbatch {name}"])
+    refuses(node, "Requested node configuration is not available")
+    assert "error[cluster/does-not-fit]" in node.run("--submit", name).stderr
+    assert len(node.submissions) == 1
+
+
+def test_a_profile_alone_stops_no_job(node):
+    refuses(node, "Socket timed out on send/recv operation")
+    done = node.run("--submit", job(node, "-t 10", "--gres=gpu:8"))
+    assert "warning[cluster/does-not-fit]" in done.stderr and len(node.submissions) == 1
+
+
 def test_one_cause_gives_one_finding(node):
     refuses(node, "Invalid --time specification")
     assert places(node.findings("--here", job(node, "-t 2h"))) == [

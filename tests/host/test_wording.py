@@ -46,7 +46,7 @@ SAYS = {
     'cd "$DATASETS/first"': ["exports DATASETS, so it is empty here", "| use DATASET |"],
     'set -u\ncd "$PROJECT_ROOT/first"': ["`set -u` ends the script here", "| set it in the script"],
     "bin/draft": ["error 3: the program `bin/draft` is not executable |"],
-    "cd setup.sh": ["warning 3: the folder `setup.sh` is a file | name a folder"],
+    "cd setup.sh": ["warning 3: the folder `setup.sh` is a file", "| name a folder"],
 }
 AFTER_ANOTHER_JOB = f"#SBATCH --dependency=afterok:7\n{CONDA}conda activate science"
 
@@ -112,3 +112,19 @@ def test_a_finished_job_assumes_that_its_files_are_as_they_were(node):
     node.answers("sacct*", f"/bin/cat {node.write('row', chr(31).join(row))}")
     (found,) = node.findings("--job", 8)
     assert "(assuming that the files have not changed since the job was" in found["message"]
+
+
+def test_a_missing_file_is_pointed_at_where_it_is_named(node):
+    node.write("env.sh", "DATA=data\n")
+    node.write("data/train.jsonl")
+    node.write("a.sbatch", "#!/bin/bash\n#SBATCH -t5\n. ./env.sh\npython3 $DATA/train.json\n")
+    assert [(d["path"], d["line"]) for d in node.findings("--here", "a.sbatch")] == [
+        ("a.sbatch", 4)
+    ]
+
+
+def test_a_name_that_runs_on_gets_braces(node):
+    body = "set -u\nSAMPLE=a\npython3 -c pass $SAMPLE_R1.fq\n"
+    node.write("a.sbatch", f"#!/bin/bash\n#SBATCH -t5\n{body}")
+    (found,) = node.findings("--here", "a.sbatch")
+    assert "${SAMPLE}_R1" in found["help"]

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from tests.host.test_handover import documented_wrapper
-from tests.real_slurm.test_submission import User, queued
+from tests.real_slurm.user import User, queued
 
 
 @pytest.fixture(scope="module")

@@ -2,83 +2,14 @@
 
 import json
 import os
-import re
 import shutil
-import subprocess
-import sys
-import time
 from pathlib import Path
 
 import pytest
 
-from tests.host import trial_jobs
 from tests.host.module_trees import ENVIRONMENT_MODULES, LMOD, plant
 from tests.host.trial_jobs import FAULTS, JOBS, LOOKALIKES, Fault, script
-from tests.support import ROOT
-
-UNFINISHED = {"PENDING", "RUNNING", "COMPLETING", "CONFIGURING"}
-
-
-class User:
-    """Somebody on the login node, with a home folder and sbatchlint."""
-
-    def __init__(self, slurm, home):
-        self.slurm, self.home = slurm, home
-        self.variables = slurm.environment() | trial_jobs.set_up(home)
-        # The sandbox's user may not be able to read the checkout, or the tests' Python.
-        for name in ("sbatchlint", "rules"):
-            shutil.copytree(ROOT / name, home / ".tool" / name)
-        path = [str(home / ".tool"), *(folder for folder in sys.path if "site-packages" in folder)]
-        start = f"import sys; sys.path[:0] = {path}; from sbatchlint.cli import main; main()"
-        self.tool = [trial_jobs.SYSTEM_PYTHON, "-c", start]
-        self.own_everything()
-
-    def own_everything(self):
-        subprocess.run(["chown", "-R", self.slurm.user, self.home], check=True)
-
-    def run(self, *command, stdin="", **variables):
-        user = self.slurm.user
-        as_user = {"user": user, "group": user, "extra_groups": []} if os.geteuid() == 0 else {}
-        return subprocess.run(
-            command, input=stdin, capture_output=True, text=True, timeout=120, cwd=self.home,
-            env=self.variables | variables, **as_user,
-        )  # fmt: skip
-
-    def lint(self, *arguments, **options):
-        return self.run(*self.tool, *arguments, **options)
-
-    def write(self, body):
-        (self.home / "job.sbatch").write_text(script(body))
-        return "job.sbatch"
-
-    def completes(self, submission):
-        """Whether sbatch took the job, and every part of it then ended well."""
-        if submission.returncode:
-            return False
-        for _ in range(240):
-            shown = self.run("scontrol", "show", "job", submission.stdout.split()[-1]).stdout
-            states = set(re.findall(r"JobState=(\w+)", shown))
-            if not states & UNFINISHED:
-                return states == {"COMPLETED"}
-            time.sleep(0.25)
-        self.run("scancel", submission.stdout.split()[-1])
-        return False
-
-    def is_told(self, body, **variables):
-        """Whether `--submit` stops the job or warns of it. Slurm's own refusal does not count."""
-        done = self.lint("--submit", self.write(body), **variables)
-        if not done.returncode:
-            self.run("scancel", done.stdout.split()[-1])
-        return has_findings(done)
-
-    def assert_works_unhindered(self, body, **variables):
-        done = self.lint("--submit", self.write(body), **variables)
-        assert not has_findings(done) and "unknown" not in done.stderr, done.stderr
-        assert "not checked" not in done.stderr and self.completes(done), body + done.stderr
-
-
-def has_findings(done):
-    return bool(re.search(r"(?m)^\d+ (?:error|warning)s?\b.* in ", done.stderr))
+from tests.real_slurm.user import User, on_a_terminal, queued
 
 
 @pytest.fixture(scope="module")
@@ -102,10 +33,14 @@ def test_faults_that_are_put_into_working_jobs(user, version):
         faults.append(Fault("python", "logs/%j", "log/%j"))
     harmless = [f for f in faults if user.completes(user.run("sbatch", user.write(f.body)))]
     missed = [fault for fault in faults if not user.is_told(fault.body)]
+    unwatched = [fault for fault in faults if not user.is_told(fault.body, is_watched=False)]
+    left_to_sbatch = [fault for fault in unwatched if fault not in missed]
     print(f"{len(faults) - len(missed)} of {len(faults)} faults were stopped or warned of")
     print(*(f"missed: {fault}" for fault in missed), sep="\n")
+    print(*(f"off a terminal, left to sbatch: {fault}" for fault in left_to_sbatch), sep="\n")
     assert not harmless
-    assert len(faults) >= 40 and len(missed) <= len(faults) // 10
+    assert len(faults) >= 54 and len(missed) <= 5
+    assert all(user.run("sbatch", user.write(fault.body)).returncode for fault in left_to_sbatch)
 
 
 @pytest.mark.parametrize(
@@ -115,19 +50,20 @@ def test_a_job_that_only_waits_is_not_refused(user, option):
     assert not user.is_told(f"#SBATCH {option}\nbin/solver\n")
 
 
-def queued(user, name):
-    return user.run("squeue", "--noheader", "--states=all", f"--name={name}", "-o%i").stdout.split()
-
-
 @pytest.mark.parametrize("way", ["file", "stdin", "wrap"])
 def test_a_job_is_submitted_once_and_unchanged(user, way):
     name, body = f"once-{way}-{os.getpid()}", "bin/solver # café\n"
     words = {"file": [user.write(body), "a b"], "stdin": [], "wrap": ["--wrap", body.strip()]}[way]
     done = user.lint("--submit", "--parsable", "-J", name, *words, stdin=script(body))
-    assert "Slurm expects the job to start at" in done.stderr
+    assert done.stderr == ""
     assert queued(user, name) == [done.stdout.strip()]
     stored = user.run("scontrol", "write", "batch_script", done.stdout.strip(), "-").stdout
     assert stored.endswith(body) if way == "wrap" else stored == script(body)
+
+
+def test_a_person_is_told_when_the_job_will_start(user):
+    done = user.run(*on_a_terminal([*user.tool, "--submit", user.write("bin/solver\n")]))
+    assert "Slurm expects the job to start at" in done.stdout and user.completes(done)
 
 
 def test_a_stopped_job_is_not_queued(user):
@@ -168,6 +104,8 @@ def test_environment_modules(user):
     variables = plant(user.home / "tcl", with_lua=False) | {
         "HOME": str(user.home),
         "BASH_ENV": str(ENVIRONMENT_MODULES),
+        "LMOD_CMD": "",
+        "MODULES_CMD": str(ENVIRONMENT_MODULES.parents[1] / "libexec/modulecmd.tcl"),
     }
     body = "set -e\nmodule load gcc/12.2\nmodule load openmpi\nbin/solver\n"
     user.assert_works_unhindered(body, **variables)
