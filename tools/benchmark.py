@@ -63,6 +63,17 @@ SHAPES = {
     "the sbatch lines": Shape(
         lambda size: numbered(f"sbatch -J jobNUMBER <<'END'\n{CLEAN}END\n", size), 19
     ),
+    "the secrets": Shape(
+        lambda size: (
+            HEADER
+            + numbered("export ANUMBER_TOKEN=xNUMBERZx9Qw8Er7T; srun --bogusNUMBER x\n", size)
+        ),
+        300,
+        ("--format=sarif",),
+    ),
+    "the secrets of one line": Shape(
+        lambda size: HEADER + "srun --bogus x" + numbered(" token=xNUMBERZx9Qw8Er7T", size), 900
+    ),
     "the fixes": Shape(lambda size: HEADER + numbered("srun -t 2h a\n", size), 200, ("--fix",)),
 }
 

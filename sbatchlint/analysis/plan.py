@@ -107,7 +107,9 @@ class Plan:
 def make_plan(job: Job, redact: Redact) -> Plan:
     request, allocation, share = job.request, job.allocation, node_share(job)
     partition = job.eligible.partitions[0] if len(job.eligible.partitions) == 1 else None
+    partition_name = partition.name if partition else request.text("partition")
     minutes = _minutes(job, partition)
+    models = job.eligible.models or {name for name, _ in request.gpu_models}
     node_gpus = allocation.gpus_per_node
     gpus = allocation.gpus or (node_gpus if allocation.one_node_assumed else None)
     return Plan(
@@ -124,8 +126,8 @@ def make_plan(job: Job, redact: Redact) -> Plan:
             one_node_assumed=allocation.one_node_assumed,
         ),
         has_gpus=bool(request.gpu_options or node_gpus),
-        gpu_models=tuple(sorted(job.eligible.models or {name for name, _ in request.gpu_models})),
-        partition=partition.name if partition else request.text("partition"),
+        gpu_models=tuple(map(redact, sorted(models))),
+        partition=partition_name and redact(partition_name),
         minutes=minutes,
         array_tasks=task_count(job) or None,
         cpus_per_gpu=round(share.cpus / node_gpus, 2) if share.cpus and node_gpus else None,

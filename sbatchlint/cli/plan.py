@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from dataclasses import asdict
 from typing import Any
 
@@ -52,7 +51,9 @@ def plan(ctx: click.Context, /, paths: tuple[str, ...], output: str, **options: 
             failed = True
     inputs.tell_notes()
     if output == "json":
-        click.echo(json.dumps({"version": 1, "jobs": [asdict(one) for one in plans]}))
+        click.echo(
+            terminal.json_text({"version": 1, "jobs": [asdict(one) for one in plans]}), nl=False
+        )
     else:
         terminal.show([line for one in plans for line in ([], *picture.draw(one))][1:])
     ctx.exit(2 if failed else 0)
@@ -65,5 +66,5 @@ def _plans_of(target: Target, resolver: Resolver) -> list[Plan]:
     )
     if not jobs:
         raise SbatchlintError("holds no job: it has no #SBATCH line, and submits nothing")
-    redact = Redactor(jobs, (source.chars for source in sources.files))
+    redact = Redactor(jobs, sources)
     return [make_plan(job, redact) for job in jobs]

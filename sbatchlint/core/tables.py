@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Callable, Collection
 from typing import Any, TypeVar
@@ -11,6 +12,7 @@ from sbatchlint.core.spelling import did_you_mean
 
 T = TypeVar("T")
 _KINDS = {str: "text in quotes", int: "a whole number", bool: "true or false", dict: "a table"}
+_UNQUOTED: dict[type, str] = {int: "[0-9]+", bool: "true|false"}
 
 
 def parse_toml(chars: str, path: str) -> dict[str, Any]:
@@ -38,12 +40,16 @@ class Table:
                 raise SbatchlintError(f"{where}: unknown key {key!r}{hint}")
 
     def error(self, key: str, problem: str) -> SbatchlintError:
-        return SbatchlintError(f"{self.where}: {key}: {problem}")
+        from sbatchlint.core.secrets import without_quoted_secrets
+
+        return SbatchlintError(f"{self.where}: {key}: {without_quoted_secrets(problem)}")
 
     def get(self, key: str, kind: type[T]) -> T | None:
         value = self.data.get(key)
         if value is not None and type(value) is not kind:
-            raise self.error(key, f"must be {_KINDS[kind]}, not {value!r}")
+            is_quoted = isinstance(value, str) and re.fullmatch(_UNQUOTED.get(kind, "(?!)"), value)
+            advice = "; remove the quotes" if is_quoted else ""
+            raise self.error(key, f"must be {_KINDS[kind]}, not {value!r}{advice}")
         if type(value) is int and value < 0:
             raise self.error(key, "must not be negative")
         return value

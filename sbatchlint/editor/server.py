@@ -24,6 +24,7 @@ from sbatchlint.editor.positions import Positions
 from sbatchlint.engine.examination import examine
 from sbatchlint.engine.ignoring import ways_to_ignore
 from sbatchlint.engine.linter import lint, read_jobs
+from sbatchlint.engine.redaction import Redactor
 from sbatchlint.engine.settings import Options, Resolver, Settings
 
 _LEVELS = {
@@ -130,9 +131,10 @@ def _is_within(found: Diagnostic, wanted: types.Range, here: Positions) -> bool:
 
 def _completions(document: TextDocument, end: types.Position) -> list[types.CompletionItem]:
     settings, (index, before) = _settings(document), Positions(document).before(end)
-    _, jobs = read_jobs(document.path, document.source, settings)
+    sources, jobs = read_jobs(document.path, document.source, settings)
     length, found = program_words.complete(jobs, document.source, index)
-    details = {completion.word: completion.declaration for completion in found}
+    redact = Redactor(jobs, sources)
+    details = {completion.word: redact(completion.declaration) for completion in found}
     length, names = (length, list(details)) if found else insight.complete(before, settings)
     replaced = types.Range(types.Position(end.line, max(0, end.character - length)), end)
     return [
@@ -191,9 +193,10 @@ def create_server() -> LanguageServer:
     def hover(params: types.HoverParams) -> types.Hover | None:
         document = opened(params.text_document)
         with suppress(SbatchlintError):
-            _, jobs = read_jobs(document.path, document.source, _settings(document))
+            sources, jobs = read_jobs(document.path, document.source, _settings(document))
             index, _ = Positions(document).before(params.position)
             if text := insight.hover(jobs, document.source, index):
+                text = Redactor(jobs, sources).in_message(text)
                 return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, text))
         return None
 

@@ -101,7 +101,7 @@ def _add_diagnostics(
     from sbatchlint.engine.redaction import Redactor
 
     sources = examination.sources
-    redact = Redactor(examination.jobs, (source.chars for source in sources.files))
+    redact = Redactor(examination.scripts, sources)
     diagnostics = diagnosing.diagnose(examination, redact)
     if with_fixes and any(finding.remedy.changes for finding in diagnostics):
         from sbatchlint.engine.proof.trial import prove
@@ -115,26 +115,29 @@ def _add_diagnostics(
     report.diagnostics = list(diagnostics.values())
     _add_lines(report, sources, redact)
     if with_digests:
-        _add_digests(report, sources, redact)
+        _add_digests(report, examination)
 
 
 def _add_lines(report: FileReport, sources: Sources, redact: Redactor) -> None:
     by_path = {source.path: source for source in sources.files}
     for path, number in {key for found in report.diagnostics for key in _lines_to_show(found)}:
-        report.lines[path, number] = redact(by_path[path].line(number))
+        report.lines[path, number] = redact.line(by_path[path], number)
 
 
-def _add_digests(report: FileReport, sources: Sources, redact: Redactor) -> None:
+def _add_digests(report: FileReport, examination: Examination) -> None:
+    from sbatchlint.engine.digest_stars import DigestStars
     from sbatchlint.engine.digests import github_line_hashes, line_digest
 
-    by_path = {source.path: source for source in sources.files}
+    files = examination.sources.files
+    with_stars = DigestStars(examination.jobs, (source.chars for source in files))
+    by_path = {source.path: source for source in files}
     for path in {found.path for found in report.diagnostics}:
         source = by_path[path]
         numbers = {found.line for found in report.diagnostics if found.path == path}
         for number, line_hash in github_line_hashes(source, numbers).items():
             report.line_hashes[path, number] = line_hash
         for number in numbers:
-            line = redact.for_digest(source.line(number))
+            line = with_stars(source.line(number))
             report.digests[path, number] = line_digest(source, number, line)
 
 

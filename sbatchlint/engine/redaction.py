@@ -3,89 +3,67 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
+from sbatchlint.core.secrets import secrets_in, starred, without_quoted_secrets
+from sbatchlint.core.secrets.names import secrecy_of
+from sbatchlint.core.secrets.shapes import reads_like_words, shaped_secrets
+from sbatchlint.core.secrets.values import is_secret
+from sbatchlint.core.source import Source, Sources
+from sbatchlint.engine.phrases import Phrases
 from sbatchlint.job.model import Job
 from sbatchlint.shell.walking.trace import Assigned
 
-_NAME = r"(?:token|secret|passw(?:or)?d|pass|pwd|credentials?|api[_-]?key|key|auth|pat)"
-_EQUALS = r"(?:=\"?\$\{\w+:?[-=]|=|:-)"  # as in name=value, or name=${OTHER:-value}
-_VALUE = r"""(?:'([^'\n]+)'|"([^"$\n]+)"|([^\s"'$;,}]+))"""
-# A baseline's digests are taken of lines with these starred out, so this pattern never changes.
-_IN_DIGESTS = (
-    rf"(?i)(?:(?<![a-z]){_NAME}(?:_\w{{1,60}})?{_EQUALS}"
-    rf"|-{_NAME}[ \t]+|bearer |login[ \t]+(?=\w{{16}})){_VALUE}"
-    r"|://[^\s/:@]+:([^\s/@$]+)@"
-    r"|\b((?:hf_|ghp_|sk-|glpat-)[\w-]{16,})"
-)
-_FURTHER = (
-    rf"(?i)(?:token|secret|passw(?:or)?d|passphrase|sshpass|apikey){_EQUALS}{_VALUE}",  # PGPASSWORD
-    rf"(?i)(?<![\w-])--?[\w.-]{{0,60}}[_.]{_NAME}[ \t]+{_VALUE}",  # --wandb_key VALUE
-    r"(?i)https?://([^\s/:@$]+):?@",  # a token as the user of an address
-    r"\b((?:github_pat_|gh[ousr]_|xox[abp]-|wandb_v1_|AKIA)[\w-]{16,})",
-)
-# Whatever one of these patterns matches has this in it, in lower case.
-_HINT = (
-    r"token|secret|pass|pwd|credential|key|auth|pat(?!h)|bearer|login|://.*@"
-    r"|hf_|gh[pousr]_|sk-|xox|wandb_v1|akia"
-)
-_SHORTEST = 6
-_WORDS = r"(?:[A-Za-z][a-z]*|[A-Z]+s?)(?:[ _-](?:[a-z]+|[A-Z]+s?))*"
-_QUOTATION = r"`[^`]*`|(?<!\w)'[^']*'|\"[^\"]*\"|[=:@]\S+"
+_PLAIN_WORDS = r"[A-Za-z _.-]+"
 
 
 class Redactor:
-    def __init__(self, jobs: Iterable[Job], texts: Iterable[str]) -> None:
-        texts = [_lines_with_a_hint(text) for text in texts]
-        in_digests = _matches(_IN_DIGESTS, texts)
-        for assigned in (event for job in jobs for event in job.events(Assigned)):
-            if _names_a_secret(assigned.name):
-                in_digests.add(assigned.value.chars)
-        further = (_matches(pattern, texts) for pattern in _FURTHER)
-        self._in_digests = _secrets(in_digests)
-        self._secrets = _secrets(in_digests.union(*further))
-        self._unlike_words = [s for s in self._secrets if not re.fullmatch(_WORDS, s)]
+    """Knows the secrets of all files that were read, and so finds them again without their names.
+
+    A secret that reads like plain words may also be a command's name or a word of our own. So it is
+    starred in fewer places than a distinctive one.
+    """
+
+    def __init__(self, jobs: Iterable[Job], sources: Sources) -> None:
+        values = set(_expanded_secrets(jobs))
+        self._starred_files: dict[Source, str] = {}
+        for source in sources.files:
+            ranges = secrets_in(source.chars)
+            self._starred_files[source] = starred(source.chars, ranges)
+            values.update(source.chars[start:end] for start, end in ranges)
+        # The shell may split a secret, and a message may then quote one piece.
+        pieces = {piece for value in values for piece in re.findall(r"[^\W_]+", value)}
+        distinctive = {value for value in values if not _is_plain(value)}
+        distinctive.update(piece for piece in pieces if not reads_like_words(piece))
+        self._distinctive = Phrases(distinctive)
+        self._all = Phrases(values | distinctive)
 
     def __call__(self, chars: str) -> str:
-        """For a script's own text."""
-        return _starred(chars, self._secrets)
+        """For text that was made from a script's, such as an expanded command or an edit."""
+        return starred(chars, [*secrets_in(chars), *self._all.ranges_in(chars)])
+
+    def line(self, source: Source, number: int) -> str:
+        """The secret's name may stand on an earlier line, so the whole file was searched."""
+        start, chars = source.index(number, 1), source.line(number)
+        shown = self._starred_files[source][start : start + len(chars)]
+        return starred(shown, self._distinctive.ranges_in(chars))
 
     def in_message(self, message: str) -> str:
-        """A secret that reads like words may be our own words, except where we quote the script."""
-        if not self._secrets:
-            return message
-        message = re.sub(_QUOTATION, lambda quotation: self(quotation[0]), message)
-        return _starred(message, self._unlike_words)
-
-    def for_digest(self, line: str) -> str:
-        return _starred(line, self._in_digests)
+        ranges = [*shaped_secrets(message), *self._distinctive.ranges_in(message)]
+        return starred(without_quoted_secrets(message, self), ranges)
 
 
-def _names_a_secret(name: str) -> bool:
-    if name == "PWD" or not re.search(_HINT, name.casefold()):
-        return False
-    return bool(re.search(rf"(?i)(?:^|_){_NAME}(?:_|$)", name))
+def _is_plain(value: str) -> bool:
+    return value.isdigit() or bool(re.fullmatch(_PLAIN_WORDS, value) and reads_like_words(value))
 
 
-def _lines_with_a_hint(text: str) -> str:
-    """The patterns are slow, and none of them reaches over a line end."""
-    has_a_hint = re.compile(_HINT).search
-    return "\n".join(line for line in text.split("\n") if has_a_hint(line.casefold()))
-
-
-def _matches(pattern: str, texts: list[str]) -> set[str]:
-    matches = (match for text in texts if text for match in re.finditer(pattern, text))
-    return {next(filter(None, match.groups())) for match in matches}
-
-
-def _secrets(values: set[str]) -> list[str]:
-    """Without paths and flags. The longest come first, as one may hold another."""
-    secrets = (value for value in values if len(value) >= _SHORTEST and value[0] not in "/~-.")
-    return sorted(secrets, key=lambda secret: (-len(secret), secret))
-
-
-def _starred(chars: str, secrets: list[str]) -> str:
-    """Each secret becomes as many stars, so that columns stay where they are."""
-    for secret in secrets:
-        chars = chars.replace(secret, "*" * len(secret))
-    return chars
+def _expanded_secrets(jobs: Iterable[Job]) -> Iterator[str]:
+    """Those that reach their name through other variables, as in `K=...; login --token $K`."""
+    commands: set[str] = set()
+    for job in jobs:
+        commands.update(" ".join(word.chars for word in launch.argv) for launch in job.launches)
+        for assigned in job.events(Assigned):
+            if is_secret(assigned.value.chars, secrecy_of(assigned.name)):
+                yield assigned.value.chars
+    for command in commands:
+        yield from (command[start:end] for start, end in secrets_in(command))

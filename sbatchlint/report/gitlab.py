@@ -1,11 +1,11 @@
 """GitLab's Code Quality report."""
 
-import json
 from collections import Counter
 from hashlib import sha256
 
 from sbatchlint.core.severity import Severity
 from sbatchlint.engine.linter import FileReport
+from sbatchlint.report.terminal import json_text
 
 _LEVELS = {Severity.ERROR: "critical", Severity.WARNING: "major", Severity.ADVICE: "info"}
 
@@ -28,4 +28,4 @@ def render(reports: list[FileReport]) -> str:
                 },
             }
             issues.append(issue)
-    return json.dumps(issues, indent=1) + "\n"
+    return json_text(issues, indent=1)

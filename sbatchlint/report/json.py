@@ -1,9 +1,9 @@
 """The JSON format, which docs/output.md describes. Fields may be added, and never removed."""
 
-import json
 from dataclasses import asdict
 
 from sbatchlint.engine.linter import FileReport
+from sbatchlint.report.terminal import json_text
 
 
 def render(reports: list[FileReport]) -> str:
@@ -17,4 +17,4 @@ def render(reports: list[FileReport]) -> str:
         "diagnostics": [asdict(found) for report in reports for found in report.diagnostics],
         "errors": [{"path": r.path, "message": error} for r in reports for error in r.errors],
     }
-    return json.dumps(document) + "\n"
+    return json_text(document)

@@ -8,7 +8,7 @@ from sbatchlint.analysis.defaults import assumption_about
 from sbatchlint.analysis.gpu_map import Gpu, GpuState, NodeRow
 from sbatchlint.analysis.plan import ArrayTask, LaunchPlan, Plan, Rendezvous
 from sbatchlint.core.spelling import counted
-from sbatchlint.report.terminal import Line
+from sbatchlint.report.terminal import Line, starting_with_a_path
 from sbatchlint.slurm.values import clock, size
 
 _STYLES = {
@@ -42,7 +42,8 @@ def _shortened(command: str) -> str:
 
 def draw(plan: Plan) -> list[Line]:
     title = f"{plan.path}:{plan.line}" if plan.line > 1 else plan.path
-    lines: list[Line] = [[(title, "bold")], _field("job", _shape(plan)), _limits(plan)]
+    lines: list[Line] = [[(starting_with_a_path(title), "bold")]]
+    lines += [_field("job", _shape(plan)), _limits(plan)]
     lines += _gpu_figures(plan) if plan.has_gpus else _cpu_figures(plan)
     if plan.modules:
         lines.append(_field("modules", ", ".join(plan.modules)))

@@ -1,6 +1,5 @@
 """SARIF 2.1.0, for code scanning."""
 
-import json
 import os
 import textwrap
 from pathlib import Path
@@ -11,6 +10,7 @@ from sbatchlint.core.diagnostic import Diagnostic, Edit, Related
 from sbatchlint.core.severity import Severity
 from sbatchlint.core.version import __version__
 from sbatchlint.engine.linter import FileReport
+from sbatchlint.report.terminal import json_text
 
 _LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.ADVICE: "note"}
 _LONGEST_DESCRIPTION = 1000  # GitHub takes about this many characters
@@ -98,4 +98,4 @@ def render(reports: list[FileReport]) -> str:
         ],
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
-    return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=1) + "\n"
+    return json_text({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=1)

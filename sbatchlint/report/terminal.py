@@ -16,10 +16,38 @@ _NARROWEST, _USUAL_WIDTH = 40, 100
 
 
 def printable(chars: str) -> str:
-    """Control and invisible characters become visible escapes."""
+    """Control and invisible characters become visible escapes, as do the marks of CI commands."""
+    chars = _without_ci_commands(chars, r"\x23")
     if chars.isprintable():
         return chars
     return re.sub(_INVISIBLE, lambda match: _escape(match[0]), chars)
+
+
+def _without_ci_commands(chars: str, escaped_hash: str) -> str:
+    """GitHub, Azure Pipelines and TeamCity obey `##[`, `##vso[` and `##teamcity[` anywhere."""
+    if "##" not in chars:
+        return chars
+    return re.sub(r"(?i)(?<=#)#(?=(?:vso|teamcity)?\[)", lambda _: escaped_hash, chars)
+
+
+def json_text(document: object, indent: int | None = None) -> str:
+    import json
+
+    return _without_ci_commands(json.dumps(document, indent=indent), r"\u0023") + "\n"
+
+
+def starting_with_a_path(chars: str) -> str:
+    """GitHub obeys a line that starts with `::`. With `./`, the path is still one to open."""
+    return f"./{chars}" if chars.lstrip().startswith("::") else chars
+
+
+def _as_no_command(line: Line) -> Line:
+    """For any other line that GitHub would obey, such as a message that wraps before `::`."""
+    if not "".join(text for text, _ in line).lstrip().startswith("::"):
+        return line
+    first = next(number for number, (text, _) in enumerate(line) if ":" in text)
+    text, style = line[first]
+    return [*line[:first], (text.replace(":", r"\x3a", 1), style), *line[first + 1 :]]
 
 
 def _escape(char: str) -> str:
@@ -71,7 +99,8 @@ def wrapped(lead: Line, chars: str, style: str, indent: Line, most: int | None) 
 
 
 def plain(lines: Iterable[Line]) -> str:
-    return "".join("".join(printable(text) for text, _ in line).rstrip() + "\n" for line in lines)
+    texts = ("".join(text for text, _ in _as_no_command(line)) for line in lines)
+    return "".join(printable(text).rstrip() + "\n" for text in texts)
 
 
 def show(lines: list[Line], stream: TextIO | None = None) -> None:
@@ -86,7 +115,7 @@ def show(lines: list[Line], stream: TextIO | None = None) -> None:
     from rich.style import Style
 
     segments = []
-    for line in lines:
+    for line in map(_as_no_command, lines):
         segments += [Segment(printable(text), Style.parse(style or "none")) for text, style in line]
         segments.append(Segment.line())
     Console(file=stream, force_terminal=True).print(Segments(segments), crop=False, end="")
