@@ -1,9 +1,11 @@
 """Finds a profile's TOML file and those that it extends. docs/profiles.md describes the format."""
 
 import os
+from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
 from sbatchlint.cluster.extending import Data, extended
+from sbatchlint.cluster.outside import unquoted_if_outside
 from sbatchlint.cluster.profile import Profile
 from sbatchlint.cluster.schema import check_outline, profile_from
 from sbatchlint.core.errors import SbatchlintError
@@ -38,8 +40,10 @@ def profile_text(name: str, folder: str = "") -> tuple[str, bool]:
 
 
 def load_profile(name: str, folder: str = "") -> Profile:
-    chars, built_in = profile_text(name, folder)
-    return parse_profile(chars, name, built_in, folder)
+    """`folder` is that of the file that names the profile, and empty if the user does."""
+    with _unquoted_if_outside(name, folder):
+        chars, built_in = profile_text(name, folder)
+        return parse_profile(chars, name, built_in, folder)
 
 
 def parse_profile(chars: str, path: str, built_in: bool = False, folder: str = "") -> Profile:
@@ -49,6 +53,12 @@ def parse_profile(chars: str, path: str, built_in: bool = False, folder: str = "
 
 def _path(name: str, folder: str) -> str:
     return os.path.join(folder, os.path.expanduser(name))
+
+
+def _unquoted_if_outside(name: str, folder: str) -> AbstractContextManager[None]:
+    if not folder or name in built_in_names():
+        return nullcontext()
+    return unquoted_if_outside(_path(name, folder), folder, "--profile")
 
 
 def _with_its_base(chars: str, path: str, folder: str, depth: int) -> _Merged:
@@ -67,8 +77,9 @@ def _with_its_base(chars: str, path: str, folder: str, depth: int) -> _Merged:
         base_chars, built_in = profile_text(base_name, own_folder)
     except SbatchlintError as error:
         raise SbatchlintError(f"{path}: extends: {error}") from error
-    base = _with_its_base(base_chars, base_name, own_folder, depth + 1)
-    profile_from(base.data, base_name, built_in)  # A fault in the base is told under its own name.
+    with _unquoted_if_outside(base_name, own_folder or "."):
+        base = _with_its_base(base_chars, base_name, own_folder, depth + 1)
+        profile_from(base.data, base_name, built_in)  # Its faults are told under its own name.
     return _Merged(extended(base.data, data), built_in or base.built_in)
 
 
@@ -78,4 +89,6 @@ def _check_format(data: Data, path: str) -> None:
         return
     if type(stated) is int and stated > FORMAT:
         raise SbatchlintError(f"{path}: this profile needs a newer sbatchlint")
+    if stated == str(FORMAT):
+        raise SbatchlintError(f"{path}: format: write `format = {FORMAT}`, without the quotes")
     raise SbatchlintError(f"{path}: this profile must start with `format = {FORMAT}`")

@@ -52,7 +52,8 @@ def decode(data: bytes, errors: str = "surrogateescape") -> tuple[str, str]:
     except UnicodeDecodeError as error:
         raise SbatchlintError("a binary file, not text") from error
     if "\0" in chars:
-        raise SbatchlintError("a binary file, not text")
+        line = chars.count("\n", 0, chars.index("\0")) + 1
+        raise SbatchlintError(f"a binary file, not text: line {line} holds a NUL byte")
     return chars, encoding
 
 

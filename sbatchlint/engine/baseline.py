@@ -28,13 +28,14 @@ def _key(found: Diagnostic, report: FileReport, baseline: str) -> Key:
 def _entry(entry: dict[str, Any]) -> tuple[Key, int]:
     for name in ("path", "rule", "line"):
         if not isinstance(entry[name], str):
-            raise TypeError(f"{name} must be text, not {entry[name]!r}")
+            raise TypeError(f"{name} must be text")
     if type(entry["count"]) is not int:
-        raise TypeError(f"count must be a whole number, not {entry['count']!r}")
+        raise TypeError("count must be a whole number")
     return (entry["path"], entry["rule"], entry["line"]), entry["count"]
 
 
 def read_baseline(path: str) -> Counter[Key]:
+    """No error quotes the file, since a checkout may name any file as its baseline."""
     try:
         data = json.loads(read_text(path, most=100_000_000))
         if data["version"] != FORMAT:

@@ -35,6 +35,13 @@ class Config(NamedTuple):
 
 def read_config(path: str) -> Config | None:
     """None for a pyproject.toml that has no table of ours."""
+    from sbatchlint.cluster.outside import unquoted_if_outside
+
+    with unquoted_if_outside(path, os.path.dirname(path), "--config"):
+        return _read_config(path)
+
+
+def _read_config(path: str) -> Config | None:
     from sbatchlint.core.tables import Table, one_of, parse_toml
 
     chars = read_text(path)

@@ -6,12 +6,14 @@ import os
 import re
 from collections.abc import Callable, Iterator
 
+from sbatchlint.cluster.outside import leaves_the_project
 from sbatchlint.core import limits
 from sbatchlint.core.errors import SbatchlintError
 from sbatchlint.core.gitignore import IgnoreFile
 from sbatchlint.core.source import decode, encoding_of, read_bytes
-from sbatchlint.job.documents import JOB_SUFFIXES, SHELL_SUFFIXES, YAML_SUFFIXES
+from sbatchlint.job.documents import JOB_SUFFIXES, SHELL_SUFFIXES, YAML_SUFFIXES, holds_jobs
 from sbatchlint.job.embedded import is_python
+from sbatchlint.launch.wrappers.shells import SHELL_SHEBANG
 
 Ignores = list[tuple[str, IgnoreFile]]  # each with the folder that it applies from
 _NEVER = frozenset(
@@ -20,10 +22,13 @@ _NEVER = frozenset(
 # A comment, a mistyped #!, or a template's tag. A bare brace or angle would let in JSON and XML.
 _SCRIPT_STARTS = ("#", "!#", "{%", "{{", "{#", "<%")
 _EDITORS_COPY = r"(?:~|#|\.(?:save(?:\.[0-9]+)?|bak|orig))$"
+_BLOCK = 65_536
+_OVERLAP = 64  # bytes, so that no word is lost between two blocks
+_MOST_STRAY_NULS = 16  # in a block of text; compressed data has about 256
 
 
 def walk(folder: str, excluded: Callable[[str], bool]) -> Iterator[str | SbatchlintError]:
-    """In a fixed order, without following links to folders."""
+    """In a fixed order, without links to folders, and without links that leave the project."""
     pending = [(folder, _inherited(folder))]
     while pending:
         here, ignores = pending.pop()
@@ -41,6 +46,8 @@ def walk(folder: str, excluded: Callable[[str], bool]) -> Iterator[str | Sbatchl
                 continue
             if is_folder:
                 below.append((path, ignores))
+            elif entry.is_symlink() and leaves_the_project(path, folder):
+                continue
             elif os.path.isfile(path):
                 yield path
         pending += reversed(below)
@@ -53,16 +60,40 @@ def worth_reading(path: str) -> bool:
     if re.search(_EDITORS_COPY, path):
         return False
     try:
-        if os.path.getsize(path) > limits.FILE_BYTES:
-            return False
-        if path.lower().endswith(SHELL_SUFFIXES + YAML_SUFFIXES) or is_python(path):
-            return True
-        with open(path, "rb") as file:
-            start = file.read(256)
+        if not (path.lower().endswith(SHELL_SUFFIXES + YAML_SUFFIXES) or is_python(path)):
+            with open(path, "rb") as file:
+                start = file.read(256)
+            if not _as_text(start).startswith(_SCRIPT_STARTS):
+                return False
+        return os.path.getsize(path) <= limits.FILE_BYTES or seems_to_hold_jobs(path)
     except OSError:
         return False
-    first = start.decode(encoding_of(start), "ignore").lstrip("\ufeff \t\r\n")
-    return first.startswith(_SCRIPT_STARTS)
+
+
+def seems_to_hold_jobs(path: str) -> bool:
+    """For a file that is too large or too damaged to lint, and must be refused if it is a job.
+
+    Only a shell script is read past its start, and only up to any archive that it carries.
+    """
+    if not os.path.isfile(path):  # A pipe may never end.
+        return holds_jobs(path, "")
+    try:
+        with open(path, "rb") as file:
+            block = file.read(_BLOCK)
+            chars = _as_text(block)
+            is_shell = path.lower().endswith(SHELL_SUFFIXES) or re.match(SHELL_SHEBANG, chars)
+            while not holds_jobs(path, chars):
+                if not is_shell or len(block) < _BLOCK or block.count(0) > _MOST_STRAY_NULS:
+                    return False
+                end_of_the_last, block = block[-_OVERLAP:], file.read(_BLOCK)
+                chars = "#!/bin/sh\n" + _as_text(end_of_the_last + block)
+    except OSError:
+        return holds_jobs(path, "")
+    return True
+
+
+def _as_text(data: bytes) -> str:
+    return data.decode(encoding_of(data), "ignore").replace("\0", "").lstrip("\ufeff \t\r\n")
 
 
 def _read(folder: str, name: str) -> Ignores:

@@ -47,6 +47,8 @@ def find_targets(
     for path in paths:
         if path == "-":
             targets[path] = Target(stdin_name or STDIN, stdin=True)
+        elif discover and _is_a_way_out(path):
+            continue
         elif os.path.isdir(path):
             from sbatchlint.engine.discovery import walk
 
@@ -60,6 +62,16 @@ def find_targets(
         elif not (discover and resolver.excludes(path)):
             targets[os.path.abspath(path)] = Target(path, named=not discover)
     return list(targets.values())
+
+
+def _is_a_way_out(path: str) -> bool:
+    """Whether the path, or a folder on the way to it, is a link out of the project."""
+    from sbatchlint.cluster.outside import leaves_the_project
+
+    is_below_here = os.path.abspath(path).startswith(os.path.join(os.getcwd(), ""))
+    if is_below_here:
+        return leaves_the_project(path, ".")
+    return os.path.islink(path) and leaves_the_project(path, os.path.dirname(path))
 
 
 def read_target(target: Target) -> bytes:
@@ -88,7 +100,9 @@ def check_target(target: Target, resolver: Resolver, mode: RunMode) -> FileRepor
         data = read_target(target)
         chars, encoding = decode(data)
     except SbatchlintError as error:
-        expected = is_wanted or holds_jobs(path, "")
+        from sbatchlint.engine.discovery import seems_to_hold_jobs
+
+        expected = is_wanted or seems_to_hold_jobs(path)
         return FileReport(path, was_read=False, errors=[f"{path}: {error}"]) if expected else None
     if not (is_wanted or holds_jobs(path, chars)):
         return None

@@ -121,3 +121,15 @@ def test_a_file_that_is_no_baseline_is_not_replaced(project):
     assert (
         done.returncode == 2 and "not a baseline" in done.stderr and other.read_text() == "[1, 2]"
     )
+
+
+@pytest.mark.parametrize(
+    ("profile", "advice"),
+    [
+        ('format = "1"', "without the quotes"),
+        ('format = 1\nroutes-jobs = "true"', "remove the quotes"),
+    ],
+)
+def test_quotes_are_named_as_the_cause(project, profile, advice):
+    project("site.toml", profile)
+    assert advice in sbatchlint("--profile=site.toml", ".").stderr

@@ -46,8 +46,8 @@ def test_the_workers_end_with_the_main_process(project, ending):
 @pytest.mark.parametrize(
     ("wrong", "cause"),
     [
-        ({"count": float("inf")}, "count must be a whole number, not inf"),
-        ({"path": 7}, "path must be text, not 7"),
+        ({"count": float("inf")}, "count must be a whole number"),
+        ({"path": 7}, "path must be text"),
         ({"line": ["a"]}, "line must be text"),
     ],
 )
