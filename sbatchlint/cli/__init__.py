@@ -76,6 +76,7 @@ def die_of_ctrl_c() -> "NoReturn":
 
 
 def complain(message: str) -> None:
+    from sbatchlint.core.secrets import without_quoted_secrets
     from sbatchlint.report.terminal import printable
 
-    print(f"sbatchlint: {printable(message)}", file=sys.stderr)
+    print(f"sbatchlint: {printable(without_quoted_secrets(message))}", file=sys.stderr)

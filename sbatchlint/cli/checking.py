@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sbatchlint.cli import complain
 from sbatchlint.cli.inputs import Inputs
+from sbatchlint.core.errors import SbatchlintError
 from sbatchlint.core.severity import Severity
 from sbatchlint.core.source import encode
 from sbatchlint.engine.linter import FileReport
@@ -49,6 +50,14 @@ def baseline_for(flags: CheckFlags, resolver: Resolver) -> str | None:
     """The baseline that `--baseline` names, or else the one configured for the first path."""
     first = flags.stdin_filename or flags.named_paths[0]
     config = resolver.config(first if os.path.isdir(first) else os.path.dirname(first))
+    if flags.update_baseline and config.baseline and not flags.baseline:
+        from sbatchlint.cluster.outside import leaves_the_project
+
+        if leaves_the_project(config.baseline, config.folder):
+            raise SbatchlintError(
+                f"{config.baseline}: not written, since it lies outside the project; "
+                "name it with --baseline to update it"
+            )
     return flags.baseline or config.baseline
 
 

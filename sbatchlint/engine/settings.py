@@ -143,7 +143,7 @@ class Resolver:
         ]
         choices = (
             (options.profile, ""),
-            (_profile_named_in(chars), os.path.dirname(path)),
+            (_profile_named_in(chars), os.path.dirname(path) or "."),
             (by_path[-1] if by_path else config.profile, config.folder),
             (os.environ.get(PROFILE_VARIABLE), ""),
         )

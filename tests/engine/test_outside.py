@@ -123,3 +123,20 @@ def test_large_files_and_binaries_that_are_no_jobs_stay_silent(project):
     project("slurm-1.out", "#SBATCH -N1\n" + PADDING)
     done = sbatchlint(".")
     assert (done.returncode, done.stdout, done.stderr) == (0, "No job found.\n", "")
+
+
+def test_a_profile_outside_that_a_comment_names_is_not_quoted(checkout):
+    (checkout.parent / "private").write_text(f"format = 1\n{PRIVATE} = 1")
+    (checkout / "job.sbatch").write_text(f"# sbatchlint: profile=../private\n{JOB}")
+    done = sbatchlint(".")
+    assert done.returncode == 2 and PRIVATE not in done.stderr
+
+
+@pytest.mark.parametrize("name", ["../known.json", "link.json"])
+def test_a_baseline_outside_is_written_only_if_the_user_names_it(checkout, name):
+    (checkout / "link.json").symlink_to("../known.json")
+    (checkout / "sbatchlint.toml").write_text(f"baseline = '{name}'")
+    assert sbatchlint("--update-baseline", ".").returncode == 2
+    assert not (checkout.parent / "known.json").exists()
+    assert sbatchlint("--update-baseline", f"--baseline={name}", ".").returncode == 0
+    assert "1 more in the baseline" in sbatchlint(".").stdout

@@ -140,3 +140,8 @@ def test_digests_star_only_what_they_always_did(project):
     results = json.loads(printed("--format=sarif"))["runs"][0]["results"]
     digests = {result["partialFingerprints"]["lineDigest/v1"] for result in results}
     assert digests == {"12e2be47db3ed2aa", "d59f70bf7a749f52", "f15663027cda2579"}
+
+
+def test_an_error_about_the_command_line_stars_what_it_quotes(project):
+    project("j.sh", HEADER)
+    assert f"HF_TOKEN={'*' * len(WORD)}" in printed(f"--sbatch-args=-N1 HF_TOKEN={WORD}")
