@@ -3,8 +3,9 @@
 A scenario starts with `=== EXPECTED | TITLE`, and optionally `| NEEDS`. The login shell runs the
 lines that start with `$ `. The other lines are the job, and `--- PATH` starts another file.
 
-EXPECTED is `silent` or `doubt` for a job that works: it gets nothing, or at most a warning. For one
-that fails, it is a severity and a rule of host/, perhaps with `: WORDS` that the finding must hold.
+A job that works is `silent` if it gets nothing, `doubt` if it gets at most a warning that states its
+assumption, and `warned` if it may get any warning. For one that fails, EXPECTED is a severity and a
+rule of host/, perhaps with `: WORDS` that the finding must hold.
 NEEDS names real programs, with commas between. With a `/` instead, it is run once for each. On the
 real Slurm, the login shell may put sbatch's words into the array SUBMIT.
 
@@ -51,7 +52,7 @@ class Scenario(NamedTuple):
 
     @property
     def works(self):
-        return self.expected in ("silent", "doubt")
+        return self.expected in ("silent", "doubt", "warned")
 
     def set_up(self, home):
         """Writes the files, with the job as job.sbatch. Returns the login shell's code."""
@@ -75,8 +76,8 @@ class Scenario(NamedTuple):
         kind, _, words = self.expected.partition(": ")
         if kind == "silent":
             assert not findings, texts
-        elif kind == "doubt":
-            assert all("(assuming that " in text for text in texts), texts
+        elif self.works:
+            assert kind == "warned" or all("(assuming that " in text for text in texts), texts
             assert not any(kind.startswith("error") for kind in kinds), texts
         else:
             assert kinds == [kind] and words in texts[0], (kinds, texts)

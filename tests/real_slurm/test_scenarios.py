@@ -45,7 +45,7 @@ def submit(user, scenario):
     scenario.assert_is_met_by([dict(zip(keys, one, strict=True), help="") for one in found])
 
 
-@pytest.mark.parametrize("scenario", list(scenarios_in("slurm", "paths")))
+@pytest.mark.parametrize("scenario", list(scenarios_in("slurm", "paths", "centres")))
 def test_what_is_said_agrees_with_what_happens(user, scenario):
     submit(user, scenario)
 
