@@ -65,3 +65,11 @@ def test_secrets_are_not_printed(line):
     for arguments in (["check"], ["check", "--format=sarif"], ["plan"], ["plan", "--format=json"]):
         printed = sbatchlint(*arguments, "-", stdin=script).stdout
         assert "torchrun" in printed and SECRET not in printed
+
+
+def test_linting_needs_no_module_that_only_unix_has():
+    hide = "import sys; sys.modules.update(dict.fromkeys(['fcntl', 'grp', 'pwd', 'termios']))"
+    code = f"{hide}; from sbatchlint.cli import main; main()"
+    command = [sys.executable, "-c", code, "fixtures/four-copies.sbatch"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert done.stderr == "" and "launch/tasks-per-node" in done.stdout

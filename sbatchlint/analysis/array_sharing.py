@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from sbatchlint.analysis.cpu_use import demand_of
 from sbatchlint.core.text import Arg, Kind, Note, Text
 from sbatchlint.job.model import Job
+from sbatchlint.launch.demands import Demand
 from sbatchlint.launch.events import Launch
 from sbatchlint.shell.walking.trace import Assigned, Redirection
-
-if TYPE_CHECKING:
-    from sbatchlint.launch.demands import Demand
 
 # These come from the user's login, so they are the same for every task and on every node.
 _SHARED_VARIABLES = frozenset({"HOME", "USER", "SCRATCH", "WORK", "PROJECT", "SLURM_ARRAY_JOB_ID"})
@@ -60,8 +59,6 @@ def _demand(job: Job, launch: Launch) -> "Demand | None":
     """A launcher's program is the user's own, so the table need not be loaded for it."""
     if launch.launcher:
         return None
-    from sbatchlint.analysis.cpu_use import demand_of
-
     return demand_of(job, launch)
 
 

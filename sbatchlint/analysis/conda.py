@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from sbatchlint.analysis.customs import others_activate_without_hook
 from sbatchlint.analysis.facts import fact
 from sbatchlint.analysis.script_commands import calls, calls_of
 from sbatchlint.analysis.syntax import is_login_shell
@@ -39,8 +40,6 @@ def activation_without_hook(job: Job) -> BareActivation | None:
 
 def _works_in_other_jobs(job: Job) -> bool:
     """Nobody goes on writing jobs in a way that fails, so the site or the login provides for it."""
-    from sbatchlint.analysis.customs import others_activate_without_hook  # Few jobs get this far.
-
     return others_activate_without_hook(job)
 
 

@@ -1,12 +1,9 @@
 """Whether the project's other scripts speak against what a finding would assume."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from sbatchlint.job.model import Job
-
-if TYPE_CHECKING:
-    from sbatchlint.project.customs import Customs
+from sbatchlint.project.customs import Customs, customs_near
 
 _SCRIPTS_OF_A_KIT = 4  # A blank is often copied into a few scripts before the first one is run.
 _FLAGS_FOR_CPUS = ("-n", "--ntasks", "--ntasks-per-node", "-c", "--cpus-per-task")
@@ -63,6 +60,4 @@ def _customs(job: Job) -> Iterator["Customs"]:
     """Nothing is guessed on a login node, where a job is about to be submitted as it is."""
     whereabouts = job.context.files.whereabouts
     if whereabouts and not job.context.node:
-        from sbatchlint.project.customs import customs_near  # Only a finding needs it.
-
         yield from customs_near(whereabouts.script)

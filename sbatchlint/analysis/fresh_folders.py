@@ -9,6 +9,7 @@ from sbatchlint.core.text import Kind, Text
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
 from sbatchlint.project.checkout import Entry, upwards
+from sbatchlint.project.git import is_ignored
 from sbatchlint.shell.walking.trace import Event, Redirection
 
 _JOB_IDS = frozenset({"SLURM_JOB_ID", "SLURM_JOBID", "SLURM_ARRAY_JOB_ID"})
@@ -70,6 +71,4 @@ def may_be_in_the_project(job: Job, folder: str) -> bool:
     names = [posixpath.normpath(posixpath.join(start, folder)) for start in starts]
     if any(script.checkout.entry(name) is not Entry.ABSENT for name in names):
         return True
-    from sbatchlint.project.git import is_ignored  # It loads a library that few jobs need.
-
     return any(is_ignored(script.checkout, f"{name}/log") for name in names)

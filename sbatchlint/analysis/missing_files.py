@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from sbatchlint.analysis.absent_files import absent_files, misnamed_files
 from sbatchlint.analysis.facts import fact
+from sbatchlint.analysis.made_files import may_be_made_executable
 from sbatchlint.analysis.mentioned_files import unfound_mentions
 from sbatchlint.analysis.needed_files import needed_files
 from sbatchlint.job.model import Job
 from sbatchlint.launch.file_use import FileUse
 from sbatchlint.project import limits
+from sbatchlint.project.absence import Absence
 from sbatchlint.project.needs import Need, Role
 from sbatchlint.project.paths import ProjectPath
 from sbatchlint.project.routes import Route
 from sbatchlint.project.whereabouts import Basis
-
-if TYPE_CHECKING:  # Only a job with a file that is not found needs this module.
-    from sbatchlint.project.absence import Absence
 
 _COMPILED_LANGUAGES = ("c", "cc", "cpp", "cu", "f", "f90")
 
@@ -27,12 +26,7 @@ def missing_files(job: Job) -> list[Absence]:
     whereabouts = job.context.files.whereabouts
     if whereabouts is None:
         return []
-    unfound = _unfound(job)
-    mentioned = unfound_mentions(job, whereabouts)
-    if not unfound and not mentioned:
-        return []
-    from sbatchlint.analysis.absent_files import absent_files, misnamed_files
-
+    unfound, mentioned = _unfound(job), unfound_mentions(job, whereabouts)
     return absent_files(job, unfound, whereabouts) + misnamed_files(job, mentioned, whereabouts)
 
 
@@ -42,8 +36,6 @@ def without_run_bit(job: Job) -> Iterator[tuple[Need, ProjectPath]]:
     for need in needed_files(job):
         file = _own_command(job, need)
         if file and file not in seen and file.lacks_run_bit and not _is_compiled(file):
-            from sbatchlint.analysis.made_files import may_be_made_executable
-
             seen.add(file)
             if not may_be_made_executable(job, need):
                 yield need, file

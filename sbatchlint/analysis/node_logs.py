@@ -1,7 +1,6 @@
 """Whether Slurm will be able to open a job's logs."""
 
 import os
-import pwd
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
@@ -62,6 +61,8 @@ def _with_known_parts(job: Job, pattern: str) -> str:
 
 
 def _account_name(job: Job) -> str | None:
+    import pwd  # Windows lacks it, and loads this file with the other rules.
+
     try:
         return pwd.getpwuid(os.getuid()).pw_name if node_of(job).knows_environment else None
     except KeyError:

@@ -2,6 +2,7 @@
 
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
+from sbatchlint.project.r_programs import runs_alone
 from sbatchlint.project.routes import absolute
 
 
@@ -17,6 +18,4 @@ def is_a_lone_r_program(job: Job, launch: Launch) -> bool:
     program = job.context.files.locate(absolute(script, launch.folder)) if script else None
     if program is None:
         return False
-    from sbatchlint.project.r_programs import runs_alone  # Few jobs get this far.
-
     return runs_alone(program)

@@ -4,6 +4,7 @@ import re
 from enum import Enum, auto
 from typing import NamedTuple
 
+from sbatchlint.analysis.customs import another_job_is_a_later_node
 from sbatchlint.analysis.facts import fact
 from sbatchlint.analysis.layout import layout_of
 from sbatchlint.analysis.survey import runs_things_at_once, varies_by_task
@@ -145,8 +146,6 @@ def meets_other_jobs(job: Job, launcher: Launcher) -> bool:
 def _is_the_first_of_several_jobs(job: Job, launcher: Launcher) -> bool:
     if launcher.node_range.fewest < 2 or not launcher.rank.words:
         return False
-    from sbatchlint.analysis.customs import another_job_is_a_later_node  # Few jobs get this far.
-
     return another_job_is_a_later_node(job)
 
 

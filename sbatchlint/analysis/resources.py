@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from sbatchlint.analysis.customs import may_get_cpus_at_submission
 from sbatchlint.analysis.facts import fact
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
@@ -127,6 +128,4 @@ def memory_of_node(job: Job) -> MemoryShare | None:
 
 def may_get_more_cpus(job: Job, share: CpuShare) -> bool:
     """Whether a share is only assumed, and the project's way of submitting speaks against it."""
-    from sbatchlint.analysis.customs import may_get_cpus_at_submission  # Only findings ask.
-
     return share.is_assumed and may_get_cpus_at_submission(job)

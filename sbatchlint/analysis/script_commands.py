@@ -5,6 +5,8 @@ from sbatchlint.core.text import Arg
 from sbatchlint.job.model import Job
 from sbatchlint.shell.walking.trace import Command
 
+# These start a line that only a shell can make use of.
+SHELL_WORDS = frozenset({"cd", "conda", "deactivate", "echo", "export", "module"})
 # These take their operands as paths, and expand nothing in them.
 PATH_TAKERS = frozenset(
     ". bash cat cd chmod cp ln ls mkdir mv pushd rm rmdir sh source tee touch".split()

@@ -1,5 +1,6 @@
 """memory/: units and kinds of memory request."""
 
+from sbatchlint.analysis.customs import others_ask_for_memory
 from sbatchlint.analysis.requests import (
     OptionList,
     asks_for_gpu_memory,
@@ -44,8 +45,6 @@ def missing_unit(job: Job, option_list: OptionList) -> Findings:
 
 def _is_a_stand_in(job: Job, option: OptionUse) -> bool:
     """Where memory is not enforced, people ask for 1 in all their jobs, to start sooner."""
-    from sbatchlint.analysis.customs import others_ask_for_memory  # Few jobs get this far.
-
     return option.chars == "1" and others_ask_for_memory(job, option.chars)
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+from sbatchlint.analysis.mpi_families import Family, loaded_mpi
 from sbatchlint.analysis.survey import has_unknown_programs, runs_things_at_once
 from sbatchlint.checks.kit import causes, labels
 from sbatchlint.checks.kit.finding import Change, Finding, Remedy
@@ -132,8 +133,6 @@ def foreign_flag(job: Job, launch: Launch) -> Findings:
     call = next((call for call in job.events(MpiCall) if call.step is launch.step), None)
     if call is None or not call.flags.get(*_ONLY_IN_HYDRA, *_ONLY_IN_OPEN_MPI):
         return
-    from sbatchlint.analysis.mpi_families import Family, loaded_mpi  # Few lines have such a flag.
-
     is_any_mpis_name = call.step.starter in ("mpirun", "mpiexec")
     if not is_any_mpis_name or not (loaded := loaded_mpi(job, launch)):
         return

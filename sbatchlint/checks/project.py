@@ -1,12 +1,10 @@
-"""project/: a job against the files of the checkout that holds it.
-
-Most jobs have none of these faults, so a rule imports what it needs only when it has work to do.
-"""
+"""project/: a job against the files of the checkout that holds it."""
 
 import posixpath
 import re
 
 from sbatchlint.analysis.missing_files import missing_files, without_run_bit
+from sbatchlint.analysis.other_folders import doubt_about_the_folder
 from sbatchlint.analysis.python_programs import (
     PythonStart,
     has_known_import_path,
@@ -14,7 +12,7 @@ from sbatchlint.analysis.python_programs import (
     python_starts,
 )
 from sbatchlint.analysis.script_commands import calls_of
-from sbatchlint.checks.kit import edits
+from sbatchlint.checks.kit import absences, edits
 from sbatchlint.checks.kit.finding import Change, Finding, Remedy
 from sbatchlint.checks.kit.needs import WHOLE_SCRIPT
 from sbatchlint.checks.kit.rule import Findings, for_each, job_rule
@@ -22,7 +20,10 @@ from sbatchlint.checks.kit.scripts import script_rule
 from sbatchlint.core.severity import Severity
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
+from sbatchlint.project.broken_code import broken_line
+from sbatchlint.project.entry_points import only_defines
 from sbatchlint.project.paths import ProjectPath
+from sbatchlint.project.reach import first_relative_import, hidden, out_of_reach
 
 program_rule = for_each(python_starts)
 
@@ -32,8 +33,6 @@ def missing_file(job: Job) -> Findings:
     """The job waits for its turn, and then stops at once with "No such file or directory"."""
     for absence in missing_files(job):
         if not absence.is_elsewhere:
-            from sbatchlint.checks.kit import absences
-
             yield absences.finding(job, absence, "which the project does not have")
 
 
@@ -42,9 +41,6 @@ def wrong_folder(job: Job) -> Findings:
     """The file is in the project, but the job looks for it in another folder, and stops."""
     for absence in missing_files(job):
         if absence.meant and absence.is_elsewhere:
-            from sbatchlint.analysis.other_folders import doubt_about_the_folder
-            from sbatchlint.checks.kit import absences
-
             file = absence.meant.path
             found = absences.finding(job, absence, f"but {file.name} is in {file.parent.as_folder}")
             if doubt := doubt_about_the_folder(job, absence):
@@ -69,8 +65,6 @@ def not_executable(job: Job) -> Findings:
 @program_rule("project/syntax-error")
 def syntax_error(job: Job, start: PythonStart) -> Findings:
     """Python compiles the whole program before it runs any of it, and stops at the error."""
-    from sbatchlint.project.broken_code import broken_line
-
     file = start.program.file
     if broken := broken_line(file):
         yield Finding(
@@ -84,8 +78,6 @@ def syntax_error(job: Job, start: PythonStart) -> Findings:
 @program_rule("project/hidden-package")
 def hidden_package(job: Job, start: PythonStart) -> Findings:
     """A script's folder comes first on Python's path, so a neighbour hides an installed package."""
-    from sbatchlint.project.reach import hidden
-
     if failing := hidden(start.program):
         neighbour = failing.package.relative
         yield Finding(
@@ -103,8 +95,6 @@ def hidden_package(job: Job, start: PythonStart) -> Findings:
 @program_rule("project/relative-import")
 def relative_import(job: Job, start: PythonStart) -> Findings:
     """A file that is started by its path is in no package, so its relative imports fail."""
-    from sbatchlint.project.reach import first_relative_import
-
     file = start.program.file
     if not start.is_module and (statement := first_relative_import(file)):
         yield Finding(
@@ -122,8 +112,6 @@ def no_entry_point(job: Job, start: PythonStart) -> Findings:
     # With an input, `python -i` may call the functions.
     if launch.input_given:
         return
-    from sbatchlint.project.entry_points import only_defines
-
     copies = calls_of(job, "cp", "ln", "mv")
     is_replaced = any(command.argv[-1].chars.endswith(file.name) for command in copies)
     if only_defines(start.program) and not is_replaced:
@@ -137,8 +125,6 @@ def no_entry_point(job: Job, start: PythonStart) -> Findings:
 @program_rule("project/import-path", needs=[WHOLE_SCRIPT])
 def import_path(job: Job, start: PythonStart) -> Findings:
     """Python searches a script's own folder, not the working folder: "ModuleNotFoundError"."""
-    from sbatchlint.project.reach import out_of_reach
-
     if has_known_import_path(job, start) and (failing := out_of_reach(start.program)):
         home = failing.package.parent
         yield Finding(

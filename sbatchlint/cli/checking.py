@@ -5,20 +5,20 @@ import sys
 import time
 from collections.abc import Iterator
 from importlib import import_module
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from sbatchlint.cli import complain
 from sbatchlint.cli.inputs import Inputs
+from sbatchlint.cluster.outside import leaves_the_project
+from sbatchlint.core.diagnostic import Diagnostic
 from sbatchlint.core.errors import SbatchlintError
 from sbatchlint.core.severity import Severity
 from sbatchlint.core.source import encode
+from sbatchlint.engine import baseline
 from sbatchlint.engine.linter import FileReport
 from sbatchlint.engine.runner import RunMode, find_targets, run
 from sbatchlint.engine.settings import Resolver
 from sbatchlint.report import terminal, text
-
-if TYPE_CHECKING:
-    from sbatchlint.core.diagnostic import Diagnostic
 
 _PATIENCE = 1.0  # seconds before a progress bar shows
 _FORMATS_WITH_FIXES = ("text", "json", "sarif")
@@ -50,14 +50,16 @@ def baseline_for(flags: CheckFlags, resolver: Resolver) -> str | None:
     """The baseline that `--baseline` names, or else the one configured for the first path."""
     first = flags.stdin_filename or flags.named_paths[0]
     config = resolver.config(first if os.path.isdir(first) else os.path.dirname(first))
-    if flags.update_baseline and config.baseline and not flags.baseline:
-        from sbatchlint.cluster.outside import leaves_the_project
-
-        if leaves_the_project(config.baseline, config.folder):
-            raise SbatchlintError(
-                f"{config.baseline}: not written, since it lies outside the project; "
-                "name it with --baseline to update it"
-            )
+    is_updated_unnamed = flags.update_baseline and not flags.baseline
+    if (
+        is_updated_unnamed
+        and config.baseline
+        and leaves_the_project(config.baseline, config.folder)
+    ):
+        raise SbatchlintError(
+            f"{config.baseline}: not written, since it lies outside the project; "
+            "name it with --baseline to update it"
+        )
     return flags.baseline or config.baseline
 
 
@@ -132,8 +134,6 @@ def _identity(found: "Diagnostic") -> tuple[object, ...]:
 
 
 def _apply_baseline(reports: list[FileReport], path: str, update: bool) -> int:
-    from sbatchlint.engine import baseline
-
     if update:
         baseline.update_baseline(reports, path)
     return baseline.drop_known(reports, path)

@@ -12,6 +12,7 @@ from sbatchlint.engine.on_node import NodeResolver
 from sbatchlint.engine.runner import Target
 from sbatchlint.engine.settings import Options
 from sbatchlint.host.node import LoginNode, Submitted, working_folder
+from sbatchlint.host.sbatch.stored import stored_job
 
 
 def for_this_folder(options: Options) -> NodeResolver:
@@ -20,8 +21,6 @@ def for_this_folder(options: Options) -> NodeResolver:
 
 def for_a_stored_job(number: str, options: Options, here: bool) -> tuple[NodeResolver, Target]:
     """With `here`, the job is taken to have had this shell's variables and this user's rights."""
-    from sbatchlint.host.sbatch.stored import stored_job
-
     if options.sbatch_args:
         raise click.UsageError("--job takes the options that Slurm has, so not --sbatch-args")
     own_folder = working_folder()

@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import os
 import sys
-from typing import TYPE_CHECKING
 
 import click
 
 from sbatchlint.cli import complain
 from sbatchlint.cli.shared import complete_profiles
+from sbatchlint.cluster.importing.inventory import LARGEST_INPUT, Inventory
+from sbatchlint.cluster.importing.summary import summary
+from sbatchlint.cluster.importing.writing import to_toml
 from sbatchlint.cluster.loading import built_in_names, load_profile, parse_profile, profile_text
 from sbatchlint.core.errors import SbatchlintError
 from sbatchlint.core.source import read_text
 from sbatchlint.engine.settings import PROFILE_VARIABLE, Options, Resolver
+from sbatchlint.engine.writing import write_file
+from sbatchlint.host.querying import ask_modules, ask_slurm
 from sbatchlint.report import terminal
-
-if TYPE_CHECKING:
-    from sbatchlint.cluster.importing.inventory import Inventory
 
 
 def _bounded(context: click.Context, option: click.Parameter, seconds: float) -> float:
@@ -80,11 +81,6 @@ def import_profile(
     Or from FILES: a slurm.conf, or the saved output of scontrol show node, partition or config, of
     sinfo, of sacctmgr -P show qos, or of module -t avail.
     """
-    from sbatchlint.cluster.importing.inventory import Inventory
-    from sbatchlint.cluster.importing.summary import summary
-    from sbatchlint.cluster.importing.writing import to_toml
-    from sbatchlint.host.querying import ask_modules, ask_slurm
-
     if output and os.path.lexists(output) and not force:
         raise SbatchlintError(f"{output}: exists already; --force replaces it")
     inventory = Inventory()
@@ -109,8 +105,6 @@ def import_profile(
 
 
 def _read_into(inventory: Inventory, path: str) -> None:
-    from sbatchlint.cluster.importing.inventory import LARGEST_INPUT
-
     if path == "-":
         chars = sys.stdin.buffer.read().decode(errors="replace")
     else:
@@ -124,8 +118,6 @@ def _read_into(inventory: Inventory, path: str) -> None:
 
 
 def _write(path: str, chars: str) -> None:
-    from sbatchlint.engine.writing import write_file
-
     try:
         write_file(path, chars.encode())
     except SbatchlintError as error:

@@ -9,6 +9,7 @@ import click
 
 from sbatchlint.checks.kit import rulebook
 from sbatchlint.cli.inputs import Inputs
+from sbatchlint.cluster.loading import built_in_names
 from sbatchlint.engine.settings import Options, Resolver
 from sbatchlint.slurm.versions import SUPPORTED
 
@@ -20,8 +21,6 @@ def complete_rules(ctx: click.Context, param: click.Parameter, incomplete: str) 
 
 
 def complete_profiles(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
-    from sbatchlint.cluster.loading import built_in_names
-
     return [name for name in built_in_names() if name.startswith(incomplete)]
 
 

@@ -12,6 +12,7 @@ from sbatchlint.cli import complain
 from sbatchlint.cli.submit import Result
 from sbatchlint.core.errors import SbatchlintError
 from sbatchlint.core.severity import Severity
+from sbatchlint.engine.baseline import drop_known
 from sbatchlint.engine.linter import STDIN, FileReport
 from sbatchlint.engine.on_node import NodeResolver
 from sbatchlint.engine.runner import RunMode, Target, check_target
@@ -20,7 +21,7 @@ from sbatchlint.host.node import ESTIMATE, LoginNode, Submitted, working_folder
 from sbatchlint.host.sbatch.command_line import CommandLine
 from sbatchlint.host.walk.search_path import search
 from sbatchlint.job.damage import WRAP
-from sbatchlint.report import terminal
+from sbatchlint.report import terminal, text
 
 
 def check_submission(flags: list[str], line: CommandLine, piped: bytes | None) -> Result:
@@ -38,8 +39,6 @@ def check_submission(flags: list[str], line: CommandLine, piped: bytes | None) -
     if report is None or not report.was_read:
         raise SbatchlintError("; ".join(report.errors) if report else "it holds no job")
     if baseline:
-        from sbatchlint.engine.baseline import drop_known
-
         drop_known([report], baseline)
     _show(report)
     severities = {found.severity for found in report.diagnostics}
@@ -81,7 +80,5 @@ def _target(line: CommandLine, piped: bytes | None, node: LoginNode) -> Target:
 
 def _show(report: FileReport) -> None:
     if report.diagnostics:
-        from sbatchlint.report import text
-
         lines = text.draw([report], terminal.columns(sys.stderr)) + text.summary([report])
         terminal.show(lines, sys.stderr)

@@ -1,9 +1,8 @@
-"""The nodes that a job can get. fit.py works them out, and is loaded only with a profile."""
+"""The nodes that a job can get. fit.py works them out."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from sbatchlint.cluster.profile import NodeType, Partition
+from sbatchlint.cluster.profile import NodeType, Partition
 
 
 class Eligible(NamedTuple):

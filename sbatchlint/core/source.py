@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import stat
@@ -37,10 +38,6 @@ def encoding_of(data: bytes) -> str:
 
     UTF-8's byte-order mark stays a character of the text, so that a fix can remove it.
     """
-    if b"\0" not in data:  # The usual file is spared the import, which slows every start.
-        return "utf-8"
-    import json
-
     return json.detect_encoding(data).removesuffix("-sig")
 
 
@@ -84,7 +81,6 @@ class Source:
         self.encoding = encoding
         self.base = base
         self.text = Text(chars, range(base, base + len(chars)))
-        self._mentions: dict[tuple[str, ...], bool] = {}
 
     @cached_property
     def line_starts(self) -> list[int]:
@@ -95,16 +91,6 @@ class Source:
     def has_stray_bytes(self) -> bool:
         """Whether the file holds bytes that are not UTF-8."""
         return re.search(_STRAY_BYTE, self.chars) is not None
-
-    @cached_property
-    def _lowered(self) -> str:
-        return self.chars.lower()
-
-    def mentions(self, parts: tuple[str, ...]) -> bool:
-        """Whether the file holds one of these, in any case. Each of its jobs may ask again."""
-        if parts not in self._mentions:
-            self._mentions[parts] = any(part in self._lowered for part in parts)
-        return self._mentions[parts]
 
     def position(self, offset: int) -> tuple[int, int]:
         """The line and column, both from 1."""

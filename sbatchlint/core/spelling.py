@@ -1,11 +1,10 @@
 """The nearest valid name to a mistyped one."""
 
 from collections.abc import Iterable
+from difflib import get_close_matches
 
 
 def nearest(word: str, names: Iterable[str], cutoff: float = 0.75) -> str | None:
-    from difflib import get_close_matches
-
     by_key = {_key(name): name for name in names}
     found = get_close_matches(_key(word)[:100], sorted(by_key), n=1, cutoff=cutoff)
     return by_key[found[0]] if found else None

@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection
 from typing import Any, TypeVar
 
 from sbatchlint.core.errors import SbatchlintError
+from sbatchlint.core.secrets import without_quoted_secrets
 from sbatchlint.core.spelling import did_you_mean
 
 T = TypeVar("T")
@@ -40,8 +41,6 @@ class Table:
                 raise SbatchlintError(f"{where}: unknown key {key!r}{hint}")
 
     def error(self, key: str, problem: str) -> SbatchlintError:
-        from sbatchlint.core.secrets import without_quoted_secrets
-
         return SbatchlintError(f"{self.where}: {key}: {without_quoted_secrets(problem)}")
 
     def get(self, key: str, kind: type[T]) -> T | None:

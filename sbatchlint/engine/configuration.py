@@ -5,8 +5,10 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from sbatchlint.checks.kit import rulebook
+from sbatchlint.cluster.outside import unquoted_if_outside
 from sbatchlint.core.severity import Severity
 from sbatchlint.core.source import read_text
+from sbatchlint.core.tables import Table, one_of, parse_toml
 from sbatchlint.slurm.versions import versions_for
 
 FAIL_LEVELS = ("error", "warning", "advice", "never")
@@ -35,18 +37,14 @@ class Config(NamedTuple):
 
 def read_config(path: str) -> Config | None:
     """None for a pyproject.toml that has no table of ours."""
-    from sbatchlint.cluster.outside import unquoted_if_outside
-
     with unquoted_if_outside(path, os.path.dirname(path), "--config"):
         return _read_config(path)
 
 
 def _read_config(path: str) -> Config | None:
-    from sbatchlint.core.tables import Table, one_of, parse_toml
-
     chars = read_text(path)
     if os.path.basename(path) == "pyproject.toml":
-        if "tool.sbatchlint" not in chars:
+        if "tool.sbatchlint" not in chars:  # A fault in a file that is not for us is no error.
             return None
         data = Table(parse_toml(chars, path), path, None).table("tool").get("sbatchlint", dict)
         if data is None:

@@ -10,15 +10,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
-from typing import TYPE_CHECKING
 
+from sbatchlint.analysis.customs import is_exported_by_a_driver
 from sbatchlint.analysis.defaults import assumption_about, usual_defaults
 from sbatchlint.checks.kit.finding import Remedy
+from sbatchlint.engine.findings import RuleHit
 from sbatchlint.job.model import Job
 from sbatchlint.shell.walking.trace import Default
-
-if TYPE_CHECKING:
-    from sbatchlint.engine.findings import RuleHit
 
 _Place = tuple[str, int]  # a rule's name, and the start of a line
 _MOST_READINGS = 16  # of one file, to find out which defaults its findings rest on
@@ -63,8 +61,6 @@ def resting_on_defaults(
 
 def _is_overridden(job: Job, names: list[str]) -> bool:
     """Whether a submit script of the project exports one of these variables."""
-    from sbatchlint.analysis.customs import is_exported_by_a_driver  # Only a finding needs it.
-
     return any(is_exported_by_a_driver(job, name) for name in names)
 
 

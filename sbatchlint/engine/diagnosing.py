@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 from sbatchlint.checks.kit.finding import Finding
 from sbatchlint.core.diagnostic import Diagnostic, Edit, Fix, Related
@@ -13,10 +12,8 @@ from sbatchlint.core.source import Sources, readable
 from sbatchlint.core.text import HOLE, Span
 from sbatchlint.engine.examination import Examination
 from sbatchlint.engine.findings import RuleHit
+from sbatchlint.engine.proof.proposals import Proposal
 from sbatchlint.engine.redaction import Redactor
-
-if TYPE_CHECKING:
-    from sbatchlint.engine.proof.proposals import Proposal
 
 
 def diagnose(examination: Examination, redact: Redactor) -> dict[Finding, Diagnostic]:

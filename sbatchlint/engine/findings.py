@@ -8,12 +8,13 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
+from sbatchlint.analysis.blanks import is_filled_in_later
 from sbatchlint.checks.kit import registry, rulebook
 from sbatchlint.checks.kit.finding import Finding
 from sbatchlint.checks.kit.rule import Rule
 from sbatchlint.core.severity import Severity, lowest
 from sbatchlint.core.text import Span
-from sbatchlint.engine.selection import candidates
+from sbatchlint.engine.selection import rules_for
 from sbatchlint.engine.settings import Settings
 from sbatchlint.engine.suppressions import Suppressions
 from sbatchlint.job.model import Job
@@ -77,10 +78,7 @@ def _unsilenced_hits(
     hits = _run(job, settings, suppressions, failed)
     hits = [hit for hit in hits if not suppressions.silence(hit.rule.name, hit.finding)]
     hits = [hit for hit in hits if settings.enables(hit.rule)]
-    if hits:
-        from sbatchlint.analysis.blanks import is_filled_in_later  # A clean job does not need it.
-
-        hits = [hit for hit in hits if not is_filled_in_later(job, hit.finding.spans)]
+    hits = [hit for hit in hits if not is_filled_in_later(job, hit.finding.spans)]
     return _with_consequences_marked(job, settings.without_disproved(job, hits))
 
 
@@ -88,12 +86,11 @@ def _run(
     job: Job, settings: Settings, suppressions: Suppressions, failed: OnFailure
 ) -> list[RuleHit]:
     hits: list[RuleHit] = []
-    for candidate in candidates(job, settings.selection, suppressions.selectors):
+    for rule in rules_for(job, settings.selection, suppressions.selectors):
         try:
-            if candidate.sign(job) and (rule := candidate.rule_for(job)):
-                hits += list(_hits_of(rule, job))
+            hits += list(_hits_of(rule, job))
         except Exception as error:
-            failed(registry.rule_named(candidate.name), error)
+            failed(rule, error)
     return hits
 
 

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
+from sbatchlint.core.diagnostic import Diagnostic, Edit
 from sbatchlint.core.errors import SbatchlintError
 from sbatchlint.core.source import Sources
+from sbatchlint.engine import diagnosing
+from sbatchlint.engine.digest_stars import DigestStars
+from sbatchlint.engine.digests import github_line_hashes, line_digest
 from sbatchlint.engine.examination import STDIN as STDIN
 from sbatchlint.engine.examination import Examination, examine, read_scripts
 from sbatchlint.engine.examination import internal_error as internal_error
+from sbatchlint.engine.proof.trial import prove
+from sbatchlint.engine.redaction import Redactor
 from sbatchlint.engine.settings import Settings
 from sbatchlint.job.model import Job
-
-if TYPE_CHECKING:
-    from sbatchlint.core.diagnostic import Diagnostic, Edit
-    from sbatchlint.engine.redaction import Redactor
 
 _MOST_LINES = 12  # that are kept of one fix, to show it
 LineKey = tuple[str, int]  # a path, and the number of a line there
@@ -97,15 +98,10 @@ def lint(
 def _add_diagnostics(
     examination: Examination, report: FileReport, with_fixes: bool, with_digests: bool
 ) -> None:
-    from sbatchlint.engine import diagnosing  # A clean run never loads these.
-    from sbatchlint.engine.redaction import Redactor
-
     sources = examination.sources
     redact = Redactor(examination.scripts, sources)
     diagnostics = diagnosing.diagnose(examination, redact)
     if with_fixes and any(finding.remedy.changes for finding in diagnostics):
-        from sbatchlint.engine.proof.trial import prove
-
         proof = prove(examination, diagnostics, redact)
         for finding, proposal in proof.offered.items():
             diagnostics[finding] = diagnosing.with_fix(diagnostics[finding], proposal, sources)
@@ -125,9 +121,6 @@ def _add_lines(report: FileReport, sources: Sources, redact: Redactor) -> None:
 
 
 def _add_digests(report: FileReport, examination: Examination) -> None:
-    from sbatchlint.engine.digest_stars import DigestStars
-    from sbatchlint.engine.digests import github_line_hashes, line_digest
-
     files = examination.sources.files
     with_stars = DigestStars(examination.jobs, (source.chars for source in files))
     by_path = {source.path: source for source in files}

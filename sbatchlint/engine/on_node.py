@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from sbatchlint.analysis.on_node import node_of, verdict
 from sbatchlint.core.severity import Severity, lowest
 from sbatchlint.core.text import Span
+from sbatchlint.engine.findings import RuleHit
 from sbatchlint.engine.settings import Options, Resolver, Settings
 from sbatchlint.host.node import LoginNode
 from sbatchlint.host.sbatch.trial import Outcome
 from sbatchlint.job.model import Job
 from sbatchlint.slurm.getopt import Dialect
 from sbatchlint.slurm.versions import versions_for
-
-if TYPE_CHECKING:
-    from sbatchlint.engine.findings import RuleHit
 
 # These guess at what the login node shows, so the host/ rules take their place.
 _REPLACED = (

@@ -8,11 +8,16 @@ from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
 
+from sbatchlint.cluster.outside import leaves_the_project
 from sbatchlint.core import limits
 from sbatchlint.core.errors import SbatchlintError
 from sbatchlint.core.source import decode, encode, read_bytes
+from sbatchlint.engine.diffs import unified_diff
+from sbatchlint.engine.discovery import seems_to_hold_jobs, walk, worth_reading
+from sbatchlint.engine.fixing import fix_text
 from sbatchlint.engine.linter import STDIN, FileReport, lint
 from sbatchlint.engine.settings import Resolver
+from sbatchlint.engine.writing import write_file
 from sbatchlint.job.documents import holds_jobs
 from sbatchlint.job.embedded import is_manual, is_python
 from sbatchlint.project.checkout import Checkout, sharing
@@ -50,8 +55,6 @@ def find_targets(
         elif discover and _is_a_way_out(path):
             continue
         elif os.path.isdir(path):
-            from sbatchlint.engine.discovery import walk
-
             for found in walk(path, resolver.excludes):
                 target = (
                     Target(found, named=False)
@@ -66,8 +69,6 @@ def find_targets(
 
 def _is_a_way_out(path: str) -> bool:
     """Whether the path, or a folder on the way to it, is a link out of the project."""
-    from sbatchlint.cluster.outside import leaves_the_project
-
     is_below_here = os.path.abspath(path).startswith(os.path.join(os.getcwd(), ""))
     if is_below_here:
         return leaves_the_project(path, ".")
@@ -91,17 +92,12 @@ def check_target(target: Target, resolver: Resolver, mode: RunMode) -> FileRepor
     if target.error:
         return FileReport(path, was_read=False, errors=[target.error])
     is_wanted = target.named or resolver.reads_manual(path)
-    if not is_wanted:
-        from sbatchlint.engine.discovery import worth_reading
-
-        if not worth_reading(path):
-            return None
+    if not is_wanted and not worth_reading(path):
+        return None
     try:
         data = read_target(target)
         chars, encoding = decode(data)
     except SbatchlintError as error:
-        from sbatchlint.engine.discovery import seems_to_hold_jobs
-
         expected = is_wanted or seems_to_hold_jobs(path)
         return FileReport(path, was_read=False, errors=[f"{path}: {error}"]) if expected else None
     if not (is_wanted or holds_jobs(path, chars)):
@@ -120,10 +116,6 @@ def check_target(target: Target, resolver: Resolver, mode: RunMode) -> FileRepor
 def _fixed(
     target: Target, data: bytes, lint_text: Callable[[str], FileReport], mode: RunMode
 ) -> FileReport:
-    from sbatchlint.engine.diffs import unified_diff
-    from sbatchlint.engine.fixing import fix_text
-    from sbatchlint.engine.writing import write_file
-
     chars, encoding = decode(data)
     mended, report = fix_text(chars, lint_text, mode.unsafe)
     if mode.diff:

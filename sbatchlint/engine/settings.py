@@ -2,26 +2,28 @@
 
 import os
 import re
+import shlex
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from sbatchlint.checks.kit import rulebook
 from sbatchlint.checks.kit.rule import Rule
+from sbatchlint.cluster.loading import load_profile
+from sbatchlint.cluster.profile import Profile
 from sbatchlint.core.errors import SbatchlintError
 from sbatchlint.core.severity import Severity
 from sbatchlint.engine.configuration import Config, read_config
 from sbatchlint.engine.path_patterns import from_the_working_folder, matches
 from sbatchlint.engine.selection import Selection
 from sbatchlint.job.embedded import is_manual
+from sbatchlint.job.model import Job
 from sbatchlint.slurm.getopt import Dialect
 from sbatchlint.slurm.versions import versions_for
 
 if TYPE_CHECKING:
-    from sbatchlint.cluster.profile import Profile
     from sbatchlint.engine.findings import RuleHit
     from sbatchlint.host.node import LoginNode
-    from sbatchlint.job.model import Job
 
 PROFILE_VARIABLE = "SBATCHLINT_PROFILE"
 _FILE_NAMES = ("sbatchlint.toml", ".sbatchlint.toml", "pyproject.toml")
@@ -83,8 +85,6 @@ def _profile_named_in(script: str) -> str | None:
 
 
 def _words(sbatch_args: str) -> tuple[str, ...]:
-    import shlex
-
     try:
         return tuple(shlex.split(sbatch_args))
     except ValueError as error:
@@ -173,7 +173,5 @@ class Resolver:
         if name == "none":
             return None
         if (name, folder) not in self._profiles:
-            from sbatchlint.cluster.loading import load_profile
-
             self._profiles[name, folder] = load_profile(name, folder)
         return self._profiles[name, folder]

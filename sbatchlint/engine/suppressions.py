@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
 
 from sbatchlint.checks.kit import rulebook
 from sbatchlint.checks.kit.finding import Finding
+from sbatchlint.checks.suppression import CommentUse
+from sbatchlint.engine.comments import Comment, comments_in
 from sbatchlint.job.model import Job
-
-if TYPE_CHECKING:
-    from sbatchlint.checks.suppression import CommentUse
-    from sbatchlint.engine.comments import Comment
 
 Key = tuple[str, int | None]  # a selector, and the start of a line that it covers; None is anywhere
 
@@ -23,8 +20,6 @@ class Suppressions:
         self._sources = scripts[0].sources
         self._comments: list[Comment] = []
         if any("sbatchlint:" in source.chars for source in self._sources.files):
-            from sbatchlint.engine.comments import comments_in
-
             self._comments = list(comments_in(scripts))
         self.selectors = frozenset(name for one in self._comments for name in one.selectors)
         self._covered = {key for comment in self._comments for key in _keys(comment)}
@@ -46,8 +41,6 @@ class Suppressions:
 
     def uses(self, was_checked: Callable[[str], bool]) -> Iterator[CommentUse]:
         """What came of each comment in the linted file."""
-        from sbatchlint.checks.suppression import CommentUse
-
         for comment in (comment for comment in self._comments if comment.is_checked):
             used = {selector for selector, _ in self._used.intersection(_keys(comment))}
             yield CommentUse(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 
 from sbatchlint.cluster.eligible import Eligible
+from sbatchlint.cluster.fit import eligible_nodes
 from sbatchlint.core.text import Text
 from sbatchlint.job.damage import Repaired
 from sbatchlint.job.elsewhere import Elsewhere, given_elsewhere
@@ -58,8 +59,6 @@ def build_job(
     # What the parts of a heterogeneous job come to together is not worked out.
     eligible = Eligible([], [], [])
     if context.profile and not others:
-        from sbatchlint.cluster.fit import eligible_nodes
-
         eligible = eligible_nodes(context.profile, request, modules)
     whole_nodes = request.exclusive or _hands_out_whole_nodes(eligible)
     allocation = Allocation() if others else allocate(request, whole_nodes, eligible.gpus_of_a_node)

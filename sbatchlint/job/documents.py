@@ -4,12 +4,14 @@ import os
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
+from sbatchlint.cluster.profile import Profile
 from sbatchlint.core.errors import SbatchlintError
 from sbatchlint.core.source import Source, Sources
 from sbatchlint.core.text import EMPTY, Arg, Text, computed
 from sbatchlint.job import embedded
 from sbatchlint.job.build import build_job
 from sbatchlint.job.damage import Repaired, repair
+from sbatchlint.job.hydra_config import launcher_settings
 from sbatchlint.job.model import Context, Job
 from sbatchlint.job.notes import is_notes, is_of_another_language
 from sbatchlint.job.submitted import with_submitted
@@ -21,7 +23,6 @@ from sbatchlint.shell.walking.variables import UNKNOWN_ITEMS
 from sbatchlint.slurm.getopt import Dialect, Origin, parse_options
 
 if TYPE_CHECKING:
-    from sbatchlint.cluster.profile import Profile
     from sbatchlint.host.node import LoginNode
 
 JOB_SUFFIXES = (".sbatch", ".slurm", ".slrm")
@@ -86,8 +87,6 @@ def scripts_in(
         # The program decides where its scripts run, so no file beside it is theirs for sure.
         jobs += embedded.jobs_in_python(source, context._replace(files=Files(sources, None)))
     elif name.endswith(YAML_SUFFIXES):
-        from sbatchlint.job.hydra_config import launcher_settings
-
         if sweep := launcher_settings(source.text, path):
             jobs.append(build_job(Repaired(EMPTY, []), context, sweep))
     elif is_stdin or holds_jobs(path, source.chars) or settings.sbatch_args:

@@ -7,9 +7,14 @@ from collections.abc import Iterator
 
 from sbatchlint.core.source import Source
 from sbatchlint.core.text import EMPTY, Text
+from sbatchlint.job import markdown, restructured_text
 from sbatchlint.job.build import build_job
 from sbatchlint.job.damage import Repaired, repair
+from sbatchlint.job.manuals import examples_in
 from sbatchlint.job.model import Context, Job
+from sbatchlint.job.python_source import PythonSource
+from sbatchlint.job.python_strings import scripts_in
+from sbatchlint.job.submitit_calls import submissions_in
 
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx", ".qmd")
 RESTRUCTURED_SUFFIXES = (".rst", ".rest", ".rst.txt")
@@ -40,8 +45,6 @@ def _may_use_submitit(chars: str) -> bool:
 def jobs_in_manual(source: Source, context: Context) -> Iterator[Job]:
     if not re.search(_ABOUT_JOBS, source.chars):
         return
-    from sbatchlint.job.manuals import examples_in
-
     for example in (one for block in _code_blocks(source) for one in examples_in(block)):
         if re.search(_ABOUT_JOBS, example.chars):
             script, is_whole = repair(example, in_manual=True), example.chars.startswith("#!")
@@ -50,20 +53,12 @@ def jobs_in_manual(source: Source, context: Context) -> Iterator[Job]:
 
 def _code_blocks(source: Source) -> Iterator[Text]:
     if source.path.lower().endswith(MARKDOWN_SUFFIXES):
-        from sbatchlint.job import markdown
-
         return markdown.code_blocks(source.text)
-    from sbatchlint.job import restructured_text
-
     return restructured_text.code_blocks(source.text)
 
 
 def jobs_in_python(source: Source, context: Context) -> Iterator[Job]:
     """The program may add to a string or replace parts of it, so each script is a fragment."""
-    from sbatchlint.job.python_source import PythonSource
-    from sbatchlint.job.python_strings import scripts_in
-    from sbatchlint.job.submitit_calls import submissions_in
-
     program = PythonSource(source.text)
     if _may_hold_scripts(source.chars):
         for script in scripts_in(program):

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from sbatchlint.cluster.eligible import Eligible
+from sbatchlint.cluster.profile import Profile
 from sbatchlint.core.source import Source, Sources
 from sbatchlint.core.text import Span, Text
 from sbatchlint.job.damage import Repaired
@@ -26,7 +27,6 @@ from sbatchlint.slurm.request import Request
 from sbatchlint.slurm.versions import Versions
 
 if TYPE_CHECKING:
-    from sbatchlint.cluster.profile import Profile
     from sbatchlint.host.node import LoginNode
 
 E = TypeVar("E", bound=Event)

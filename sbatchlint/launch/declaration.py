@@ -3,6 +3,7 @@
 Each module in launchers/ holds one `Declaration` named LAUNCHER. Nothing else lists them.
 """
 
+import pkgutil
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
@@ -78,28 +79,9 @@ class Declaration(NamedTuple):
 
 
 @cache
-def _files() -> tuple[str, ...]:
-    import pkgutil  # A job that starts only Python scripts never needs it.
-
-    return tuple(module.name for module in pkgutil.iter_modules(launchers.__path__))
-
-
-def _declared_in(file: str) -> Declaration:
-    declaration: Declaration = import_module(f"{launchers.__name__}.{file}").LAUNCHER
-    return declaration
-
-
 def declarations() -> list[Declaration]:
-    return [_declared_in(file) for file in _files()]
-
-
-def launcher_called(program: str) -> Declaration | None:
-    """Most are in a file of their program's name, and then the others stay unloaded."""
-    if program in _files():
-        declaration = _declared_in(program)
-        if any(command.split()[0] == program for command in declaration.commands):
-            return declaration
-    return by_program().get(program)
+    files = (module.name for module in pkgutil.iter_modules(launchers.__path__))
+    return [import_module(f"{launchers.__name__}.{file}").LAUNCHER for file in files]
 
 
 @cache

@@ -5,7 +5,7 @@ from functools import partial
 
 from sbatchlint.core.text import HOLE, Arg, Text
 from sbatchlint.launch import hosts, hydra, software, submit
-from sbatchlint.launch.declaration import by_program, launcher_called
+from sbatchlint.launch.declaration import by_program
 from sbatchlint.launch.mpi import mpirun
 from sbatchlint.launch.program import Program, ProgramKind
 from sbatchlint.launch.programs import RELAYS, TOOLS, worker_program
@@ -14,13 +14,13 @@ from sbatchlint.launch.ray import ray
 from sbatchlint.launch.sizes import with_sizes
 from sbatchlint.launch.srun import srun
 from sbatchlint.launch.world import Handler, JobWorld
-from sbatchlint.launch.wrappers import containers, plain, shells
+from sbatchlint.launch.wrappers import containers, plain, plain_flags, shells
 from sbatchlint.shell.walking.interpreter import Shell
 
 _DEBIAN_MPI_NAMES = ("mpirun.openmpi", "mpiexec.openmpi", "mpirun.mpich", "mpiexec.mpich")
 # Launchers are not listed here: each declares itself in launchers/.
 HANDLERS: dict[str, Handler] = {
-    **dict.fromkeys(plain.WRAPPERS, plain.wrapper),
+    **dict.fromkeys(plain_flags.BY_NAME, plain.wrapper),
     **dict.fromkeys(("bash", "sh", "dash", "zsh"), shells.bash),
     **dict.fromkeys(("mpirun", "mpiexec", "mpiexec.hydra", "orterun", "horovodrun"), mpirun),
     **dict.fromkeys(_DEBIAN_MPI_NAMES, mpirun),
@@ -51,7 +51,7 @@ def dispatch(world: JobWorld, shell: Shell, argv: list[Arg]) -> Text:
     if name in RELAYS:
         return world.record(shell, argv, Program(ProgramKind.RELAY, argv))
     is_python = re.fullmatch(r"i?python[0-9.]*", name)
-    if not is_python and (launcher := launcher_called(name)):
+    if not is_python and (launcher := by_program().get(name)):
         if name_words := launcher.name_words(argv):
             return launcher.start(world, shell, argv, name_words)
         return world.record(shell, argv, Program(launcher.other_subcommands, argv))

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from sbatchlint.core.text import Arg, Kind, Text, hole
 from sbatchlint.launch.flags import Flags, FlagValue
+from sbatchlint.launch.mpi_flags import HOROVODRUN, MPIRUN
 from sbatchlint.launch.srun import run_tasks
 from sbatchlint.launch.world import JobWorld, assignments
 from sbatchlint.shell.walking.interpreter import Shell
@@ -59,8 +60,6 @@ class MpiCall(OutsideEvent):
 
 
 def mpirun(world: JobWorld, shell: Shell, argv: list[Arg]) -> Text:
-    from sbatchlint.launch.mpi_flags import HOROVODRUN, MPIRUN
-
     name = argv[0].chars.rpartition("/")[2]
     flags = (HOROVODRUN if name == "horovodrun" else MPIRUN).read(argv[1:])
     flags.open |= _has_a_placing_setting(shell, flags)

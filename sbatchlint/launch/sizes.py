@@ -7,6 +7,7 @@ from importlib import import_module
 from sbatchlint.core.text import Arg, Text
 from sbatchlint.launch.flags import FlagValue, option_values, product_of
 from sbatchlint.launch.program import Program
+from sbatchlint.launch.servers.needs import with_needs
 from sbatchlint.launch.world import JobWorld
 from sbatchlint.shell.walking.interpreter import Shell
 
@@ -54,8 +55,6 @@ def with_sizes(program: Program, read_file: Callable[[Text], Text | None]) -> Pr
 def _as_a_server(
     program: Program, command: list[str], read_file: Callable[[Text], Text | None]
 ) -> Program:
-    from sbatchlint.launch.servers.needs import with_needs
-
     package = command[0].partition(".")[0]
     server = import_module(f"sbatchlint.launch.servers.{package}").SERVER
     words = program.argv[len(command) :]

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from sbatchlint.core.text import HOLE
 from sbatchlint.project import lookalikes, names
+from sbatchlint.project.fillers import is_submitted_from_elsewhere
 from sbatchlint.project.lookalikes import Lookalike
 from sbatchlint.project.needs import Need, Role
 from sbatchlint.project.paths import ProjectPath
@@ -92,8 +93,6 @@ def absence_of(
 
 def _may_start_elsewhere(anchor: Anchor, script: ProjectPath) -> bool:
     """Whether the project shows that the usual guess at the submit folder does not hold."""
-    from sbatchlint.project.fillers import is_submitted_from_elsewhere  # Few jobs lack a file.
-
     is_a_guess = anchor.basis is Basis.SUBMISSION and anchor.witness is None
     return is_a_guess and is_submitted_from_elsewhere(script)
 

@@ -1,12 +1,10 @@
 """What a Python program does with one command line, as far as that is certain."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from sbatchlint.core.text import Span, Text
-
-if TYPE_CHECKING:  # Only a job with a Python program of its project needs this module.
-    from sbatchlint.project.complaints import Complaint
+from sbatchlint.project.complaints import Complaint
 
 
 class Count(NamedTuple):

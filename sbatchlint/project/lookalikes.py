@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
+from difflib import SequenceMatcher
 from itertools import islice, takewhile
 from typing import NamedTuple
 
@@ -67,8 +68,6 @@ def is_slip(wrong: str, right: str) -> bool:
 
 
 def _differences(one: str, other: str) -> int:
-    from difflib import SequenceMatcher
-
     shared = sum(block.size for block in SequenceMatcher(None, one, other).get_matching_blocks())
     return len(one) + len(other) - 2 * shared
 
@@ -153,8 +152,6 @@ def _likeness(one: str, other: str, least: float) -> float:
 
 
 def _ratio(one: str, other: str, least: float) -> float:
-    from difflib import SequenceMatcher
-
     shorter, longer = sorted((len(one), len(other)))
     if 2 * shorter / (shorter + longer) < least:
         return 0.0

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import lru_cache
 
+from sbatchlint.core.errors import SbatchlintError
+from sbatchlint.core.tables import parse_toml
 from sbatchlint.project import git
 from sbatchlint.project.paths import ProjectPath
 
@@ -90,15 +91,13 @@ def _written_names(root: ProjectPath) -> list[str]:
     return [root.name, *git.remote_names(root.checkout), *_package_names(root)]
 
 
-def _package_names(root: ProjectPath) -> Iterator[str]:
-    """One line of pyproject.toml is wanted, which does not pay for loading a TOML parser."""
-    table = ""
-    for line in ((root / "pyproject.toml").peek() or "").splitlines():
-        key, _, value = line.partition("#")[0].partition("=")
-        if key.startswith("["):
-            table = key.strip()
-        elif key.strip() == "name" and table in ("[project]", "[tool.poetry]"):
-            yield value.strip("\"' ")
+def _package_names(root: ProjectPath) -> list[str]:
+    try:
+        data = parse_toml((root / "pyproject.toml").peek() or "", "pyproject.toml")
+        tables = (data.get("project", {}), data.get("tool", {}).get("poetry", {}))
+        return [str(table["name"]) for table in tables if "name" in table]
+    except (SbatchlintError, AttributeError, TypeError):
+        return []
 
 
 @lru_cache(maxsize=4096)

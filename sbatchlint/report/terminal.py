@@ -1,8 +1,11 @@
-"""Styled lines to a terminal or a pipe. A script's text is never read as markup or as codes."""
+"""Styled lines to a terminal or a pipe. A script's text is never read as markup or as codes.
+
+`--submit` complains through this module even if rich is broken, so rich is imported late.
+"""
 
 from __future__ import annotations
 
-import os
+import json
 import re
 import sys
 from collections.abc import Iterable
@@ -12,7 +15,7 @@ Line = list[tuple[str, str]]  # pieces of text, each with its style
 
 _INVISIBLE = "[\0-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff\ud800-\udfff]"
 _ASCII = str.maketrans("┌─│·…", ",-|.~")
-_NARROWEST, _USUAL_WIDTH = 40, 100
+_NARROWEST = 40
 
 
 def printable(chars: str) -> str:
@@ -31,8 +34,6 @@ def _without_ci_commands(chars: str, escaped_hash: str) -> str:
 
 
 def json_text(document: object, indent: int | None = None) -> str:
-    import json
-
     return _without_ci_commands(json.dumps(document, indent=indent), r"\u0023") + "\n"
 
 
@@ -59,43 +60,37 @@ def _escape(char: str) -> str:
 
 
 def width(chars: str) -> int:
-    if chars.isascii():
-        return len(chars)
     from rich.cells import cell_len
 
     return cell_len(chars)
 
 
 def is_coloured(stream: TextIO) -> bool:
-    if os.environ.get("NO_COLOR"):
-        return False
-    return bool(os.environ.get("FORCE_COLOR")) or (
-        stream.isatty() and os.environ.get("TERM") != "dumb"
-    )
+    from rich.console import Console
+
+    console = Console(file=stream)
+    return console.color_system is not None and not console.no_color
 
 
 def columns(stream: TextIO) -> int | None:
     """The width of a terminal. A pipe has none, so that each message stays on one line."""
-    if not stream.isatty():
-        return None
-    import shutil
+    from rich.console import Console
 
-    return max(_NARROWEST, shutil.get_terminal_size((_USUAL_WIDTH, 0)).columns)
+    return max(_NARROWEST, Console(file=stream).width) if stream.isatty() else None
 
 
 def wrapped(lead: Line, chars: str, style: str, indent: Line, most: int | None) -> list[Line]:
     """The text after `lead`, broken at spaces. Each further line starts with `indent`."""
     if most is None:
         return [[*lead, (chars, style)]]
-    lines, line, words = [], lead, ""
-    for word in re.findall(r" *[^ ]+", printable(chars)):
-        used = sum(width(text) for text, _ in line) + width(words)
-        if words and used + width(word) > most:
-            lines.append([*line, (words, style)])
-            line, words = indent, word.lstrip()
-        else:
-            words += word
-    return [*lines, [*line, (words, style)]]
+    from rich.console import Console
+    from rich.text import Text
+
+    lead_width, indent_width = (width("".join(text for text, _ in part)) for part in (lead, indent))
+    padding = " " * (lead_width - indent_width)
+    rows = Text(padding + printable(chars)).wrap(Console(), most - indent_width)
+    first, *others = (row.plain.rstrip() for row in rows)
+    return [[*lead, (first[len(padding) :], style)], *([*indent, (row, style)] for row in others)]
 
 
 def plain(lines: Iterable[Line]) -> str:

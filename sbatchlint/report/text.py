@@ -5,15 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
-from typing import TYPE_CHECKING
 
+from sbatchlint.core.diagnostic import Diagnostic, Edit, Related
 from sbatchlint.core.severity import Severity
 from sbatchlint.core.spelling import counted
 from sbatchlint.engine.linter import FileReport
 from sbatchlint.report.terminal import Line, printable, width, wrapped
-
-if TYPE_CHECKING:
-    from sbatchlint.core.diagnostic import Diagnostic, Edit, Related
 
 STYLES = {Severity.ERROR: "bold red", Severity.WARNING: "bold yellow", Severity.ADVICE: "bold cyan"}
 _FRAME = "blue"
@@ -56,8 +53,6 @@ def _excerpts(
     found: Diagnostic, report: FileReport, margin: int, columns: int | None
 ) -> Iterator[Line]:
     """Each line that takes part, with marks and a label under each of its places."""
-    from sbatchlint.core.diagnostic import Related  # a clean run never loads it
-
     main = Related(
         found.path, found.line, found.column, found.end_line, found.end_column, found.label
     )

@@ -1,4 +1,4 @@
-"""Conditions of rules that the engine repeats, in a sign or in the proof of a fix.
+"""Conditions of rules that the engine repeats, in the proof of a fix.
 
 A case cannot show these, so the rules are called directly.
 """

@@ -12,7 +12,6 @@ from sbatchlint.core.text import Span
 from sbatchlint.engine import examination, findings
 from sbatchlint.engine.fixing import apply_edits, fix_text
 from sbatchlint.engine.linter import lint
-from sbatchlint.engine.selection import Candidate
 from sbatchlint.engine.settings import Settings
 from tests.support import sbatchlint
 
@@ -44,8 +43,7 @@ def careless(monkeypatch):
 
         rule = Rule("memory/missing-unit", lambda job: [job], check, (), (), True)
         monkeypatch.setitem(RULES, registry.rule_named(rule.name).name, rule)
-        only = [Candidate(rule.name, lambda job: True, is_asked_for=True)]
-        monkeypatch.setattr(findings, "candidates", lambda *arguments: only)
+        monkeypatch.setattr(findings, "rules_for", lambda *arguments: [rule])
 
     return offer
 

@@ -3,9 +3,9 @@
 A scenario starts with `=== EXPECTED | TITLE`, and optionally `| NEEDS`. The login shell runs the
 lines that start with `$ `. The other lines are the job, and `--- PATH` starts another file.
 
-A job that works is `silent` if it gets nothing, `doubt` if it gets at most a warning that states its
-assumption, and `warned` if it may get any warning. For one that fails, EXPECTED is a severity and a
-rule of host/, perhaps with `: WORDS` that the finding must hold.
+A job that works is `silent` if it gets nothing, `doubt` if it gets at most a warning that states
+its assumption, and `warned` if it may get any warning. For one that fails, EXPECTED is a severity
+and a rule of host/, perhaps with `: WORDS` that the finding must hold.
 NEEDS names real programs, with commas between. With a `/` instead, it is run once for each. On the
 real Slurm, the login shell may put sbatch's words into the array SUBMIT.
 

@@ -11,7 +11,6 @@ import pytest
 
 from sbatchlint.launch.mpi_flags import MPIRUN
 from sbatchlint.launch.wrappers.containers import CONTAINER_FLAGS
-from sbatchlint.launch.wrappers.plain import WRAPPERS
 from sbatchlint.launch.wrappers.plain_flags import BY_NAME
 
 MPICH = os.environ.get("SBATCHLINT_MPICH")
@@ -105,10 +104,6 @@ def test_valgrind_takes_no_value_as_a_word_of_its_own():
     assert len(after_the_names) > 50
     assert set(after_the_names) == {"=", "  "}
     assert not BY_NAME["valgrind"].syntax.lists_switches
-
-
-def test_every_wrapper_has_a_table():
-    assert sorted(WRAPPERS) == sorted(BY_NAME)
 
 
 def flags_in_hydras_help(shown):

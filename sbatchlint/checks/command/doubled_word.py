@@ -2,13 +2,15 @@ import re
 from collections.abc import Iterator
 
 from sbatchlint.analysis.script_commands import calls_of
-from sbatchlint.checks.command import NEVER_DOUBLED
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Change, Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.core.text import Arg, Span
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
+
+# Each of these takes a subcommand or a file first, which is never its own name.
+_NEVER_DOUBLED = ("bash", "cd", "conda", "module", "sbatch", "source")
 
 
 @job_rule("command/doubled-word")
@@ -25,7 +27,7 @@ def doubled_word(job: Job) -> Findings:
 
 def _doubled_commands(job: Job) -> Iterator[tuple[list[Arg], Arg]]:
     """The second `module` of `module module load`, or `conda activate`, and the word after it."""
-    for command in calls_of(job, *NEVER_DOUBLED):
+    for command in calls_of(job, *_NEVER_DOUBLED):
         words = [word.chars for word in command.argv]
         for length in (1, 2):
             if words[2 * length :] and words[:length] == words[length : 2 * length]:

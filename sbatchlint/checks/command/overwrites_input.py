@@ -1,11 +1,12 @@
 from sbatchlint.analysis.syntax import all_nodes
-from sbatchlint.checks.command import FILTERS
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.core.text import Text
 from sbatchlint.job.model import Job
 from sbatchlint.shell.reading import tree
 
+# These read the files that they are given, and print what they make of them.
+_FILTERS = ("awk", "cat", "cut", "grep", "head", "jq", "sed", "shuf", "sort", "tail", "uniq")
 _TAKE_A_PROGRAM_FIRST = ("awk", "grep", "jq", "sed")
 
 
@@ -37,7 +38,7 @@ def _output(command: tree.Simple) -> Text | None:
 def _last_input(job: Job, node: tree.Simple) -> Text | None:
     """A filter's last word, as it is written, if that is surely a file and no flag's value."""
     command = job.trace.commands.get(id(node))
-    if command is None or command.is_function or command.name not in FILTERS:
+    if command is None or command.is_function or command.name not in _FILTERS:
         return None
     operands = [word.chars for word in command.argv[1:] if not word.chars.startswith("-")]
     fewest = 2 if command.name in _TAKE_A_PROGRAM_FIRST else 1

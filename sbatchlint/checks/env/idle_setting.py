@@ -1,5 +1,4 @@
 from sbatchlint.analysis.names import is_unused
-from sbatchlint.checks.env import LIBRARY_SETTINGS
 from sbatchlint.checks.kit import needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
@@ -8,6 +7,17 @@ from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
 from sbatchlint.shell.walking.trace import Assigned, Sourced
 
+# Libraries read these from the environment.
+_LIBRARY_SETTINGS = frozenset(
+    """
+    CUBLAS_WORKSPACE_CONFIG CUDA_LAUNCH_BLOCKING HF_DATASETS_CACHE HF_DATASETS_OFFLINE HF_HOME
+    HF_HUB_CACHE HF_HUB_OFFLINE HYDRA_FULL_ERROR JULIA_NUM_THREADS MKL_NUM_THREADS NCCL_DEBUG
+    NCCL_IB_DISABLE NCCL_P2P_DISABLE NCCL_SOCKET_IFNAME OMP_NUM_THREADS OPENBLAS_NUM_THREADS
+    PYTHONUNBUFFERED PYTORCH_CUDA_ALLOC_CONF TORCH_HOME TRANSFORMERS_CACHE
+    TRANSFORMERS_OFFLINE WANDB_API_KEY WANDB_DIR WANDB_DISABLED WANDB_MODE XLA_FLAGS
+    XLA_PYTHON_CLIENT_MEM_FRACTION XLA_PYTHON_CLIENT_PREALLOCATE
+    """.split()
+)
 _ONLY_CHANGE_THE_LOG = ("HYDRA_FULL_ERROR", "NCCL_DEBUG", "PYTHONUNBUFFERED")
 
 
@@ -36,7 +46,7 @@ def _set_before_the_work(job: Job) -> list[Assigned]:
     waiting: list[Assigned] = []
     found: list[Assigned] = []
     for event in job.trace.events:
-        if isinstance(event, Assigned) and event.name in LIBRARY_SETTINGS:
+        if isinstance(event, Assigned) and event.name in _LIBRARY_SETTINGS:
             waiting += [event] if _is_in_the_script_itself(job, event) else []
         elif isinstance(event, Sourced) and not event.read:
             waiting = []

@@ -1,3 +1,4 @@
+from sbatchlint.analysis.customs import may_get_an_array_at_submission
 from sbatchlint.checks.kit import edits, needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
@@ -44,8 +45,6 @@ def _is_likely_unset(job: Job, read: UnsetRead) -> bool:
 
 
 def _gets_its_array(job: Job, name: str) -> bool:
-    from sbatchlint.analysis.customs import may_get_an_array_at_submission
-
     return NEEDS_OPTION[name] == "array" and may_get_an_array_at_submission(job)
 
 

@@ -1,3 +1,5 @@
+from sbatchlint.analysis.customs import is_exported_by_a_driver
+from sbatchlint.analysis.emptiness import is_missed
 from sbatchlint.analysis.hints import comment_mentions
 from sbatchlint.analysis.names import (
     Lack,
@@ -67,8 +69,6 @@ def undefined_variable(job: Job) -> Findings:
 
 def _comes_from_outside(job: Job, name: str) -> bool:
     """Whether a comment shows how to set it, or a script that submits jobs exports it."""
-    from sbatchlint.analysis.customs import is_exported_by_a_driver  # Few scripts get this far.
-
     is_offered = name.isupper() and comment_mentions(job, rf"^#+ *(?:export +)?{name}=")
     return bool(is_offered) or is_exported_by_a_driver(job, name)
 
@@ -101,8 +101,6 @@ def _is_left_over(job: Job, name: str) -> bool:
 
 
 def _never_set(job: Job, read: UnsetRead) -> Findings:
-    from sbatchlint.analysis.emptiness import is_missed  # Few scripts get this far.
-
     empties_a_loop = is_a_loops_list(job, read)
     if may_be_pasted(job) or not (empties_a_loop or is_missed(job, read)):
         return

@@ -1,5 +1,6 @@
 import re
 
+from sbatchlint.analysis.customs import may_get_an_array_at_submission
 from sbatchlint.analysis.hints import comment_mentions
 from sbatchlint.analysis.python_programs import python_starts
 from sbatchlint.analysis.variables import (
@@ -73,8 +74,6 @@ def _may_come_at_submission(job: Job, option: str) -> bool:
 
 
 def _is_made_for_arrays(job: Job) -> bool:
-    from sbatchlint.analysis.customs import may_get_an_array_at_submission
-
     logs = job.request.among("output", "error")
     has_a_log_for_each_task = any(re.search(r"%[0-9]*a", log.chars) for log in logs)
     return has_a_log_for_each_task or may_get_an_array_at_submission(job)

@@ -1,5 +1,6 @@
 import re
 
+from sbatchlint.analysis.customs import others_have_a_blank
 from sbatchlint.analysis.hints import is_an_example, marked_alike, remarks_on
 from sbatchlint.checks.file import MOST_LABELS, damage_of
 from sbatchlint.checks.kit import needs
@@ -38,8 +39,6 @@ def placeholder(job: Job) -> Findings:
 
 
 def _is_a_template(job: Job, blanks: set[str]) -> bool:
-    from sbatchlint.analysis.customs import others_have_a_blank  # Few jobs have one.
-
     has_many = len(blanks | marked_alike(job, blanks)) >= _BLANKS_OF_A_TEMPLATE
     return has_many or is_an_example(job) or others_have_a_blank(job, blanks)
 

@@ -1,5 +1,6 @@
 import re
 from collections.abc import Collection
+from unicodedata import name
 
 from sbatchlint.checks.file import MOST_LABELS, damage_of, restored
 from sbatchlint.checks.kit.finding import Finding, Remedy
@@ -67,6 +68,4 @@ def _follows_a_backslash(job: Job, line: Span) -> bool:
 
 
 def _name(damage: Damage) -> str:
-    from unicodedata import name  # Few scripts need it, and it is slow to load.
-
     return name(damage.text.chars).lower()

@@ -1,15 +1,11 @@
 """What several rules of this group advise."""
 
-from typing import TYPE_CHECKING
-
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Remedy
 from sbatchlint.cluster.gpus import model_in
+from sbatchlint.cluster.profile import NodeType
 from sbatchlint.job.model import Job
 from sbatchlint.slurm.getopt import OptionUse
-
-if TYPE_CHECKING:
-    from sbatchlint.cluster.profile import NodeType
 
 
 def ask_per_node(job: Job, option: OptionUse) -> Remedy:

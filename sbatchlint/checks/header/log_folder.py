@@ -1,6 +1,7 @@
 import posixpath
 import re
 
+from sbatchlint.analysis.customs import holds_other_logs
 from sbatchlint.analysis.fresh_folders import may_be_in_the_project
 from sbatchlint.analysis.hints import comment_mentions
 from sbatchlint.analysis.requests import log_options
@@ -51,8 +52,6 @@ def log_folder(job: Job) -> Findings:
 
 def _may_be_made_before(job: Job, folder: str) -> bool:
     """A submit script or an earlier job may make it, and a comment may tell the reader to."""
-    from sbatchlint.analysis.customs import holds_other_logs  # Few jobs get this far.
-
     is_submitted_by_a_script = job.submission is not None or bool(job.elsewhere.options)
     is_in_the_instructions = comment_mentions(job, r"mkdir.*\bsbatch\b|(?i:before subm)")
     return (

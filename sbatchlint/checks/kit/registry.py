@@ -1,39 +1,16 @@
-"""Finds the rules by their names, and imports each only when a job needs it."""
+"""Finds the rules by their names."""
 
-from functools import cache
 from importlib import import_module
-from types import ModuleType
 
 from sbatchlint.checks.kit import rulebook
-from sbatchlint.checks.kit.concerns import CONCERNS
 from sbatchlint.checks.kit.rule import RULES, Rule
-from sbatchlint.checks.kit.signs import Sign
-from sbatchlint.job.model import Job
-
-
-@cache
-def _group(group: str) -> ModuleType:
-    return import_module(f"sbatchlint.checks.{group}")
-
-
-def _any_job(job: Job) -> bool:
-    return True
-
-
-def concerns(group: str) -> Sign:
-    return CONCERNS.get(group, _any_job)
-
-
-def sign_of(name: str) -> Sign:
-    group, _, own_name = name.partition("/")
-    signs: dict[str, Sign] = getattr(_group(group), "SIGNS", {})
-    return signs.get(own_name, _any_job)
 
 
 def rule_named(name: str) -> Rule:
     if name not in RULES:
         group, _, own_name = name.partition("/")
-        if hasattr(_group(group), "__path__"):  # Otherwise one file holds the whole group.
+        is_a_folder = hasattr(import_module(f"sbatchlint.checks.{group}"), "__path__")
+        if is_a_folder:  # Otherwise one file holds the whole group.
             import_module(f"sbatchlint.checks.{group}.{own_name.replace('-', '_')}")
     return RULES[name]
 

@@ -1,10 +1,10 @@
 from sbatchlint.checks.kit import needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
-from sbatchlint.checks.shell import PACKAGE_MANAGERS
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
 
+_PACKAGE_MANAGERS = ("apt", "apt-get", "dnf", "yum", "zypper")
 # With these, a package manager leaves the system as it is.
 _HARMLESS_FLAGS = ("-s", "--simulate", "--dry-run", "--print-uris", "--assumeno")
 
@@ -26,6 +26,6 @@ def needs_root(job: Job) -> Findings:
 def _installs_as_the_user(launch: Launch) -> bool:
     """In a container, or behind a wrapper, the user may be root."""
     words = [word.chars for word in launch.argv[1:]]
-    installs = launch.name in PACKAGE_MANAGERS and "install" in words
+    installs = launch.name in _PACKAGE_MANAGERS and "install" in words
     is_plain = launch.certain and not launch.container and not launch.wrappers
     return installs and is_plain and set(words).isdisjoint(_HARMLESS_FLAGS)

@@ -7,7 +7,6 @@ sbatch, and the job would inherit it. No job inherits an open file, since slurmd
 from __future__ import annotations
 
 import contextlib
-import fcntl
 import glob
 import os
 from collections.abc import Iterator
@@ -40,6 +39,8 @@ def called_already() -> dict[int, str]:
 @cache
 def mark_as_called(path: str) -> None:
     """The mark lasts through exec. A program that cannot be read is no script, and needs none."""
+    import fcntl  # Windows lacks it, and loads this file with the rules.
+
     with contextlib.suppress(OSError), open(path, "rb", buffering=0) as file:
         file.seek(_POSITION)
         fcntl.fcntl(file, fcntl.F_DUPFD, max(called_already(), default=_NUMBERS_ABOVE) + 1)

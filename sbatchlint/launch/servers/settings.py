@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from sbatchlint.core.text import EMPTY, HOLE, Arg, Text
+from sbatchlint.core.yaml_values import read_scalars
 from sbatchlint.launch.flags import FlagValue
 from sbatchlint.launch.servers.server import Role, Server
 
@@ -29,8 +30,6 @@ def read_settings(server: Server, words: list[Arg], read_file: ReadFile) -> Sett
 
 
 def _from_file(server: Server, content: Text | None) -> Settings:
-    from sbatchlint.core.yaml_values import read_scalars
-
     scalars = read_scalars(content) if content else None
     settings = Settings(is_complete=scalars is not None)
     for key, scalar in (scalars or {}).items():

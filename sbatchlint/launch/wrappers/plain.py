@@ -3,28 +3,16 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
 
 from sbatchlint.core.text import HOLE, Arg, Text, computed, hole
 from sbatchlint.launch.flags import Flags, FlagValue
 from sbatchlint.launch.program import Program, ProgramKind
 from sbatchlint.launch.world import JobWorld, assignments, start
+from sbatchlint.launch.wrappers.plain_flags import BY_NAME, ENV, Wrapper
 from sbatchlint.shell.walking.interpreter import Shell
-
-if TYPE_CHECKING:
-    from sbatchlint.launch.wrappers.plain_flags import Wrapper
-
-# Each has a row in plain_flags.py, which is loaded only for a script that uses one.
-WRAPPERS = (
-    "time", "timeout", "nohup", "setsid", "nice", "stdbuf", "unbuffer", "taskset", "xvfb-run",
-    "numactl", "uv", "poetry", "pdm", "pipenv", "pixi", "conda", "mamba", "micromamba",
-    "apptainer_wrapper", "singularity_wrapper", "nsys", "ncu", "valgrind",
-)  # fmt: skip
 
 
 def wrapper(world: JobWorld, shell: Shell, argv: list[Arg]) -> Text:
-    from sbatchlint.launch.wrappers.plain_flags import BY_NAME
-
     name = argv[0].chars.rpartition("/")[2]
     known = BY_NAME[name]
     flags, title = known.syntax.read(argv[1:]), name
@@ -82,8 +70,6 @@ def _entries(value: Text) -> list[Text]:
 
 
 def env(world: JobWorld, shell: Shell, argv: list[Arg]) -> Text:
-    from sbatchlint.launch.wrappers.plain_flags import ENV
-
     flags = ENV.read(argv[1:])
     if flags.unlisted or flags.get("S", "split-string"):
         return world.record(shell, argv, Program(ProgramKind.UNKNOWN, argv))

@@ -15,6 +15,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from sbatchlint.shell.reading import tree
+from sbatchlint.shell.reading.causes import explain
 from sbatchlint.shell.reading.lexer import Lexer
 from sbatchlint.shell.reading.tree import NOTHING, Node, ParseError
 
@@ -209,8 +210,6 @@ def _production(name: str, length: int) -> SimpleNamespace:
 
 
 def _refuse(token: Any) -> None:
-    from sbatchlint.shell.reading.causes import explain  # Few scripts need it.
-
     raise explain(token.lexer, None if token.type == "$end" else token)
 
 
