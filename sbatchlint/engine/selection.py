@@ -32,15 +32,16 @@ class Selection(NamedTuple):
 
 def rules_for(job: Job, selection: Selection, commented: frozenset[str]) -> list[Rule]:
     """`commented` has the selectors of the file's comments."""
-    rules = (rule for rule in _wanted_rules(selection, commented) if applies_to(rule, job))
+    wanted = map(registry.rule_named, _wanted_names(selection, commented))
+    rules = (rule for rule in wanted if applies_to(rule, job))
     return [rule for rule in rules if all(need.is_met(job) for need in rule.needs)]
 
 
 @lru_cache(maxsize=32)
-def _wanted_rules(selection: Selection, commented: frozenset[str]) -> list[Rule]:
+def _wanted_names(selection: Selection, commented: frozenset[str]) -> list[str]:
     """A rule that is off runs if a comment covers it, to show that the comment has a use."""
     return [
-        rule
+        rule.name
         for rule in registry.all_rules()
         if not rule.name.startswith("suppression/")  # These judge comments, after the others.
         if selection.enables(rule.name, rule.on_by_default)

@@ -8,7 +8,6 @@ from dataclasses import replace
 from functools import partial
 
 from sbatchlint.project.facts import Count, Trainer
-from sbatchlint.project.lightning_cli import TrainerOptions
 from sbatchlint.project.programs import Invocation
 from sbatchlint.project.python.resolving import UNRESOLVED, Resolved
 from sbatchlint.project.python.values import Call
@@ -47,6 +46,8 @@ def _options_of(run: Invocation, call: Call) -> Option | None:
     if "lightning" not in call.name:
         return None
     if re.fullmatch(_COMMAND_LINE_TOOL, call.name):
+        from sbatchlint.project.lightning_cli import TrainerOptions
+
         return TrainerOptions(run, call).get
     if not re.fullmatch(_TRAINER, call.name):
         return None
