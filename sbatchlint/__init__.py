@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from sbatchlint.core.diagnostic import Diagnostic, Edit, Fix, Related
     from sbatchlint.core.errors import SbatchlintError
     from sbatchlint.core.severity import Severity
-    from sbatchlint.engine.settings import Options
+    from sbatchlint.engine.settings.resolver import Options
 
 __all__ = [
     "Diagnostic",
@@ -28,7 +28,7 @@ __all__ = [
 _HOMES = {
     **dict.fromkeys(("Diagnostic", "Edit", "Fix", "Related"), "core.diagnostic"),
     **dict.fromkeys(("lint_paths", "lint_text"), "api"),
-    "Options": "engine.settings",
+    "Options": "engine.settings.resolver",
     "SbatchlintError": "core.errors",
     "Severity": "core.severity",
 }

@@ -9,7 +9,7 @@ from sbatchlint.core.diagnostic import Diagnostic
 from sbatchlint.core.errors import SbatchlintError
 from sbatchlint.engine.linter import STDIN, FileReport, lint
 from sbatchlint.engine.runner import RunMode, find_targets, run
-from sbatchlint.engine.settings import Options, Resolver
+from sbatchlint.engine.settings.resolver import Options, Resolver
 
 
 def lint_text(

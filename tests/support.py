@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 
 from sbatchlint import Options, Severity, lint_text
 from sbatchlint.engine.linter import STDIN, read_jobs
-from sbatchlint.engine.settings import Resolver
+from sbatchlint.engine.settings.resolver import Resolver
 
 ROOT = Path(__file__).parent.parent
 

@@ -8,7 +8,8 @@ from tests.support import ROOT
 LAYERS = [
     "core",
     "shell slurm",
-    "project",
+    "checkout",
+    "programs",
     "launch cluster",
     "host",
     "job",

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sbatchlint import Severity
-from sbatchlint.engine.fixing import fix_text
+from sbatchlint.engine.fixes.fixing import fix_text
 from sbatchlint.engine.linter import STDIN, lint
-from sbatchlint.engine.settings import Settings
+from sbatchlint.engine.settings.resolver import Settings
 from tests.support import examples, sbatchlint, serious
 
 FAULTY = "#!/bin/bash\n# é\n#SBATCH --time=2h   --mem=4\t# kept\n./solver"

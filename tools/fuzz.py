@@ -25,7 +25,8 @@ import atheris
 with atheris.instrument_imports(include=["sbatchlint"]):
     import sbatchlint
     from sbatchlint.analysis import plan
-    from sbatchlint.analysis.python_programs import python_starts
+    from sbatchlint.analysis.files.python_programs import python_starts
+    from sbatchlint.checkout.paths import ProjectPath
     from sbatchlint.cluster.importing.inventory import Inventory
     from sbatchlint.cluster.importing.writing import to_toml
     from sbatchlint.cluster.loading import parse_profile
@@ -34,16 +35,15 @@ with atheris.instrument_imports(include=["sbatchlint"]):
     from sbatchlint.core.text import HOLE, Arg
     from sbatchlint.engine.findings import findings_of
     from sbatchlint.engine.linter import STDIN, lint, read_jobs
-    from sbatchlint.engine.settings import Options, Resolver
+    from sbatchlint.engine.settings.resolver import Options, Resolver
     from sbatchlint.host.modules.reply import read_reply
     from sbatchlint.host.sbatch.recorded import differing_options
     from sbatchlint.host.sbatch.stored import record_in
-    from sbatchlint.project import reach
-    from sbatchlint.project.broken_code import broken_line
-    from sbatchlint.project.imports import PythonProgram
-    from sbatchlint.project.paths import ProjectPath
-    from sbatchlint.project.program_facts import read_facts
-    from sbatchlint.project.programs import Invocation, read_program
+    from sbatchlint.programs import failing_imports
+    from sbatchlint.programs.broken_code import broken_line
+    from sbatchlint.programs.imports import PythonProgram
+    from sbatchlint.programs.program_facts import read_facts
+    from sbatchlint.programs.runs import Invocation, read_program
     from sbatchlint.shell.reading.parser import parse
 
     # The readers load only when a job needs them, which would be too late to instrument them.
@@ -135,8 +135,8 @@ def program(chars: str) -> None:
         run = Invocation(read_program(source), source, words, lambda path: root / path.chars)
         read_facts(run).completions()
         broken_line(source.file)
-        reach.out_of_reach(source)
-        reach.hidden(source)
+        failing_imports.out_of_reach(source)
+        failing_imports.hidden(source)
 
 
 def _programs_of(case: str) -> Iterator[str]:

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sbatchlint.analysis.arrays import sampled_indices, task_count, work_of_task
-from sbatchlint.analysis.cpu_use import cpus_used, memory_told
-from sbatchlint.analysis.gpu_map import NodeRow, gpu_map
-from sbatchlint.analysis.gpu_use import gpu_use
-from sbatchlint.analysis.layout import layout_of
-from sbatchlint.analysis.resources import cpus_of_job, memory_of_node, node_share
-from sbatchlint.analysis.survey import launches_by_line
-from sbatchlint.analysis.working_folders import working_folder
+from sbatchlint.analysis.arrays.tasks import sampled_indices, task_count, work_of_task
+from sbatchlint.analysis.distributed.layout import layout_of
+from sbatchlint.analysis.distributed.survey import launches_by_line
+from sbatchlint.analysis.files.working_folders import working_folder
+from sbatchlint.analysis.resources.cpu_use import cpus_used, memory_told
+from sbatchlint.analysis.resources.gpu_map import NodeRow, gpu_map
+from sbatchlint.analysis.resources.gpu_use import gpu_use
+from sbatchlint.analysis.resources.shares import cpus_of_job, memory_of_node, node_share
 from sbatchlint.cluster.profile import Partition
 from sbatchlint.core.text import Arg
 from sbatchlint.job.model import Job

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sbatchlint.analysis.facts import fact
-from sbatchlint.analysis.hints import is_an_example
+from sbatchlint.analysis.script.hints import is_an_example
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import SrunCall, Submitter
 from sbatchlint.slurm.getopt import Mistake, OptionUse, Origin

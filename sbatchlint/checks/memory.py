@@ -1,13 +1,13 @@
 """memory/: units and kinds of memory request."""
 
-from sbatchlint.analysis.customs import others_ask_for_memory
+from sbatchlint.analysis.distributed.survey import only_handles_files
+from sbatchlint.analysis.neighbours import others_ask_for_memory
 from sbatchlint.analysis.requests import (
     OptionList,
     asks_for_gpu_memory,
     refused_values,
     requests_of,
 )
-from sbatchlint.analysis.survey import only_handles_files
 from sbatchlint.checks.kit import edits, labels, needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.refusals import refused_value

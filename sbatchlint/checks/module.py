@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from sbatchlint.analysis.variables import puts_an_environment_on_the_path
+from sbatchlint.analysis.variables.reads import puts_an_environment_on_the_path
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Change, Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule

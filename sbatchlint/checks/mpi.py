@@ -2,8 +2,8 @@
 
 import re
 
-from sbatchlint.analysis.mpi_families import Family, loaded_mpi
-from sbatchlint.analysis.survey import has_unknown_programs, runs_things_at_once
+from sbatchlint.analysis.distributed.mpi_families import Family, loaded_mpi
+from sbatchlint.analysis.distributed.survey import has_unknown_programs, runs_things_at_once
 from sbatchlint.checks.kit import causes, labels
 from sbatchlint.checks.kit.finding import Change, Finding, Remedy
 from sbatchlint.checks.kit.launch_edits import set_the_jobs_tasks

@@ -10,7 +10,7 @@ from sbatchlint.analysis.requests import (
     refused_values,
     swallows_an_option,
 )
-from sbatchlint.analysis.variables import is_named
+from sbatchlint.analysis.variables.reads import is_named
 from sbatchlint.checks.kit import edits, needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.refusals import refused_together, refused_value

@@ -3,15 +3,16 @@
 import posixpath
 import re
 
-from sbatchlint.analysis.missing_files import missing_files, without_run_bit
-from sbatchlint.analysis.other_folders import doubt_about_the_folder
-from sbatchlint.analysis.python_programs import (
+from sbatchlint.analysis.files.missing_files import missing_files, without_run_bit
+from sbatchlint.analysis.files.other_folders import doubt_about_the_folder
+from sbatchlint.analysis.files.python_programs import (
     PythonStart,
     has_known_import_path,
     line_of,
     python_starts,
 )
-from sbatchlint.analysis.script_commands import calls_of
+from sbatchlint.analysis.script.commands import calls_of
+from sbatchlint.checkout.paths import ProjectPath
 from sbatchlint.checks.kit import absences, edits
 from sbatchlint.checks.kit.finding import Change, Finding, Remedy
 from sbatchlint.checks.kit.needs import WHOLE_SCRIPT
@@ -20,10 +21,9 @@ from sbatchlint.checks.kit.scripts import script_rule
 from sbatchlint.core.severity import Severity
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
-from sbatchlint.project.broken_code import broken_line
-from sbatchlint.project.entry_points import only_defines
-from sbatchlint.project.paths import ProjectPath
-from sbatchlint.project.reach import first_relative_import, hidden, out_of_reach
+from sbatchlint.programs.broken_code import broken_line
+from sbatchlint.programs.entry_points import only_defines
+from sbatchlint.programs.failing_imports import first_relative_import, hidden, out_of_reach
 
 program_rule = for_each(python_starts)
 

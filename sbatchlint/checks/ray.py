@@ -1,6 +1,6 @@
 """ray/: trainers that take their GPUs from a Ray cluster."""
 
-from sbatchlint.analysis.ray import RayTrainer, lone_ray_trainer, ray_trainer
+from sbatchlint.analysis.distributed.ray import RayTrainer, lone_ray_trainer, ray_trainer
 from sbatchlint.checks.kit import edits, labels
 from sbatchlint.checks.kit.finding import Change, Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, launch_rule

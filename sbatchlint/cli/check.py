@@ -8,7 +8,7 @@ import click
 
 from sbatchlint.cli.checking import CheckFlags, baseline_for, check_files
 from sbatchlint.cli.shared import complete_rules, inputs_from, job_options, node_options
-from sbatchlint.engine.configuration import FAIL_LEVELS
+from sbatchlint.engine.settings.configuration import FAIL_LEVELS
 from sbatchlint.report import FORMATS
 
 

@@ -14,10 +14,10 @@ from sbatchlint.core.diagnostic import Diagnostic
 from sbatchlint.core.errors import SbatchlintError
 from sbatchlint.core.severity import Severity
 from sbatchlint.core.source import encode
-from sbatchlint.engine import baseline
 from sbatchlint.engine.linter import FileReport
 from sbatchlint.engine.runner import RunMode, find_targets, run
-from sbatchlint.engine.settings import Resolver
+from sbatchlint.engine.settings.resolver import Resolver
+from sbatchlint.engine.suppression import baseline
 from sbatchlint.report import terminal, text
 
 _PATIENCE = 1.0  # seconds before a progress bar shows
@@ -50,14 +50,10 @@ def baseline_for(flags: CheckFlags, resolver: Resolver) -> str | None:
     """The baseline that `--baseline` names, or else the one configured for the first path."""
     first = flags.stdin_filename or flags.named_paths[0]
     config = resolver.config(first if os.path.isdir(first) else os.path.dirname(first))
-    is_updated_unnamed = flags.update_baseline and not flags.baseline
-    if (
-        is_updated_unnamed
-        and config.baseline
-        and leaves_the_project(config.baseline, config.folder)
-    ):
+    to_write = config.baseline if flags.update_baseline and not flags.baseline else None
+    if to_write and leaves_the_project(to_write, config.folder):
         raise SbatchlintError(
-            f"{config.baseline}: not written, since it lies outside the project; "
+            f"{to_write}: not written, since it lies outside the project; "
             "name it with --baseline to update it"
         )
     return flags.baseline or config.baseline

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from sbatchlint.cli import complain
 from sbatchlint.engine.runner import Target
-from sbatchlint.engine.settings import Resolver
+from sbatchlint.engine.settings.resolver import Resolver
 
 
 class Inputs(NamedTuple):

@@ -15,7 +15,7 @@ from sbatchlint.core.source import decode
 from sbatchlint.engine.linter import STDIN, internal_error
 from sbatchlint.engine.redaction import Redactor
 from sbatchlint.engine.runner import Target, read_target
-from sbatchlint.engine.settings import Resolver
+from sbatchlint.engine.settings.resolver import Resolver
 from sbatchlint.engine.usual_run import read_usual_jobs
 from sbatchlint.report import picture, terminal
 

@@ -15,8 +15,8 @@ from sbatchlint.cluster.importing.writing import to_toml
 from sbatchlint.cluster.loading import built_in_names, load_profile, parse_profile, profile_text
 from sbatchlint.core.errors import SbatchlintError
 from sbatchlint.core.source import read_text
-from sbatchlint.engine.settings import PROFILE_VARIABLE, Options, Resolver
-from sbatchlint.engine.writing import write_file
+from sbatchlint.engine.fixes.writing import write_file
+from sbatchlint.engine.settings.resolver import PROFILE_VARIABLE, Options, Resolver
 from sbatchlint.host.querying import ask_modules, ask_slurm
 from sbatchlint.report import terminal
 

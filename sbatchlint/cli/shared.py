@@ -10,7 +10,7 @@ import click
 from sbatchlint.checks.kit import rulebook
 from sbatchlint.cli.inputs import Inputs
 from sbatchlint.cluster.loading import built_in_names
-from sbatchlint.engine.settings import Options, Resolver
+from sbatchlint.engine.settings.resolver import Options, Resolver
 from sbatchlint.slurm.versions import SUPPORTED
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -28,14 +28,14 @@ def inputs_from(paths: tuple[str, ...], here: bool, job: str | None, **flags: An
     options = Options(**flags)
     if job is None and not here:
         return Inputs(Resolver(options), [])
-    from sbatchlint.cli import on_node
+    from sbatchlint.cli import login_node
 
     if job is None:
-        resolver = on_node.for_this_folder(options)
+        resolver = login_node.for_this_folder(options)
         return Inputs(resolver, [], resolver.node.notes)
     if paths:
         raise click.UsageError("--job takes its script from Slurm, so it does not go with a PATH")
-    resolver, target = on_node.for_a_stored_job(job, options, here)
+    resolver, target = login_node.for_a_stored_job(job, options, here)
     return Inputs(resolver, [target], resolver.node.notes)
 
 

@@ -12,15 +12,15 @@ from sbatchlint.cli import complain
 from sbatchlint.cli.submit import Result
 from sbatchlint.core.errors import SbatchlintError
 from sbatchlint.core.severity import Severity
-from sbatchlint.engine.baseline import drop_known
 from sbatchlint.engine.linter import STDIN, FileReport
-from sbatchlint.engine.on_node import NodeResolver
+from sbatchlint.engine.login_node import NodeResolver
 from sbatchlint.engine.runner import RunMode, Target, check_target
-from sbatchlint.engine.settings import Options
+from sbatchlint.engine.settings.resolver import Options
+from sbatchlint.engine.suppression.baseline import drop_known
 from sbatchlint.host.node import ESTIMATE, LoginNode, Submitted, working_folder
 from sbatchlint.host.sbatch.command_line import CommandLine
 from sbatchlint.host.walk.search_path import search
-from sbatchlint.job.damage import WRAP
+from sbatchlint.job.text.damage import WRAP
 from sbatchlint.report import terminal, text
 
 

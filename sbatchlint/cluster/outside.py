@@ -7,8 +7,8 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from sbatchlint.checkout.tree import checkout_around, real_folder
 from sbatchlint.core.errors import SbatchlintError
-from sbatchlint.project.checkout import checkout_around, real_folder
 
 
 def leaves_the_project(path: str, folder: str) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from sbatchlint.core.spelling import counted
-from sbatchlint.engine.settings import Settings
+from sbatchlint.engine.settings.resolver import Settings
 from sbatchlint.job.model import Job
 from sbatchlint.slurm import values
 from sbatchlint.slurm.environment import NEEDS_OPTION, VARIABLES, batch_variables

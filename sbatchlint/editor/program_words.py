@@ -7,7 +7,7 @@ import re
 from sbatchlint.core.text import Span
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
-from sbatchlint.project.facts import Completion
+from sbatchlint.programs.facts import Completion
 
 
 def complete(jobs: list[Job], chars: str, offset: int) -> tuple[int, list[Completion]]:

@@ -22,10 +22,10 @@ from sbatchlint.core.version import __version__
 from sbatchlint.editor import insight, program_words
 from sbatchlint.editor.positions import Positions
 from sbatchlint.engine.examination import examine
-from sbatchlint.engine.ignoring import ways_to_ignore
 from sbatchlint.engine.linter import lint, read_jobs
 from sbatchlint.engine.redaction import Redactor
-from sbatchlint.engine.settings import Options, Resolver, Settings
+from sbatchlint.engine.settings.resolver import Options, Resolver, Settings
+from sbatchlint.engine.suppression.ignoring import ways_to_ignore
 
 _LEVELS = {
     Severity.ERROR: types.DiagnosticSeverity.Error,

@@ -11,8 +11,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
-from sbatchlint.analysis.customs import is_exported_by_a_driver
-from sbatchlint.analysis.defaults import assumption_about, usual_defaults
+from sbatchlint.analysis.neighbours import is_exported_by_a_driver
+from sbatchlint.analysis.variables.defaults import assumption_about, usual_defaults
 from sbatchlint.checks.kit.finding import Remedy
 from sbatchlint.engine.findings import RuleHit
 from sbatchlint.job.model import Job

@@ -12,7 +12,7 @@ from sbatchlint.core.source import Sources, readable
 from sbatchlint.core.text import HOLE, Span
 from sbatchlint.engine.examination import Examination
 from sbatchlint.engine.findings import RuleHit
-from sbatchlint.engine.proof.proposals import Proposal
+from sbatchlint.engine.fixes.proof.proposals import Proposal
 from sbatchlint.engine.redaction import Redactor
 
 

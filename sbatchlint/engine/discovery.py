@@ -12,7 +12,7 @@ from sbatchlint.core.errors import SbatchlintError
 from sbatchlint.core.gitignore import IgnoreFile
 from sbatchlint.core.source import decode, encoding_of, read_bytes
 from sbatchlint.job.documents import JOB_SUFFIXES, SHELL_SUFFIXES, YAML_SUFFIXES, holds_jobs
-from sbatchlint.job.embedded import is_python
+from sbatchlint.job.embedded.holders import is_python
 from sbatchlint.launch.wrappers.shells import SHELL_SHEBANG
 
 Ignores = list[tuple[str, IgnoreFile]]  # each with the folder that it applies from

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sbatchlint.checks.kit.rule import Rule
 from sbatchlint.core.source import Source, Sources
 from sbatchlint.engine.findings import RuleHit, findings_of
-from sbatchlint.engine.settings import Settings
+from sbatchlint.engine.settings.resolver import Settings
 from sbatchlint.job.documents import JobSettings, scripts_in
 from sbatchlint.job.model import Job
 from sbatchlint.shell.reading.sharing import SharedStatements

@@ -8,18 +8,18 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from sbatchlint.analysis.blanks import is_filled_in_later
+from sbatchlint.analysis.script.blanks import is_filled_in_later
+from sbatchlint.checkout.sbatch_lines import lines_naming
 from sbatchlint.checks.kit import registry, rulebook
 from sbatchlint.checks.kit.finding import Finding
 from sbatchlint.checks.kit.rule import Rule
 from sbatchlint.core.severity import Severity, lowest
 from sbatchlint.core.text import Span
-from sbatchlint.engine.selection import rules_for
-from sbatchlint.engine.settings import Settings
-from sbatchlint.engine.suppressions import Suppressions
+from sbatchlint.engine.settings.resolver import Settings
+from sbatchlint.engine.settings.selection import rules_for
+from sbatchlint.engine.suppression.suppressions import Suppressions
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch, SrunCall
-from sbatchlint.project.sbatch_lines import lines_naming
 
 OnFailure = Callable[[Rule, Exception], None]
 

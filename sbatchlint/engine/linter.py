@@ -8,14 +8,14 @@ from sbatchlint.core.diagnostic import Diagnostic, Edit
 from sbatchlint.core.errors import SbatchlintError
 from sbatchlint.core.source import Sources
 from sbatchlint.engine import diagnosing
-from sbatchlint.engine.digest_stars import DigestStars
-from sbatchlint.engine.digests import github_line_hashes, line_digest
 from sbatchlint.engine.examination import STDIN as STDIN
 from sbatchlint.engine.examination import Examination, examine, read_scripts
 from sbatchlint.engine.examination import internal_error as internal_error
-from sbatchlint.engine.proof.trial import prove
+from sbatchlint.engine.fixes.proof.trial import prove
 from sbatchlint.engine.redaction import Redactor
-from sbatchlint.engine.settings import Settings
+from sbatchlint.engine.settings.resolver import Settings
+from sbatchlint.engine.suppression.digest_stars import DigestStars
+from sbatchlint.engine.suppression.digests import github_line_hashes, line_digest
 from sbatchlint.job.model import Job
 
 _MOST_LINES = 12  # that are kept of one fix, to show it

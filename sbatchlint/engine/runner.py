@@ -8,19 +8,19 @@ from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
 
+from sbatchlint.checkout.tree import Checkout, sharing
 from sbatchlint.cluster.outside import leaves_the_project
 from sbatchlint.core import limits
 from sbatchlint.core.errors import SbatchlintError
 from sbatchlint.core.source import decode, encode, read_bytes
-from sbatchlint.engine.diffs import unified_diff
 from sbatchlint.engine.discovery import seems_to_hold_jobs, walk, worth_reading
-from sbatchlint.engine.fixing import fix_text
+from sbatchlint.engine.fixes.diffs import unified_diff
+from sbatchlint.engine.fixes.fixing import fix_text
+from sbatchlint.engine.fixes.writing import write_file
 from sbatchlint.engine.linter import STDIN, FileReport, lint
-from sbatchlint.engine.settings import Resolver
-from sbatchlint.engine.writing import write_file
+from sbatchlint.engine.settings.resolver import Resolver
 from sbatchlint.job.documents import holds_jobs
-from sbatchlint.job.embedded import is_manual, is_python
-from sbatchlint.project.checkout import Checkout, sharing
+from sbatchlint.job.embedded.holders import is_manual, is_python
 
 _FILES_PER_WORKER = 40  # fewer do not pay for starting one
 _MOST_WORKERS = 8  # a login node has many cores, and many users

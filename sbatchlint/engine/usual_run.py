@@ -1,9 +1,9 @@
 """A file's jobs as they run when nothing overrides their defaults, which is what `plan` shows."""
 
-from sbatchlint.analysis.defaults import usual_defaults
+from sbatchlint.analysis.variables.defaults import usual_defaults
 from sbatchlint.core.source import Sources
 from sbatchlint.engine.examination import read_scripts
-from sbatchlint.engine.settings import Settings
+from sbatchlint.engine.settings.resolver import Settings
 from sbatchlint.job.model import Job
 
 

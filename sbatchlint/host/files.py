@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 import re
 
+from sbatchlint.checkout.files import Files
+from sbatchlint.checkout.paths import ProjectPath
+from sbatchlint.checkout.tree import checkout_around
 from sbatchlint.core.source import Sources
 from sbatchlint.core.text import Text
 from sbatchlint.host.disk import Disk, State
-from sbatchlint.project.checkout import checkout_around
-from sbatchlint.project.files import Files
-from sbatchlint.project.paths import ProjectPath
 
 # These set up a shell or a software package. They are not the job's code, so they are not followed.
 _SET_UP_BY_OTHERS = (

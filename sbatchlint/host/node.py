@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from sbatchlint.checkout.tree import checkout_around
 from sbatchlint.cluster.profile import NameKind, Profile
 from sbatchlint.core.errors import SbatchlintError
 from sbatchlint.core.source import Sources
@@ -19,7 +20,6 @@ from sbatchlint.host.reach import View
 from sbatchlint.host.sbatch import variables as option_variables
 from sbatchlint.host.sbatch.program import callers_environment, find_sbatch
 from sbatchlint.host.sbatch.trial import Outcome, Trial, Verdict
-from sbatchlint.project.checkout import checkout_around
 from sbatchlint.slurm.getopt import OptionUse
 from sbatchlint.slurm.request import MEMORY_OPTIONS, Request
 

@@ -3,17 +3,17 @@
 import re
 from collections.abc import Collection
 
+from sbatchlint.checkout.sbatch_lines import SbatchLine, lines_naming
 from sbatchlint.cluster.eligible import Eligible
 from sbatchlint.cluster.fit import eligible_nodes
 from sbatchlint.core.text import Text
-from sbatchlint.job.damage import Repaired
-from sbatchlint.job.elsewhere import Elsewhere, given_elsewhere
-from sbatchlint.job.masking import starts_as_python
 from sbatchlint.job.model import Context, Job
+from sbatchlint.job.submit_scripts import Elsewhere, given_elsewhere
+from sbatchlint.job.text.damage import Repaired
+from sbatchlint.job.text.masking import starts_as_python
 from sbatchlint.job.walk import walked
 from sbatchlint.launch.events import Submission
 from sbatchlint.launch.wrappers.shells import SHELL_SHEBANG
-from sbatchlint.project.sbatch_lines import SbatchLine, lines_naming
 from sbatchlint.shell.reading import tree
 from sbatchlint.shell.reading.parser import parse
 from sbatchlint.shell.walking.trace import Trace

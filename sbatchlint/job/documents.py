@@ -4,20 +4,20 @@ import os
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
+from sbatchlint.checkout.files import Files
 from sbatchlint.cluster.profile import Profile
 from sbatchlint.core.errors import SbatchlintError
 from sbatchlint.core.source import Source, Sources
 from sbatchlint.core.text import EMPTY, Arg, Text, computed
-from sbatchlint.job import embedded
 from sbatchlint.job.build import build_job
-from sbatchlint.job.damage import Repaired, repair
-from sbatchlint.job.hydra_config import launcher_settings
+from sbatchlint.job.embedded import holders
+from sbatchlint.job.embedded.hydra_config import launcher_settings
 from sbatchlint.job.model import Context, Job
-from sbatchlint.job.notes import is_notes, is_of_another_language
 from sbatchlint.job.submitted import with_submitted
+from sbatchlint.job.text.damage import Repaired, repair
+from sbatchlint.job.text.notes import is_notes, is_of_another_language
 from sbatchlint.launch.events import Submission, Submitter
 from sbatchlint.launch.wrappers.shells import SHELL_SHEBANG
-from sbatchlint.project.files import Files
 from sbatchlint.shell.reading.sharing import SharedStatements
 from sbatchlint.shell.walking.variables import UNKNOWN_ITEMS
 from sbatchlint.slurm.getopt import Dialect, Origin, parse_options
@@ -48,7 +48,7 @@ class JobSettings(NamedTuple):
 
 def holds_jobs(path: str, chars: str) -> bool:
     """Whether a file that nobody named is worth linting. A manual is linted only when named."""
-    return embedded.writes_jobs(path, chars) or _is_script_with_jobs(path, chars)
+    return holders.writes_jobs(path, chars) or _is_script_with_jobs(path, chars)
 
 
 def _is_script_with_jobs(path: str, chars: str) -> bool:
@@ -58,7 +58,7 @@ def _is_script_with_jobs(path: str, chars: str) -> bool:
         return not name.rpartition("/")[2].startswith(("dockerfile", "containerfile"))
     if name.endswith(YAML_SUFFIXES):
         return "submitit" in chars
-    if embedded.is_manual(name) or (name.endswith(_PROSE_SUFFIXES) and not start.startswith("#!")):
+    if holders.is_manual(name) or (name.endswith(_PROSE_SUFFIXES) and not start.startswith("#!")):
         return False
     if name.endswith(SHELL_SUFFIXES) or re.match(SHELL_SHEBANG, start):
         # The plain test spares most jobs the pattern.
@@ -73,7 +73,7 @@ def scripts_in(
 ) -> list[Job]:
     """The jobs, and also the scripts that run outside Slurm and may submit them."""
     path, name = source.path, source.path.lower()
-    beside = not is_stdin and not embedded.is_manual(name)  # a manual's files are examples
+    beside = not is_stdin and not holders.is_manual(name)  # a manual's files are examples
     files = Files(sources, path if beside else None)
     context = Context(
         files, settings.dialect, settings.profile, [], settings.statements, settings.followed
@@ -81,11 +81,11 @@ def scripts_in(
     jobs: list[Job] = []
     if settings.node and settings.node.submitted:
         jobs.append(_script(source, _on_the_node(context, settings.node, path), settings))
-    elif embedded.is_manual(name):
-        jobs += embedded.jobs_in_manual(source, context)
-    elif embedded.writes_jobs(path, source.chars) and not _is_script_with_jobs(path, source.chars):
+    elif holders.is_manual(name):
+        jobs += holders.jobs_in_manual(source, context)
+    elif holders.writes_jobs(path, source.chars) and not _is_script_with_jobs(path, source.chars):
         # The program decides where its scripts run, so no file beside it is theirs for sure.
-        jobs += embedded.jobs_in_python(source, context._replace(files=Files(sources, None)))
+        jobs += holders.jobs_in_python(source, context._replace(files=Files(sources, None)))
     elif name.endswith(YAML_SUFFIXES):
         if sweep := launcher_settings(source.text, path):
             jobs.append(build_job(Repaired(EMPTY, []), context, sweep))

@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
+from sbatchlint.checkout.files import Files
 from sbatchlint.cluster.eligible import Eligible
 from sbatchlint.cluster.profile import Profile
 from sbatchlint.core.source import Source, Sources
 from sbatchlint.core.text import Span, Text
-from sbatchlint.job.damage import Repaired
-from sbatchlint.job.elsewhere import Elsewhere
+from sbatchlint.job.submit_scripts import Elsewhere
+from sbatchlint.job.text.damage import Repaired
 from sbatchlint.launch.events import Launch, Software, SoftwareAction, Submission
 from sbatchlint.launch.software import activation
-from sbatchlint.project.files import Files
 from sbatchlint.shell.reading.sharing import SharedStatements
 from sbatchlint.shell.reading.tree import Block, Unparsed
 from sbatchlint.shell.walking.trace import Event, Sourced, Trace

@@ -6,8 +6,8 @@ from dataclasses import replace
 from sbatchlint.core import limits
 from sbatchlint.core.text import EMPTY
 from sbatchlint.job.build import build_job
-from sbatchlint.job.damage import Repaired, repair
 from sbatchlint.job.model import Job, LimitReached
+from sbatchlint.job.text.damage import Repaired, repair
 from sbatchlint.launch.events import Submission, Submitter
 
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from sbatchlint.checkout.needs import Role
 from sbatchlint.core.text import Text
 from sbatchlint.launch.events import Container
-from sbatchlint.project.imports import PythonProgram
-from sbatchlint.project.needs import Role
+from sbatchlint.programs.imports import PythonProgram
 from sbatchlint.shell.walking.trace import OutsideEvent
 
 

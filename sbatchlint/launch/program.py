@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sbatchlint.core.text import HOLE, Arg, Text, hole
 from sbatchlint.launch.flags import FlagValue
-from sbatchlint.project.facts import ProgramFacts
+from sbatchlint.programs.facts import ProgramFacts
 
 _NO_NAMES = ("", "-", hole().shown)  # an empty word, standard input, and a word that is not known
 

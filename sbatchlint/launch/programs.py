@@ -9,7 +9,7 @@ from sbatchlint.launch.flags import FlagValue
 from sbatchlint.launch.program import Program, ProgramKind
 from sbatchlint.launch.sizes import with_sizes
 from sbatchlint.launch.world import JobWorld
-from sbatchlint.project.facts import Engine, ProgramFacts
+from sbatchlint.programs.facts import Engine, ProgramFacts
 from sbatchlint.shell.walking.interpreter import Shell
 from sbatchlint.slurm.allocation import product
 
@@ -70,8 +70,8 @@ def _facts(world: JobWorld, shell: Shell, argv: list[Arg], module: bool) -> Prog
     )
     if source is None:
         return ProgramFacts()
-    from sbatchlint.project.program_facts import read_facts
-    from sbatchlint.project.programs import Invocation, read_program
+    from sbatchlint.programs.program_facts import read_facts
+    from sbatchlint.programs.runs import Invocation, read_program
 
     reading = read_program(source)
     facts = read_facts(Invocation(reading, source, argv[1:], partial(world.locate, shell)))

@@ -6,18 +6,18 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
+from sbatchlint.checkout.files import Files
+from sbatchlint.checkout.needs import Role
+from sbatchlint.checkout.paths import ProjectPath
+from sbatchlint.checkout.tools import cloned
 from sbatchlint.core.text import EMPTY, Arg, Kind, Text, hole
 from sbatchlint.launch.events import WATCHED, Container, Launch
 from sbatchlint.launch.file_use import FileUse
 from sbatchlint.launch.flags import FlagValue
 from sbatchlint.launch.launcher import Launcher
 from sbatchlint.launch.program import Program, ProgramKind
-from sbatchlint.project import starting
-from sbatchlint.project.files import Files
-from sbatchlint.project.imports import PythonProgram
-from sbatchlint.project.needs import Role
-from sbatchlint.project.paths import ProjectPath
-from sbatchlint.project.tools import cloned
+from sbatchlint.programs import starting
+from sbatchlint.programs.imports import PythonProgram
 from sbatchlint.shell.walking.interpreter import Shell
 from sbatchlint.shell.walking.trace import Outcome
 from sbatchlint.slurm.allocation import Allocation

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from sbatchlint.analysis.defaults import assumption_about
-from sbatchlint.analysis.gpu_map import Gpu, GpuState, NodeRow
 from sbatchlint.analysis.plan import ArrayTask, LaunchPlan, Plan, Rendezvous
+from sbatchlint.analysis.resources.gpu_map import Gpu, GpuState, NodeRow
+from sbatchlint.analysis.variables.defaults import assumption_about
 from sbatchlint.core.spelling import counted
 from sbatchlint.report.terminal import Line, starting_with_a_path
 from sbatchlint.slurm.values import clock, size

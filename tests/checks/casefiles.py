@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sbatchlint import Options, lint_paths
-from sbatchlint.engine.fixing import apply_edits
+from sbatchlint.engine.fixes.fixing import apply_edits
 
 FOLDER = Path(__file__).parent / "cases"
 

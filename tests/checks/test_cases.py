@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from sbatchlint import lint_paths
-from sbatchlint.engine.fixing import apply_edits
+from sbatchlint.engine.fixes.fixing import apply_edits
 from tests.checks.casefiles import FOLDER, read_cases, transcript
 from tests.support import serious
 

@@ -9,7 +9,7 @@ from sbatchlint import Options
 from sbatchlint.checks.kit import registry
 from sbatchlint.checks.kit.scripts import applies_to
 from sbatchlint.engine.linter import read_jobs
-from sbatchlint.engine.settings import Resolver
+from sbatchlint.engine.settings.resolver import Resolver
 
 
 def job_in(project, header, body):

@@ -10,7 +10,7 @@ import pytest
 from sbatchlint.checks.kit import registry
 from sbatchlint.checks.kit.rule import RULES
 from sbatchlint.engine import linter
-from sbatchlint.engine.settings import Settings
+from sbatchlint.engine.settings.resolver import Settings
 from tests.support import ROOT, sbatchlint
 
 CLEAN = "#!/bin/bash\n#SBATCH --mem=4G\n./solver\n"

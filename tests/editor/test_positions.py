@@ -14,7 +14,7 @@ from pygls.workspace import TextDocument
 from sbatchlint import Edit
 from sbatchlint.core.source import Source
 from sbatchlint.editor.positions import Positions
-from sbatchlint.engine.fixing import apply_edits
+from sbatchlint.engine.fixes.fixing import apply_edits
 from tests.support import ROOT
 
 TEXTS = st.text("a🙂\r\n\f\u2028", max_size=12)

@@ -3,7 +3,7 @@ import pytest
 from sbatchlint import Options
 from sbatchlint.editor.program_words import complete
 from sbatchlint.engine.linter import read_jobs
-from sbatchlint.engine.settings import Resolver
+from sbatchlint.engine.settings.resolver import Resolver
 
 PARSER = """import argparse
 p = argparse.ArgumentParser()

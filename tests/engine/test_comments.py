@@ -4,10 +4,10 @@ import pytest
 
 from sbatchlint import lint_paths, lint_text
 from sbatchlint.engine.examination import examine
-from sbatchlint.engine.fixing import apply_edits, fix_text
-from sbatchlint.engine.ignoring import ways_to_ignore
+from sbatchlint.engine.fixes.fixing import apply_edits, fix_text
 from sbatchlint.engine.linter import lint
-from sbatchlint.engine.settings import Settings
+from sbatchlint.engine.settings.resolver import Settings
+from sbatchlint.engine.suppression.ignoring import ways_to_ignore
 
 HEAD = "#!/bin/bash\n#SBATCH -N1\n"
 FAULT = "srun --mem=4 ./solver\n"

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from sbatchlint.engine.fixing import fix_text
+from sbatchlint.engine.fixes.fixing import fix_text
 from sbatchlint.engine.linter import STDIN, lint
-from sbatchlint.engine.settings import Settings
+from sbatchlint.engine.settings.resolver import Settings
 from tests.support import examples
 
 HEAD = "#!/bin/bash\n#SBATCH --nodes=1 --gres=gpu:4 --mem=64G --time=1-0\n"

@@ -6,10 +6,10 @@ import subprocess
 import pytest
 
 from sbatchlint import lint_paths
-from sbatchlint.engine.fixing import fix_text
-from sbatchlint.engine.ignoring import ways_to_ignore
+from sbatchlint.engine.fixes.fixing import fix_text
 from sbatchlint.engine.linter import examine, lint
-from sbatchlint.engine.settings import Settings
+from sbatchlint.engine.settings.resolver import Settings
+from sbatchlint.engine.suppression.ignoring import ways_to_ignore
 from tests.host.conftest import ANSWERS, Node
 from tests.support import sbatchlint
 

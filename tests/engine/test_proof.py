@@ -10,9 +10,9 @@ from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import RULES, Rule
 from sbatchlint.core.text import Span
 from sbatchlint.engine import examination, findings
-from sbatchlint.engine.fixing import apply_edits, fix_text
+from sbatchlint.engine.fixes.fixing import apply_edits, fix_text
 from sbatchlint.engine.linter import lint
-from sbatchlint.engine.settings import Settings
+from sbatchlint.engine.settings.resolver import Settings
 from tests.support import sbatchlint
 
 HEAD = "#!/bin/bash\n#SBATCH -N1 --gres=gpu:4\n"

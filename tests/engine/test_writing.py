@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from sbatchlint import SbatchlintError
-from sbatchlint.engine.writing import write_file
+from sbatchlint.engine.fixes.writing import write_file
 from tests.support import ROOT, sbatchlint
 
 FAULTY = b"#!/bin/bash\n#SBATCH --time=2h\n./solver\n"

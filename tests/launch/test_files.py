@@ -1,10 +1,10 @@
 import pytest
 
 from sbatchlint import lint_paths, lint_text
+from sbatchlint.checkout.files import Files
 from sbatchlint.core.limits import INCLUDED_FILES, VALUE_CHARACTERS
 from sbatchlint.core.source import Sources
 from sbatchlint.core.text import computed
-from sbatchlint.project.files import Files
 
 JOB = "#!/bin/bash\n#SBATCH -N1 --gres=gpu:2\nsource {}\ntorchrun --nproc_per_node=$N fit.py\n"
 

@@ -14,7 +14,7 @@ from sbatchlint.launch.flags import Syntax
 from sbatchlint.launch.mpi_flags import HOROVODRUN
 from sbatchlint.launch.servers import sglang, vllm
 from sbatchlint.launch.servers.server import Role
-from sbatchlint.project.hydra.overrides import read_words
+from sbatchlint.programs.hydra.overrides import read_words
 
 TORCH = os.environ.get("SBATCHLINT_TORCH")
 

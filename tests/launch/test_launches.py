@@ -4,7 +4,7 @@ import pytest
 
 from sbatchlint import lint_paths
 from sbatchlint.analysis.plan import make_plan
-from sbatchlint.checks.kit.meeting_edits import meet_on_every_node
+from sbatchlint.checks.kit.rendezvous_edits import meet_on_every_node
 from sbatchlint.core.limits import CALL_DEPTH, HOSTS
 from sbatchlint.launch.program import ProgramKind
 from sbatchlint.slurm.values import ANY_NODES

@@ -9,12 +9,12 @@ import warnings
 
 import pytest
 
+from sbatchlint.checkout.paths import ProjectPath
 from sbatchlint.core.text import HOLE, Arg, computed
-from sbatchlint.project.complaints import Fault
-from sbatchlint.project.imports import PythonProgram
-from sbatchlint.project.paths import ProjectPath
-from sbatchlint.project.programs import Invocation, read_program
-from sbatchlint.project.python.resolving import Settings
+from sbatchlint.programs.complaints import Fault
+from sbatchlint.programs.imports import PythonProgram
+from sbatchlint.programs.python.resolving import Settings
+from sbatchlint.programs.runs import Invocation, read_program
 
 # With these faults the program runs, though not as its author meant.
 NOT_REFUSED = (Fault.FALSE_IS_TRUE, Fault.FALSE_IS_A_WORD)

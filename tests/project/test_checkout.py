@@ -3,12 +3,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pathspec import GitIgnoreSpec
 
+from sbatchlint.checkout import limits
+from sbatchlint.checkout.paths import ProjectPath
+from sbatchlint.checkout.tree import checkout_around, sharing
 from sbatchlint.core import gitignore
-from sbatchlint.project import limits
-from sbatchlint.project.checkout import checkout_around, sharing
-from sbatchlint.project.imports import ImportPath, relative_import
-from sbatchlint.project.paths import ProjectPath
-from sbatchlint.project.python.syntax import tree_of
+from sbatchlint.programs.imports import ImportPath, relative_import
+from sbatchlint.programs.python.syntax import tree_of
 from tests.support import examples
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from sbatchlint import Options, lint_paths, lint_text
-from sbatchlint.project.limits import SEARCHED_IN_A_FOLDER
+from sbatchlint.checkout.limits import SEARCHED_IN_A_FOLDER
 from tests.support import sbatchlint
 
 HEADER = "#!/bin/bash\n#SBATCH -n1\n"

@@ -3,8 +3,8 @@
 import pytest
 
 from sbatchlint import lint_paths
-from sbatchlint.project.complaints import Fault
-from sbatchlint.project.python import limits, reading
+from sbatchlint.programs.complaints import Fault
+from sbatchlint.programs.python import limits, reading
 from tests.project.programs import faults, invocation, write
 
 PARSER = "import argparse, sys\np = argparse.ArgumentParser()\np.add_argument('--n', type=int)\n"

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from sbatchlint import Options, lint_paths
-from sbatchlint.engine.fixing import apply_edits
+from sbatchlint.engine.fixes.fixing import apply_edits
 from tests.real_slurm.test_launches import Bench
 
 TORCH = os.environ.get("SBATCHLINT_TORCH")

@@ -3,9 +3,9 @@
 import pytest
 
 from sbatchlint import Options, Severity, lint_text
-from sbatchlint.engine.fixing import apply_edits
+from sbatchlint.engine.fixes.fixing import apply_edits
 from sbatchlint.host.sbatch.command_line import read_command_line
-from sbatchlint.job.damage import WRAP
+from sbatchlint.job.text.damage import WRAP
 
 
 def job(*lines):

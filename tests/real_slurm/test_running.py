@@ -5,7 +5,7 @@ from collections import Counter
 from hypothesis import strategies as st
 
 from sbatchlint import Options, lint_text
-from sbatchlint.analysis.layout import layout_of
+from sbatchlint.analysis.distributed.layout import layout_of
 from sbatchlint.core.text import Kind
 from sbatchlint.launch.events import Launch
 from tests.support import examples, job_of, sample

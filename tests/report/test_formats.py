@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 
 from sbatchlint.core.source import Source
-from sbatchlint.engine.digests import github_line_hashes
+from sbatchlint.engine.suppression.digests import github_line_hashes
 from tests.cli.test_check import on_a_terminal
 from tests.support import sbatchlint
 

@@ -4,7 +4,7 @@ from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Change, Remedy
 from sbatchlint.core.text import Span, Text
 from sbatchlint.launch.events import Launch
-from sbatchlint.project.complaints import Complaint, Fault
+from sbatchlint.programs.complaints import Complaint, Fault
 
 # With one of these, the program does not get the words that the author meant it to get.
 MISREAD_WORDS = (

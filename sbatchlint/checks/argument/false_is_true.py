@@ -4,7 +4,7 @@ from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, launch_rule
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
-from sbatchlint.project.complaints import Complaint, Fault
+from sbatchlint.programs.complaints import Complaint, Fault
 
 
 @launch_rule("argument/false-is-true", explained_by=MISREAD_WORDS)

@@ -3,7 +3,7 @@ from sbatchlint.checks.kit.finding import Finding
 from sbatchlint.checks.kit.rule import Findings, launch_rule
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
-from sbatchlint.project.complaints import Complaint, Fault
+from sbatchlint.programs.complaints import Complaint, Fault
 
 _PROBLEMS = {
     Fault.UNKNOWN_KEY: "its configuration has no key {}",

@@ -3,7 +3,7 @@ from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, launch_rule
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
-from sbatchlint.project.complaints import Fault
+from sbatchlint.programs.complaints import Fault
 
 
 @launch_rule("argument/hydra-syntax", explained_by=MISREAD_WORDS)

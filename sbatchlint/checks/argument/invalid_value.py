@@ -1,4 +1,4 @@
-from sbatchlint.analysis.hints import is_an_example
+from sbatchlint.analysis.script.hints import is_an_example
 from sbatchlint.checks.argument.common import (
     MISREAD_WORDS,
     complaints,
@@ -12,7 +12,7 @@ from sbatchlint.checks.kit.rule import Findings, launch_rule
 from sbatchlint.core.spelling import counted
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
-from sbatchlint.project.complaints import Fault
+from sbatchlint.programs.complaints import Fault
 
 _KINDS = {Fault.NOT_AN_INTEGER: "a whole number", Fault.NOT_A_NUMBER: "a number"}
 

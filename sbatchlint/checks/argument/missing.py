@@ -5,7 +5,7 @@ from sbatchlint.checks.kit.rule import Findings, launch_rule
 from sbatchlint.core.spelling import counted
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
-from sbatchlint.project.complaints import Fault
+from sbatchlint.programs.complaints import Fault
 
 
 @launch_rule("argument/missing", needs=[needs.WHOLE_SCRIPT], explained_by=MISREAD_WORDS)

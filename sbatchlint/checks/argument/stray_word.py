@@ -12,7 +12,7 @@ from sbatchlint.checks.kit.rule import Findings, launch_rule
 from sbatchlint.core.text import Span
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
-from sbatchlint.project.complaints import Complaint, Fault
+from sbatchlint.programs.complaints import Complaint, Fault
 
 
 @launch_rule("argument/stray-word", needs=[needs.WHOLE_SCRIPT], explained_by=MISREAD_WORDS)

@@ -1,4 +1,4 @@
-from sbatchlint.analysis.arrays import shortfalls
+from sbatchlint.analysis.arrays.tasks import shortfalls
 from sbatchlint.checks.array.remedies import match_the_indices
 from sbatchlint.checks.kit import labels, needs
 from sbatchlint.checks.kit.finding import Finding

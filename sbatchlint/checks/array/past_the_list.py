@@ -1,5 +1,5 @@
-from sbatchlint.analysis.arrays import shortfalls
-from sbatchlint.analysis.syntax import shell_named
+from sbatchlint.analysis.arrays.tasks import shortfalls
+from sbatchlint.analysis.script.syntax import shell_named
 from sbatchlint.checks.array.remedies import match_the_indices
 from sbatchlint.checks.kit import labels, needs
 from sbatchlint.checks.kit.finding import Finding

@@ -1,6 +1,6 @@
 """The remedy for an array whose indices do not match its list or file."""
 
-from sbatchlint.analysis.array_range import fitting_ranges
+from sbatchlint.analysis.arrays.ranges import fitting_ranges
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Remedy
 from sbatchlint.job.model import Job

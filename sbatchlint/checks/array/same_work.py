@@ -1,5 +1,5 @@
-from sbatchlint.analysis.array_sharing import is_the_same_work
-from sbatchlint.analysis.arrays import runs_side_by_side, task_count
+from sbatchlint.analysis.arrays.sharing import is_the_same_work
+from sbatchlint.analysis.arrays.tasks import runs_side_by_side, task_count
 from sbatchlint.checks.kit import needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule

@@ -1,6 +1,6 @@
 import re
 
-from sbatchlint.analysis.submissions import sbatch_lines
+from sbatchlint.analysis.script.submissions import sbatch_lines
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, for_each

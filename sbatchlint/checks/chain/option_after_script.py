@@ -1,4 +1,8 @@
-from sbatchlint.analysis.submissions import ignores_its_arguments, may_submit_more, sbatch_lines
+from sbatchlint.analysis.script.submissions import (
+    ignores_its_arguments,
+    may_submit_more,
+    sbatch_lines,
+)
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, for_each
 from sbatchlint.core.text import Arg

@@ -1,4 +1,4 @@
-from sbatchlint.analysis.submissions import sbatch_lines
+from sbatchlint.analysis.script.submissions import sbatch_lines
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule

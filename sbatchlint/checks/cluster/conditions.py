@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sbatchlint.analysis.resources import node_share
+from sbatchlint.analysis.resources.shares import node_share
 from sbatchlint.cluster import patterns
 from sbatchlint.cluster.profile import Condition
 from sbatchlint.core.text import HOLE, Span

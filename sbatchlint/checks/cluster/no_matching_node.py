@@ -1,4 +1,4 @@
-from sbatchlint.analysis.cluster_names import used_names
+from sbatchlint.analysis.resources.cluster_names import used_names
 from sbatchlint.checks.cluster.common import (
     NEEDS,
     WRONG_NAME,

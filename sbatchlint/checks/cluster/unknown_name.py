@@ -1,7 +1,7 @@
 import re
 
-from sbatchlint.analysis.cluster_names import UsedName, used_names
-from sbatchlint.analysis.typos import is_slip_of
+from sbatchlint.analysis.resources.cluster_names import UsedName, used_names
+from sbatchlint.analysis.script.typos import is_slip_of
 from sbatchlint.checks.cluster.common import NEEDS, ceiling, profile_of
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Finding, Remedy

@@ -3,7 +3,7 @@ from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, for_each
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
-from sbatchlint.project.inline_code import syntax_fault, undefined_name
+from sbatchlint.programs.inline_code import syntax_fault, undefined_name
 
 command_rule = for_each(lambda job: job.events(Launch))
 

@@ -1,7 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from sbatchlint.analysis.script_commands import calls_of
+from sbatchlint.analysis.script.commands import calls_of
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Change, Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule

@@ -1,10 +1,10 @@
+from sbatchlint.checkout.needs import Role
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.core.text import Text
 from sbatchlint.job.model import Job
 from sbatchlint.launch.file_use import FileUse
-from sbatchlint.project.needs import Role
 
 
 @job_rule("command/file-as-module")

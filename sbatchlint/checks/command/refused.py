@@ -1,13 +1,13 @@
 import re
 
-from sbatchlint.analysis.script_commands import calls_of, is_written_out
+from sbatchlint.analysis.script.commands import calls_of, is_written_out
+from sbatchlint.checkout.routes import absolute
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.core.text import HOLE, Arg, Text
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
-from sbatchlint.project.routes import absolute
 from sbatchlint.shell.walking.trace import Command
 
 # What people write, and what conda has for it.

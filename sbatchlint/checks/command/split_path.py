@@ -1,6 +1,6 @@
 import re
 
-from sbatchlint.analysis.script_commands import calls
+from sbatchlint.analysis.script.commands import calls
 from sbatchlint.checks.kit import needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule

@@ -1,5 +1,5 @@
-from sbatchlint.analysis.conda import activation_without_hook, is_conda
-from sbatchlint.analysis.script_commands import calls_of
+from sbatchlint.analysis.script.commands import calls_of
+from sbatchlint.analysis.script.conda import activation_without_hook, is_conda
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.core.severity import Severity

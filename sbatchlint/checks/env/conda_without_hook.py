@@ -1,4 +1,4 @@
-from sbatchlint.analysis.conda import activation_without_hook
+from sbatchlint.analysis.script.conda import activation_without_hook
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.core.severity import Severity

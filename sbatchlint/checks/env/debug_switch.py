@@ -1,8 +1,8 @@
 import re
 from typing import NamedTuple
 
-from sbatchlint.analysis.hints import is_a_trial, remarks_on
-from sbatchlint.analysis.script_commands import calls_of
+from sbatchlint.analysis.script.commands import calls_of
+from sbatchlint.analysis.script.hints import is_a_trial, remarks_on
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.job.model import Job

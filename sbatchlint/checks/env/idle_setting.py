@@ -1,4 +1,4 @@
-from sbatchlint.analysis.names import is_unused
+from sbatchlint.analysis.variables.names import is_unused
 from sbatchlint.checks.kit import needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule

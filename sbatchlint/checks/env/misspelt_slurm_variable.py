@@ -1,4 +1,4 @@
-from sbatchlint.analysis.names import assignments
+from sbatchlint.analysis.variables.names import assignments
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule

@@ -1,4 +1,4 @@
-from sbatchlint.analysis.variables import empty_variables, is_commonly_provided
+from sbatchlint.analysis.variables.reads import empty_variables, is_commonly_provided
 from sbatchlint.checks.kit import labels
 from sbatchlint.checks.kit.finding import Finding
 from sbatchlint.checks.kit.rule import Findings, job_rule

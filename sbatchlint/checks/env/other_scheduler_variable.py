@@ -1,6 +1,6 @@
 import re
 
-from sbatchlint.analysis.variables import unprepared_reads
+from sbatchlint.analysis.variables.reads import unprepared_reads
 from sbatchlint.checks.kit import needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule

@@ -1,7 +1,4 @@
-from sbatchlint.analysis.script_commands import (
-    calls_of,
-    operands,
-)
+from sbatchlint.analysis.script.commands import calls_of, operands
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.core.text import HOLE, Kind

@@ -1,6 +1,6 @@
-from sbatchlint.analysis.cpu_use import demand_of
-from sbatchlint.analysis.layout import layout_of
-from sbatchlint.analysis.resources import CpuShare, cpu_share, may_get_more_cpus, node_share
+from sbatchlint.analysis.distributed.layout import layout_of
+from sbatchlint.analysis.resources.cpu_use import demand_of
+from sbatchlint.analysis.resources.shares import CpuShare, cpu_share, may_get_more_cpus, node_share
 from sbatchlint.checks.kit import causes, edits, labels
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule

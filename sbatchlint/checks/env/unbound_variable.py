@@ -1,4 +1,4 @@
-from sbatchlint.analysis.customs import may_get_an_array_at_submission
+from sbatchlint.analysis.neighbours import may_get_an_array_at_submission
 from sbatchlint.checks.kit import edits, needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule

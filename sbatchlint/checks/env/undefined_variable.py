@@ -1,7 +1,7 @@
-from sbatchlint.analysis.customs import is_exported_by_a_driver
-from sbatchlint.analysis.emptiness import is_missed
-from sbatchlint.analysis.hints import comment_mentions
-from sbatchlint.analysis.names import (
+from sbatchlint.analysis.neighbours import is_exported_by_a_driver
+from sbatchlint.analysis.script.hints import comment_mentions
+from sbatchlint.analysis.variables.emptiness import is_missed
+from sbatchlint.analysis.variables.names import (
     Lack,
     is_a_loops_list,
     is_named_like_its_own,
@@ -16,7 +16,7 @@ from sbatchlint.checks.kit.scripts import script_rule
 from sbatchlint.checks.kit.variable_edits import use_instead
 from sbatchlint.core.severity import Severity
 from sbatchlint.job.model import Job
-from sbatchlint.job.notes import may_be_pasted
+from sbatchlint.job.text.notes import may_be_pasted
 from sbatchlint.shell.walking.trace import Assigned, UnsetRead
 
 _NOT_EXPORTED = "that the submitting shell does not export it"

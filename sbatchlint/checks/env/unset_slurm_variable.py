@@ -1,9 +1,9 @@
 import re
 
-from sbatchlint.analysis.customs import may_get_an_array_at_submission
-from sbatchlint.analysis.hints import comment_mentions
-from sbatchlint.analysis.python_programs import python_starts
-from sbatchlint.analysis.variables import (
+from sbatchlint.analysis.files.python_programs import python_starts
+from sbatchlint.analysis.neighbours import may_get_an_array_at_submission
+from sbatchlint.analysis.script.hints import comment_mentions
+from sbatchlint.analysis.variables.reads import (
     empty_variables,
     is_guarded,
     only_goes_into,

@@ -1,8 +1,8 @@
 """file/: what is wrong with the text itself."""
 
 from sbatchlint.checks.kit.finding import Change
-from sbatchlint.job.damage import Damage, DamageKind
 from sbatchlint.job.model import Job
+from sbatchlint.job.text.damage import Damage, DamageKind
 
 MOST_LABELS = 5
 

@@ -1,8 +1,8 @@
 from sbatchlint.checks.file import damage_of, restored
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
-from sbatchlint.job.damage import DamageKind
 from sbatchlint.job.model import Job
+from sbatchlint.job.text.damage import DamageKind
 
 
 @job_rule("file/encoding")

@@ -1,11 +1,11 @@
-from sbatchlint.analysis.script_commands import calls_of
+from sbatchlint.analysis.script.commands import calls_of
 from sbatchlint.checks.file import damage_of, restored
 from sbatchlint.checks.kit import needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.core.severity import Severity
-from sbatchlint.job.damage import Damage, DamageKind
 from sbatchlint.job.model import Job
+from sbatchlint.job.text.damage import Damage, DamageKind
 from sbatchlint.launch.events import Submission
 from sbatchlint.shell.walking.trace import CarriageReturn
 

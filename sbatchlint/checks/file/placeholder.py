@@ -1,14 +1,14 @@
 import re
 
-from sbatchlint.analysis.customs import others_have_a_blank
-from sbatchlint.analysis.hints import is_an_example, marked_alike, remarks_on
+from sbatchlint.analysis.neighbours import others_have_a_blank
+from sbatchlint.analysis.script.hints import is_an_example, marked_alike, remarks_on
 from sbatchlint.checks.file import MOST_LABELS, damage_of
 from sbatchlint.checks.kit import needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.core.severity import Severity
-from sbatchlint.job.damage import Damage, DamageKind
 from sbatchlint.job.model import Job
+from sbatchlint.job.text.damage import Damage, DamageKind
 
 _BLANKS_OF_A_TEMPLATE = 3  # Nobody overlooks so many, so they were left for a reader to fill in.
 _SAYS_IT_IS_REPLACED = (

@@ -1,17 +1,17 @@
-from sbatchlint.analysis.hints import is_a_how_to, is_a_shared_piece
+from sbatchlint.analysis.script.hints import is_a_how_to, is_a_shared_piece
 from sbatchlint.checks.kit import edits, needs
 from sbatchlint.checks.kit.finding import Change, Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.core.text import Span
-from sbatchlint.job.first_line import (
+from sbatchlint.job.model import Job
+from sbatchlint.job.text.first_line import (
     MisplacedShebang,
     MistypedShebang,
     NoShebang,
     is_header_switched_off,
     shebang_fault,
 )
-from sbatchlint.job.masking import starts_as_python
-from sbatchlint.job.model import Job
+from sbatchlint.job.text.masking import starts_as_python
 
 _NO_INTERPRETER = "sbatch refuses this script: its first line does not name an interpreter"
 

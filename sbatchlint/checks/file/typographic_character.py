@@ -7,8 +7,8 @@ from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.core.severity import Severity
 from sbatchlint.core.text import Span, Text
-from sbatchlint.job.damage import Damage, DamageKind
 from sbatchlint.job.model import Job
+from sbatchlint.job.text.damage import Damage, DamageKind
 from sbatchlint.slurm.getopt import Origin
 from sbatchlint.slurm.header import is_refused
 

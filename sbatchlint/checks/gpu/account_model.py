@@ -1,4 +1,4 @@
-from sbatchlint.analysis.gpu_models import chosen_models, model_names, selects_nothing
+from sbatchlint.analysis.resources.gpu_models import chosen_models, model_names, selects_nothing
 from sbatchlint.checks.kit import edits, labels
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule

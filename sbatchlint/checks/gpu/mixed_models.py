@@ -1,4 +1,4 @@
-from sbatchlint.analysis.gpu_models import allowed_by_constraint, model_names
+from sbatchlint.analysis.resources.gpu_models import allowed_by_constraint, model_names
 from sbatchlint.checks.gpu.remedies import choose_a_model
 from sbatchlint.checks.kit import needs
 from sbatchlint.checks.kit.finding import Finding

@@ -1,4 +1,4 @@
-from sbatchlint.analysis.gpu_models import allowed_by_constraint, model_names
+from sbatchlint.analysis.resources.gpu_models import allowed_by_constraint, model_names
 from sbatchlint.checks.kit import edits, labels
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from sbatchlint.analysis.gpu_models import HardwareNeed, hardware_needs, selects_nothing
+from sbatchlint.analysis.resources.gpu_models import HardwareNeed, hardware_needs, selects_nothing
 from sbatchlint.checks.gpu.remedies import choose_a_model
 from sbatchlint.checks.kit.finding import Finding
 from sbatchlint.checks.kit.rule import Findings, job_rule

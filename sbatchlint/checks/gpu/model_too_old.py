@@ -1,4 +1,9 @@
-from sbatchlint.analysis.gpu_models import chosen_models, hardware_needs, may_have_gpus, model_names
+from sbatchlint.analysis.resources.gpu_models import (
+    chosen_models,
+    hardware_needs,
+    may_have_gpus,
+    model_names,
+)
 from sbatchlint.checks.gpu.remedies import choose_a_model
 from sbatchlint.checks.kit import labels, needs
 from sbatchlint.checks.kit.finding import Finding, Remedy

@@ -1,4 +1,4 @@
-from sbatchlint.analysis.layout import layout_of
+from sbatchlint.analysis.distributed.layout import layout_of
 from sbatchlint.analysis.requests import gpus_not_per_node
 from sbatchlint.checks.gpu.remedies import ask_per_node
 from sbatchlint.checks.kit import labels

@@ -1,14 +1,14 @@
 import re
 
-from sbatchlint.analysis.hints import comment_mentions
+from sbatchlint.analysis.script.hints import comment_mentions
 from sbatchlint.checks.kit import edits, needs
 from sbatchlint.checks.kit.finding import Change, Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.core.severity import Severity
-from sbatchlint.job.damage import DamageKind
-from sbatchlint.job.first_line import is_header_switched_off
 from sbatchlint.job.model import Job
-from sbatchlint.job.notes import shown_job_start
+from sbatchlint.job.text.damage import DamageKind
+from sbatchlint.job.text.first_line import is_header_switched_off
+from sbatchlint.job.text.notes import shown_job_start
 from sbatchlint.slurm.ignored import Ignored, WhyIgnored
 
 _ASKS_FOR_ONE = r"[#\s]*\w+:?\s+(?:--(?:nodes|ntasks|ntasks-per-node)[= ]|-[Nn] ?)1\s*(?:#.*)?"

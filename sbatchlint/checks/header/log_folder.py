@@ -1,10 +1,10 @@
 import posixpath
 import re
 
-from sbatchlint.analysis.customs import holds_other_logs
-from sbatchlint.analysis.fresh_folders import may_be_in_the_project
-from sbatchlint.analysis.hints import comment_mentions
+from sbatchlint.analysis.files.fresh_folders import may_be_in_the_project
+from sbatchlint.analysis.neighbours import holds_other_logs
 from sbatchlint.analysis.requests import log_options
+from sbatchlint.analysis.script.hints import comment_mentions
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.needs import Need
 from sbatchlint.checks.kit.rule import Findings, job_rule

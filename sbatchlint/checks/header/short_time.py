@@ -1,6 +1,6 @@
 import re
 
-from sbatchlint.analysis.hints import is_a_trial
+from sbatchlint.analysis.script.hints import is_a_trial
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule

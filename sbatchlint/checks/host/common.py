@@ -1,6 +1,6 @@
 """What the rules of this group share."""
 
-from sbatchlint.analysis.on_node import node_of
+from sbatchlint.analysis.login_node.answers import node_of
 from sbatchlint.checks.kit import needs
 from sbatchlint.checks.kit.needs import Need
 from sbatchlint.core.text import Span, Text

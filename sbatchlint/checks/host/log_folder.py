@@ -1,4 +1,4 @@
-from sbatchlint.analysis.node_logs import MAKES_LOG_FOLDERS, LogFault, log_faults
+from sbatchlint.analysis.login_node.logs import MAKES_LOG_FOLDERS, LogFault, log_faults
 from sbatchlint.checks.host.common import NEEDS
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule

@@ -1,4 +1,4 @@
-from sbatchlint.analysis.node_software import missing_modules
+from sbatchlint.analysis.login_node.software import missing_modules
 from sbatchlint.checks.host.common import NEEDS, place, some
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Finding, Remedy

@@ -1,4 +1,4 @@
-from sbatchlint.analysis.node_packages import missing_packages
+from sbatchlint.analysis.login_node.packages import missing_packages
 from sbatchlint.checks.host.common import NEEDS, place, shown, some
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule

@@ -1,4 +1,4 @@
-from sbatchlint.analysis.node_paths import MissingPath, missing_paths
+from sbatchlint.analysis.login_node.paths import MissingPath, missing_paths
 from sbatchlint.checks.host.common import NEEDS, place, shown
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Finding, Remedy

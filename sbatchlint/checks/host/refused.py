@@ -1,4 +1,4 @@
-from sbatchlint.analysis.on_node import node_of, verdict
+from sbatchlint.analysis.login_node.answers import node_of, verdict
 from sbatchlint.checks.host.common import NEEDS
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule

@@ -1,5 +1,5 @@
-from sbatchlint.analysis.node_variables import unset_variables
-from sbatchlint.analysis.on_node import node_of
+from sbatchlint.analysis.login_node.answers import node_of
+from sbatchlint.analysis.login_node.variables import unset_variables
 from sbatchlint.checks.host.common import NEEDS, place
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule

@@ -1,4 +1,4 @@
-from sbatchlint.analysis.node_paths import Flaw, unusable_paths
+from sbatchlint.analysis.login_node.paths import Flaw, unusable_paths
 from sbatchlint.checks.host.common import NEEDS, place
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule

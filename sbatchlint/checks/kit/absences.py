@@ -5,16 +5,16 @@ from __future__ import annotations
 import posixpath
 import re
 
-from sbatchlint.analysis.made_files import needs_like
-from sbatchlint.analysis.needed_files import word_naming
+from sbatchlint.analysis.files.made_files import needs_like
+from sbatchlint.analysis.files.needed_files import word_naming
+from sbatchlint.checkout.absence import Absence
+from sbatchlint.checkout.location import Basis
+from sbatchlint.checkout.needs import Role
+from sbatchlint.checkout.paths import ProjectPath
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Change, Finding, Label, Remedy
 from sbatchlint.core.text import Span, Text
 from sbatchlint.job.model import Job
-from sbatchlint.project.absence import Absence
-from sbatchlint.project.needs import Role
-from sbatchlint.project.paths import ProjectPath
-from sbatchlint.project.whereabouts import Basis
 
 
 def finding(job: Job, absence: Absence, verdict: str) -> Finding:

@@ -9,7 +9,7 @@ from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
 from sbatchlint.launch.flags import FlagValue
 from sbatchlint.launch.launcher import Launcher
-from sbatchlint.project.facts import Trainer
+from sbatchlint.programs.facts import Trainer
 from sbatchlint.slurm.getopt import OptionUse
 from sbatchlint.slurm.request import TASK_OPTIONS, Request
 

@@ -1,6 +1,6 @@
 """Changes to how many copies and workers a launch has, which rules of several groups offer."""
 
-from sbatchlint.analysis.layout import chosen_devices, layout_of
+from sbatchlint.analysis.distributed.layout import chosen_devices, layout_of
 from sbatchlint.checks.kit import edits, labels
 from sbatchlint.checks.kit.finding import Change, Label, Remedy
 from sbatchlint.checks.kit.flag_edits import Count, LineEdit, handed_over, remove_flag, set_count

@@ -1,12 +1,12 @@
 """The remedy that makes a Lightning trainer and its job agree in every count at once."""
 
-from sbatchlint.analysis.layout import layout_of
+from sbatchlint.analysis.distributed.layout import layout_of
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Change, Remedy
 from sbatchlint.checks.kit.launch_edits import set_copies_per_node
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
-from sbatchlint.project.facts import Count, Trainer
+from sbatchlint.programs.facts import Count, Trainer
 
 Step = tuple[str, list[Change]]  # one part of the remedy: its words, and its changes
 

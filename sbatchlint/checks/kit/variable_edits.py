@@ -1,6 +1,6 @@
 """Remedies for a variable that is empty or wrongly named."""
 
-from sbatchlint.analysis.variables import references_to
+from sbatchlint.analysis.variables.reads import references_to
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Remedy
 from sbatchlint.core.text import Note, Text

@@ -1,8 +1,8 @@
 import re
 
-from sbatchlint.analysis.gpu_models import chosen_models
-from sbatchlint.analysis.gpu_setup import is_for_amd_gpus
-from sbatchlint.analysis.hints import comment_mentions
+from sbatchlint.analysis.resources.gpu_models import chosen_models
+from sbatchlint.analysis.resources.gpu_setup import is_for_amd_gpus
+from sbatchlint.analysis.script.hints import comment_mentions
 from sbatchlint.checks.kit import edits, labels
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, launch_rule

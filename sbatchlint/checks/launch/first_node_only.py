@@ -1,5 +1,5 @@
-from sbatchlint.analysis.rendezvous import address_fault, meets_other_jobs
-from sbatchlint.analysis.survey import (
+from sbatchlint.analysis.distributed.rendezvous import address_fault, meets_other_jobs
+from sbatchlint.analysis.distributed.survey import (
     has_unknown_programs,
     may_reach_other_nodes,
     runs_things_at_once,
@@ -8,7 +8,7 @@ from sbatchlint.checks.kit import causes, edits, labels, needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.flag_edits import LineEdit
 from sbatchlint.checks.kit.lightning_edits import one_task_per_device
-from sbatchlint.checks.kit.meeting_edits import meet_on_every_node, start_with_srun
+from sbatchlint.checks.kit.rendezvous_edits import meet_on_every_node, start_with_srun
 from sbatchlint.checks.kit.rule import Findings, launch_rule
 from sbatchlint.core.severity import Severity
 from sbatchlint.job.model import Job

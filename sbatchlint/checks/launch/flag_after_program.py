@@ -1,5 +1,5 @@
-from sbatchlint.analysis.gpu_use import wasted_gpus
-from sbatchlint.analysis.rendezvous import Mismatch, node_mismatch
+from sbatchlint.analysis.distributed.rendezvous import Mismatch, node_mismatch
+from sbatchlint.analysis.resources.gpu_use import wasted_gpus
 from sbatchlint.checks.kit import causes, edits
 from sbatchlint.checks.kit.finding import Change, Finding, Remedy
 from sbatchlint.checks.kit.flag_edits import remove_flag

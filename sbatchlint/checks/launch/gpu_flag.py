@@ -1,5 +1,5 @@
-from sbatchlint.analysis.layout import chosen_devices, layout_of
-from sbatchlint.analysis.survey import runs_things_at_once
+from sbatchlint.analysis.distributed.layout import chosen_devices, layout_of
+from sbatchlint.analysis.distributed.survey import runs_things_at_once
 from sbatchlint.checks.kit import causes, labels
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.flag_edits import set_count

@@ -1,5 +1,5 @@
-from sbatchlint.analysis.gpu_use import wasted_gpus
-from sbatchlint.analysis.layout import chosen_devices, layout_of
+from sbatchlint.analysis.distributed.layout import chosen_devices, layout_of
+from sbatchlint.analysis.resources.gpu_use import wasted_gpus
 from sbatchlint.checks.kit import causes, labels
 from sbatchlint.checks.kit.finding import Finding, Label, Remedy
 from sbatchlint.checks.kit.launch_edits import count_labels, one_task_per_gpu, one_worker_per_gpu

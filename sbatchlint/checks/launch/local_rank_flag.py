@@ -1,4 +1,4 @@
-from sbatchlint.analysis.layout import layout_of
+from sbatchlint.analysis.distributed.layout import layout_of
 from sbatchlint.checks.kit import causes, labels
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.flag_edits import remove_flag

@@ -1,6 +1,6 @@
 from sbatchlint.checks.kit import causes, edits, labels
 from sbatchlint.checks.kit.finding import Change, Finding, Remedy
-from sbatchlint.checks.kit.meeting_edits import meet_on_every_node
+from sbatchlint.checks.kit.rendezvous_edits import meet_on_every_node
 from sbatchlint.checks.kit.rule import Findings, launch_rule
 from sbatchlint.core.severity import Severity
 from sbatchlint.core.spelling import counted

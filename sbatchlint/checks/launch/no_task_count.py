@@ -1,6 +1,6 @@
-from sbatchlint.analysis.layout import layout_of
-from sbatchlint.analysis.python_programs import python_starts
-from sbatchlint.analysis.survey import runs_things_at_once
+from sbatchlint.analysis.distributed.layout import layout_of
+from sbatchlint.analysis.distributed.survey import runs_things_at_once
+from sbatchlint.analysis.files.python_programs import python_starts
 from sbatchlint.checks.kit import causes, labels
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.launch_edits import set_copies_per_node

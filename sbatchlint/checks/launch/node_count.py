@@ -1,8 +1,13 @@
-from sbatchlint.analysis.rendezvous import Mismatch, NodeMismatch, address_fault, node_mismatch
+from sbatchlint.analysis.distributed.rendezvous import (
+    Mismatch,
+    NodeMismatch,
+    address_fault,
+    node_mismatch,
+)
 from sbatchlint.checks.kit import causes, labels
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.flag_edits import LineEdit
-from sbatchlint.checks.kit.meeting_edits import meet_on_every_node, set_nodes
+from sbatchlint.checks.kit.rendezvous_edits import meet_on_every_node, set_nodes
 from sbatchlint.checks.kit.rule import Findings, launch_rule
 from sbatchlint.core.severity import Severity
 from sbatchlint.job.model import Job

@@ -1,6 +1,6 @@
-from sbatchlint.analysis.layout import layout_of
-from sbatchlint.analysis.ray import uses_a_cluster_elsewhere
-from sbatchlint.analysis.survey import runs_things_at_once
+from sbatchlint.analysis.distributed.layout import layout_of
+from sbatchlint.analysis.distributed.ray import uses_a_cluster_elsewhere
+from sbatchlint.analysis.distributed.survey import runs_things_at_once
 from sbatchlint.checks.kit import causes, labels
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.flag_edits import set_count

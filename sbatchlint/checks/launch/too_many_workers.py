@@ -1,9 +1,9 @@
 import re
 
-from sbatchlint.analysis.gpu_setup import shares_gpus_on_purpose
-from sbatchlint.analysis.gpu_use import busiest_launch, is_told_to_use_cpus
-from sbatchlint.analysis.layout import chosen_devices, layout_of
-from sbatchlint.analysis.survey import varies_by_task
+from sbatchlint.analysis.distributed.layout import chosen_devices, layout_of
+from sbatchlint.analysis.distributed.survey import varies_by_task
+from sbatchlint.analysis.resources.gpu_setup import shares_gpus_on_purpose
+from sbatchlint.analysis.resources.gpu_use import busiest_launch, is_told_to_use_cpus
 from sbatchlint.checks.kit import causes, labels
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.launch_edits import count_labels, one_task_per_gpu, one_worker_per_gpu

@@ -1,4 +1,4 @@
-from sbatchlint.analysis.layout import layout_of
+from sbatchlint.analysis.distributed.layout import layout_of
 from sbatchlint.checks.kit import causes, edits, labels
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, launch_rule

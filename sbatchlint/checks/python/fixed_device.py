@@ -1,5 +1,5 @@
-from sbatchlint.analysis.layout import chosen_devices, layout_of
-from sbatchlint.analysis.survey import varies_by_task
+from sbatchlint.analysis.distributed.layout import chosen_devices, layout_of
+from sbatchlint.analysis.distributed.survey import varies_by_task
 from sbatchlint.checks.kit import causes, labels
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, launch_rule

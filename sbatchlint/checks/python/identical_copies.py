@@ -1,4 +1,4 @@
-from sbatchlint.analysis.survey import varies_by_task
+from sbatchlint.analysis.distributed.survey import varies_by_task
 from sbatchlint.checks.kit import causes, labels, needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, launch_rule

@@ -1,5 +1,9 @@
-from sbatchlint.analysis.lightning import SlurmTrainer, may_take_any_task_count, slurm_trainer
-from sbatchlint.analysis.survey import varies_by_task
+from sbatchlint.analysis.distributed.lightning import (
+    SlurmTrainer,
+    may_take_any_task_count,
+    slurm_trainer,
+)
+from sbatchlint.analysis.distributed.survey import varies_by_task
 from sbatchlint.checks.kit import causes, labels
 from sbatchlint.checks.kit.finding import Finding, Label
 from sbatchlint.checks.kit.lightning_edits import one_task_per_device
@@ -8,7 +12,7 @@ from sbatchlint.core.severity import Severity, lowest
 from sbatchlint.core.spelling import counted
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
-from sbatchlint.project.facts import Trainer
+from sbatchlint.programs.facts import Trainer
 
 
 @launch_rule("python/lightning-layout", explained_by=causes.WRONG_COPIES)

@@ -1,5 +1,5 @@
-from sbatchlint.analysis.layout import layout_of
-from sbatchlint.analysis.lightning import slurm_trainer
+from sbatchlint.analysis.distributed.layout import layout_of
+from sbatchlint.analysis.distributed.lightning import slurm_trainer
 from sbatchlint.checks.kit import labels
 from sbatchlint.checks.kit.finding import Finding
 from sbatchlint.checks.kit.lightning_edits import one_task_per_device

@@ -1,5 +1,5 @@
-from sbatchlint.analysis.module_variables import ModuleDoubt, doubt_about_the_address
-from sbatchlint.analysis.rendezvous import makes_its_own_group
+from sbatchlint.analysis.distributed.module_variables import ModuleDoubt, doubt_about_the_address
+from sbatchlint.analysis.distributed.rendezvous import makes_its_own_group
 from sbatchlint.checks.kit import causes, labels
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.launch_edits import FIRST_NODE

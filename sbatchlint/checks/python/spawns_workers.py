@@ -1,4 +1,4 @@
-from sbatchlint.analysis.layout import layout_of
+from sbatchlint.analysis.distributed.layout import layout_of
 from sbatchlint.checks.kit import causes, labels
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.launch_edits import set_copies_per_node

@@ -1,5 +1,5 @@
-from sbatchlint.analysis.gpu_use import gpu_use
-from sbatchlint.analysis.layout import layout_of
+from sbatchlint.analysis.distributed.layout import layout_of
+from sbatchlint.analysis.resources.gpu_use import gpu_use
 from sbatchlint.checks.kit import causes, edits, labels, needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, launch_rule

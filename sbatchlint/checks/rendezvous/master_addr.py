@@ -1,6 +1,6 @@
-from sbatchlint.analysis.layout import layout_of
-from sbatchlint.analysis.module_variables import ModuleDoubt, doubt_about_the_address
-from sbatchlint.analysis.rendezvous import (
+from sbatchlint.analysis.distributed.layout import layout_of
+from sbatchlint.analysis.distributed.module_variables import ModuleDoubt, doubt_about_the_address
+from sbatchlint.analysis.distributed.rendezvous import (
     address_fault,
     comes_from_the_submitter,
     makes_its_own_group,
@@ -10,7 +10,7 @@ from sbatchlint.checks.kit import edits, labels
 from sbatchlint.checks.kit.finding import Change, Finding, Label, Remedy
 from sbatchlint.checks.kit.flag_edits import LineEdit, is_run_as_written
 from sbatchlint.checks.kit.launch_edits import FIRST_NODE
-from sbatchlint.checks.kit.meeting_edits import C10D_PORT, export_first_node, provide_address
+from sbatchlint.checks.kit.rendezvous_edits import C10D_PORT, export_first_node, provide_address
 from sbatchlint.checks.kit.rule import Findings, launch_rule
 from sbatchlint.checks.kit.variable_edits import pass_on
 from sbatchlint.core.text import Kind, Span

@@ -1,13 +1,13 @@
-from sbatchlint.analysis.rendezvous import (
+from sbatchlint.analysis.distributed.rendezvous import (
     Meeting,
     comes_from_the_submitter,
     makes_its_own_group,
     meeting_of,
 )
-from sbatchlint.analysis.survey import launches_by_line
+from sbatchlint.analysis.distributed.survey import launches_by_line
 from sbatchlint.checks.kit import causes, edits, labels
 from sbatchlint.checks.kit.finding import Finding, Remedy
-from sbatchlint.checks.kit.meeting_edits import meet_on_every_node
+from sbatchlint.checks.kit.rendezvous_edits import meet_on_every_node
 from sbatchlint.checks.kit.rule import Findings, launch_rule
 from sbatchlint.core.text import Kind, Note
 from sbatchlint.job.model import Job

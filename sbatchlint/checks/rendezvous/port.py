@@ -1,4 +1,4 @@
-from sbatchlint.analysis.rendezvous import Meeting, meeting_of
+from sbatchlint.analysis.distributed.rendezvous import Meeting, meeting_of
 from sbatchlint.checks.kit import edits, labels
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.flag_edits import LineEdit

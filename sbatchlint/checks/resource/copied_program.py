@@ -1,9 +1,9 @@
 import re
 
-from sbatchlint.analysis.array_sharing import ON_A_NODES_DISK
-from sbatchlint.analysis.cpu_use import demand_of
-from sbatchlint.analysis.r_programs import is_a_lone_r_program
-from sbatchlint.analysis.survey import varies_by_task
+from sbatchlint.analysis.arrays.sharing import ON_A_NODES_DISK
+from sbatchlint.analysis.distributed.survey import varies_by_task
+from sbatchlint.analysis.files.r_programs import is_a_lone_r_program
+from sbatchlint.analysis.resources.cpu_use import demand_of
 from sbatchlint.checks.kit import causes, labels
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, launch_rule

@@ -1,4 +1,4 @@
-from sbatchlint.analysis.cpu_use import (
+from sbatchlint.analysis.resources.cpu_use import (
     LoneWork,
     demand_of,
     has_slots_for_ranks,

@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 
-from sbatchlint.analysis.cpu_use import demand_of
-from sbatchlint.analysis.gpu_models import hardware_needs, may_have_gpus
+from sbatchlint.analysis.resources.cpu_use import demand_of
+from sbatchlint.analysis.resources.gpu_models import hardware_needs, may_have_gpus
 from sbatchlint.checks.kit import labels, needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule

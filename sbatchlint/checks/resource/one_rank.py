@@ -1,6 +1,6 @@
 import re
 
-from sbatchlint.analysis.cpu_use import demand_of
+from sbatchlint.analysis.resources.cpu_use import demand_of
 from sbatchlint.checks.kit import edits, labels, needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, launch_rule

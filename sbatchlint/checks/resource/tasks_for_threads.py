@@ -1,4 +1,4 @@
-from sbatchlint.analysis.cpu_use import demand_of, is_a_script, lone_work
+from sbatchlint.analysis.resources.cpu_use import demand_of, is_a_script, lone_work
 from sbatchlint.checks.kit import edits, needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule

@@ -1,5 +1,5 @@
-from sbatchlint.analysis.layout import layout_of
-from sbatchlint.analysis.resources import cpu_share
+from sbatchlint.analysis.distributed.layout import layout_of
+from sbatchlint.analysis.resources.shares import cpu_share
 from sbatchlint.checks.kit import causes, labels
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, launch_rule

@@ -1,8 +1,13 @@
 import re
 
-from sbatchlint.analysis.cpu_use import demand_of, demanding_launches, inner_demand, starts_steps
-from sbatchlint.analysis.layout import layout_of
-from sbatchlint.analysis.resources import CpuShare, cpu_share, may_get_more_cpus
+from sbatchlint.analysis.distributed.layout import layout_of
+from sbatchlint.analysis.resources.cpu_use import (
+    demand_of,
+    demanding_launches,
+    inner_demand,
+    starts_steps,
+)
+from sbatchlint.analysis.resources.shares import CpuShare, cpu_share, may_get_more_cpus
 from sbatchlint.checks.kit import edits, labels
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, for_each

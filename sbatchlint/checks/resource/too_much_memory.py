@@ -1,5 +1,5 @@
-from sbatchlint.analysis.cpu_use import demand_of, memory_told
-from sbatchlint.analysis.resources import MemoryShare, memory_of_node
+from sbatchlint.analysis.resources.cpu_use import demand_of, memory_told
+from sbatchlint.analysis.resources.shares import MemoryShare, memory_of_node
 from sbatchlint.checks.kit import labels
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, launch_rule

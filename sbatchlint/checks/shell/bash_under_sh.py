@@ -1,4 +1,4 @@
-from sbatchlint.analysis.syntax import bash_extensions, shell_named
+from sbatchlint.analysis.script.syntax import bash_extensions, shell_named
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule

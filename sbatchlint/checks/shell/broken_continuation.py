@@ -1,6 +1,6 @@
 import re
 
-from sbatchlint.analysis.script_commands import SHELL_WORDS
+from sbatchlint.analysis.script.commands import SHELL_WORDS
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Change, Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings

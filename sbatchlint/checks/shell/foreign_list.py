@@ -1,7 +1,7 @@
 import re
 
 from sbatchlint.analysis.facts import fact
-from sbatchlint.analysis.syntax import all_nodes
+from sbatchlint.analysis.script.syntax import all_nodes
 from sbatchlint.checks.kit import edits, needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings

@@ -1,7 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from sbatchlint.analysis.syntax import all_nodes
+from sbatchlint.analysis.script.syntax import all_nodes
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings

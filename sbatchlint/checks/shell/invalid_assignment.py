@@ -1,7 +1,7 @@
 import re
 
-from sbatchlint.analysis.names import assignments
-from sbatchlint.analysis.syntax import is_login_shell
+from sbatchlint.analysis.script.syntax import is_login_shell
+from sbatchlint.analysis.variables.names import assignments
 from sbatchlint.checks.kit import needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings

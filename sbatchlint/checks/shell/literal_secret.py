@@ -1,4 +1,4 @@
-from sbatchlint.analysis.secrets import written_secrets
+from sbatchlint.analysis.variables.secrets import written_secrets
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings
 from sbatchlint.checks.kit.scripts import script_rule

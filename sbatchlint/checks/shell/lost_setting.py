@@ -1,4 +1,4 @@
-from sbatchlint.analysis.syntax import all_nodes
+from sbatchlint.analysis.script.syntax import all_nodes
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings
 from sbatchlint.checks.kit.scripts import script_rule

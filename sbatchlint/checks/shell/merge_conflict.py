@@ -1,4 +1,4 @@
-from sbatchlint.analysis.syntax import conflict_marker
+from sbatchlint.analysis.script.syntax import conflict_marker
 from sbatchlint.checks.kit import needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings

@@ -1,7 +1,7 @@
 import re
 
-from sbatchlint.analysis.names import assignments, is_unused
-from sbatchlint.analysis.script_commands import PATH_TAKERS, calls, calls_of, operands
+from sbatchlint.analysis.script.commands import PATH_TAKERS, calls, calls_of, operands
+from sbatchlint.analysis.variables.names import assignments, is_unused
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings

@@ -1,11 +1,8 @@
 import re
 from itertools import pairwise
 
-from sbatchlint.analysis.script_commands import (
-    calls,
-    is_written_out,
-)
-from sbatchlint.analysis.typos import command_meant, subcommand_meant
+from sbatchlint.analysis.script.commands import calls, is_written_out
+from sbatchlint.analysis.script.typos import command_meant, subcommand_meant
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings

@@ -1,4 +1,4 @@
-from sbatchlint.analysis.script_commands import calls_of, is_at_the_top
+from sbatchlint.analysis.script.commands import calls_of, is_at_the_top
 from sbatchlint.checks.kit import needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule

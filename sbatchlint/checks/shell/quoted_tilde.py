@@ -1,6 +1,6 @@
 import re
 
-from sbatchlint.analysis.script_commands import PATH_TAKERS, calls_of, operands
+from sbatchlint.analysis.script.commands import PATH_TAKERS, calls_of, operands
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings

@@ -1,13 +1,13 @@
 import re
 
-from sbatchlint.analysis.script_commands import calls, is_written_out
+from sbatchlint.analysis.script.commands import calls, is_written_out
 from sbatchlint.checks.kit import needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings
 from sbatchlint.checks.kit.scripts import script_rule
 from sbatchlint.core.text import Arg
 from sbatchlint.job.model import Job
-from sbatchlint.job.notes import may_be_pasted
+from sbatchlint.job.text.notes import may_be_pasted
 from sbatchlint.shell.walking.trace import Command
 
 _SMALL_WORDS = frozenset("and are for from if is of on that the this to will with your".split())

@@ -1,4 +1,4 @@
-from sbatchlint.analysis.fresh_folders import first_write_to_an_unmade_folder
+from sbatchlint.analysis.files.fresh_folders import first_write_to_an_unmade_folder
 from sbatchlint.checks.kit import needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule

@@ -1,4 +1,4 @@
-from sbatchlint.analysis.syntax import unreadable_statements
+from sbatchlint.analysis.script.syntax import unreadable_statements
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.job.model import Job

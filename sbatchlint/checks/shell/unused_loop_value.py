@@ -2,8 +2,8 @@ import re
 from collections import Counter
 
 from sbatchlint.analysis.facts import fact
-from sbatchlint.analysis.names import assignments
-from sbatchlint.analysis.syntax import all_nodes
+from sbatchlint.analysis.script.syntax import all_nodes
+from sbatchlint.analysis.variables.names import assignments
 from sbatchlint.checks.kit import needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule

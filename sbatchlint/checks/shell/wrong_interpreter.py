@@ -1,4 +1,4 @@
-from sbatchlint.analysis.interpreters import misread_files
+from sbatchlint.analysis.files.interpreters import misread_files
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.job.model import Job

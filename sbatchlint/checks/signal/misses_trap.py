@@ -1,4 +1,4 @@
-from sbatchlint.analysis.signals import early_signal, trap_for
+from sbatchlint.analysis.script.signals import early_signal, trap_for
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule

@@ -1,5 +1,5 @@
-from sbatchlint.analysis.python_programs import python_starts
-from sbatchlint.analysis.signals import early_signal, trap_for
+from sbatchlint.analysis.files.python_programs import python_starts
+from sbatchlint.analysis.script.signals import early_signal, trap_for
 from sbatchlint.checks.kit import labels, needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule

@@ -1,4 +1,4 @@
-from sbatchlint.analysis.signals import EarlySignal, early_signal, may_survive, trap_for
+from sbatchlint.analysis.script.signals import EarlySignal, early_signal, may_survive, trap_for
 from sbatchlint.checks.kit import needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule

@@ -1,4 +1,4 @@
-from sbatchlint.analysis.signals import own_requeue
+from sbatchlint.analysis.script.signals import own_requeue
 from sbatchlint.checks.kit import edits, needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule

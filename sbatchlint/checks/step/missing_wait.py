@@ -1,4 +1,4 @@
-from sbatchlint.analysis.survey import waits_in_another_way
+from sbatchlint.analysis.distributed.survey import waits_in_another_way
 from sbatchlint.checks.kit import edits, needs
 from sbatchlint.checks.kit.finding import Change, Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
+from sbatchlint.checkout.needs import Role
 from sbatchlint.core.text import EMPTY, Arg, Text, hole
 from sbatchlint.launch.program import Program, ProgramKind
 from sbatchlint.launch.world import JobWorld
-from sbatchlint.project.needs import Role
 from sbatchlint.shell.walking.interpreter import Shell
 from sbatchlint.shell.walking.variables import ARGUMENTS, Variable, scalar
 

@@ -1,0 +1,50 @@
+"""Programs that are handed to a command which does not read their language."""
+
+from typing import NamedTuple
+
+from sbatchlint.analysis.facts import fact
+from sbatchlint.checkout import names
+from sbatchlint.checkout.needs import Role
+from sbatchlint.checkout.routes import absolute
+from sbatchlint.core.text import Text
+from sbatchlint.job.model import Job
+from sbatchlint.launch.events import Launch
+from sbatchlint.launch.file_use import FileUse
+
+_BY_SUFFIX = {".py": "python", ".r": "Rscript", ".jl": "julia", ".sh": "bash"}
+# These take the word after their name for a program, or for a subcommand.
+_OTHER_READERS = ("Rscript", "julia", "conda", "mamba")
+
+
+class Misread(NamedTuple):
+    file: Text  # as the script names it
+    reader: str
+    meant: str  # the interpreter that the file's suffix calls for
+
+
+@fact
+def misread_files(job: Job) -> list[Misread]:
+    given = [
+        (use.written, use.reader, use.folder)
+        for use in job.events(FileUse)
+        if use.role is Role.PROGRAM and use.reader in ("python", "bash", "sh")
+    ]
+    given += [
+        (launch.argv[1].value, launch.name, launch.folder)
+        for launch in job.events(Launch)
+        if launch.name in _OTHER_READERS and launch.argv[1:]
+    ]
+    found = []
+    for file, reader, folder in given:
+        meant = _BY_SUFFIX.get(names.suffix(file.chars))
+        is_another = meant != ("bash" if reader == "sh" else reader)
+        if meant and is_another and _may_be_run_by(job, absolute(file, folder), meant):
+            found.append(Misread(file, reader, meant))
+    return found
+
+
+def _may_be_run_by(job: Job, path: Text, interpreter: str) -> bool:
+    """A file's own first line knows better than its suffix does."""
+    file = job.context.files.locate(path)
+    code = file.peek() if file else None
+    return not code or not code.startswith("#!") or interpreter in code.partition("\n")[0]

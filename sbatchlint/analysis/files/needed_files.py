@@ -1,0 +1,184 @@
+"""The files that a job needs, wherever they are: its programs, scripts and configurations."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from sbatchlint.analysis.facts import fact
+from sbatchlint.checkout import names, tools
+from sbatchlint.checkout.needs import Need, Role
+from sbatchlint.checkout.routes import absolute, with_defaults
+from sbatchlint.core.text import HOLE, Arg, Text
+from sbatchlint.job.model import Job
+from sbatchlint.launch.events import Launch, Submission, Submitter
+from sbatchlint.launch.file_use import FileUse
+from sbatchlint.launch.program import ProgramKind
+from sbatchlint.programs.starting import module_files
+from sbatchlint.shell.walking.trace import Sourced
+
+_CONFIG_SUFFIXES = (".yaml", ".yml", ".toml", ".json", ".ini", ".cfg", ".conf", ".gin", ".py")
+_IN_CONFIG_FLAGS = "conf cfg recipe settings params yaml yml toml deepspeed gin_file".split()
+# Such a flag names a file that is written, or one that the program looks up by itself.
+_IN_OTHER_FLAGS = "out save dump write export log dest name".split()
+# The flags with which a tool is given a file to read.
+_INPUT_FLAGS = {
+    "rsync": ("--exclude-from", "--include-from", "--files-from"),
+    "tar": ("--exclude-from", "--files-from"),
+    "pip": ("-r", "--requirement"),
+    "pip3": ("-r", "--requirement"),
+}
+# The suffix of the programs that each interpreter runs.
+_INTERPRETERS = {"Rscript": ".r", "R": ".r", "julia": ".jl"}
+
+
+@fact
+def needed_files(job: Job) -> list[Need]:
+    """In the order of the script. A file that several commands need is listed for each."""
+    needs = []
+    for position, event in enumerate(job.trace.events):
+        if isinstance(event, FileUse) and not _is_its_own_command(job, event, position):
+            needs.append(_need(event, position, event.role, event.reader, event.written))
+        elif isinstance(event, Launch):
+            needs += [_need(event, position, *named) for named in _named_by(event)]
+        elif isinstance(event, Sourced) and event.path is not None:
+            needs.append(_sourced(job, event, event.path, position))
+        elif isinstance(event, Submission) and (need := _submitted(event, position)):
+            needs.append(need)
+    return needs
+
+
+def word_naming(job: Job, need: Need) -> Arg | None:
+    """The word of the command that needs a file, which may be a variable that holds its name."""
+    events = job.trace.events[need.position : need.position + 2]
+    commands = (event.argv for event in events if isinstance(event, Launch | Sourced))
+    words = next(commands, [])
+    matching = (w for w in words if with_defaults(w.value).chars.endswith(need.written.chars))
+    return next(matching, None)
+
+
+def _is_its_own_command(job: Job, use: FileUse, position: int) -> bool:
+    """A Python file as a command's first word is listed as a command, or else comes from PATH."""
+    following = job.trace.events[position + 1 : position + 2]
+    launches = (event for event in following if isinstance(event, Launch))
+    return use.reader == "python" and any(one.argv[0].value is use.written for one in launches)
+
+
+def _submitted(event: Submission, position: int) -> Need | None:
+    """The script that an sbatch line names."""
+    operands = event.options.rest
+    if event.submitter is not Submitter.SBATCH or not operands or event.folder is None:
+        return None
+    return Need(
+        role=Role.PROGRAM,
+        reader="sbatch",
+        written=operands[0].value,
+        path=absolute(operands[0].value, event.folder),
+        takes_default=False,
+        in_container=False,
+        certain=False,
+        position=position,
+    )
+
+
+def _sourced(job: Job, event: Sourced, path: Text, position: int) -> Need:
+    return Need(
+        role=Role.SOURCED,
+        reader="source",
+        written=event.argv[1].value,
+        path=path,
+        takes_default=False,
+        in_container=any(launch.container for launch in job.launches),
+        certain=event.certain,
+        position=position,
+    )
+
+
+def _need(event: FileUse | Launch, position: int, role: Role, reader: str, value: Text) -> Need:
+    written = with_defaults(value)
+    file = module_files(written)[-1] if role is Role.MODULE else written
+    return Need(
+        role=role,
+        reader=reader,
+        written=written,
+        path=absolute(file, event.folder),
+        takes_default=written.chars != value.chars,
+        in_container=_may_be_in_the_image(event, written),
+        certain=event.certain,
+        position=position,
+    )
+
+
+def _may_be_in_the_image(event: FileUse | Launch, path: Text) -> bool:
+    """A relative path is the host's, as long as the container stays in the host's folder."""
+    if event.container is None:
+        return False
+    shared = event.container.host_folder
+    is_relative = path.chars[:1] not in ("/", HOLE) and not path.chars.startswith("..")
+    return not (is_relative and shared and shared.same(event.folder))
+
+
+def _named_by(launch: Launch) -> Iterator[tuple[Role, str, Text]]:
+    """The files among the arguments of a launcher and of its program."""
+    program = launch.program
+    words = [word.value for word in program.argv]
+    if launch.launcher:
+        own = [word.value for word in launch.argv[: len(launch.argv) - len(words)]]
+        yield from ((Role.INPUT, launch.name, value) for value in _configurations(own))
+    if len(words) < 2 or program.kind is ProgramKind.RELAY:
+        return
+    if flags := _INPUT_FLAGS.get(program.name):
+        if value := tools.value_of(words, flags):
+            yield Role.INPUT, program.name, value
+    elif program.kind is not ProgramKind.TOOL:
+        script = _script(launch, words)
+        if script:
+            is_python = _is_a_python_variable(launch.argv[0])
+            yield Role.PROGRAM, "python" if is_python else program.name, script
+        reader = script.after_last("/").shown if script else program.name
+        yield from ((Role.CONFIG, reader, value) for value in _configurations(words))
+
+
+def _script(launch: Launch, words: list[Text]) -> Text | None:
+    """The script that R or Julia runs, or that is the first argument of another program."""
+    if wanted := _INTERPRETERS.get(launch.program.name):
+        scripts = (word for word in words[1:] if _suffix(word) == wanted and _is_a_path(word))
+        return next(scripts, None)
+    is_given_a_script = words[1:] and names.is_script(words[1].chars) and _is_a_path(words[1])
+    runs_it = launch.program.kind is ProgramKind.BINARY or _is_a_python_variable(launch.argv[0])
+    return words[1] if is_given_a_script and runs_it else None
+
+
+def _is_a_python_variable(command: Arg) -> bool:
+    """Such as `$PYTHON_BIN`. Any other unknown command may enter a container or a folder."""
+    return command.value.known is None and "PYTHON" in command.written.chars.upper()
+
+
+def _configurations(words: list[Text]) -> Iterator[Text]:
+    """The values of flags such as --config, and a YAML or TOML file as the first argument."""
+    if words[1:] and _suffix(words[1]) in (".yaml", ".yml", ".toml") and _is_a_path(words[1]):
+        yield words[1]
+    for position, word in enumerate(words[1:], 1):
+        flag = word.chars.partition("=")[0]
+        if flag.startswith("-") and _takes_a_configuration(flag):
+            value = tools.value_of(words[position : position + 2], (flag,))
+            if value and _suffix(value) in _CONFIG_SUFFIXES and _is_a_path(value):
+                yield value
+
+
+@lru_cache(maxsize=1024)
+def _takes_a_configuration(flag: str) -> bool:
+    flag = flag.lower()
+    if any(part in flag for part in _IN_OTHER_FLAGS):
+        return False
+    return flag == "-c" or any(part in flag for part in _IN_CONFIG_FLAGS)
+
+
+def _suffix(word: Text) -> str:
+    return names.suffix(with_defaults(word).chars.rpartition("/")[2])
+
+
+def _is_a_path(word: Text) -> bool:
+    """Rather than a flag, an address, a setting or a list."""
+    chars = with_defaults(word).chars
+    return not chars.startswith("-") and set(chars).isdisjoint("=:, \t\n")

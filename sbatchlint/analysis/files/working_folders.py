@@ -1,0 +1,29 @@
+"""The folder in which a command runs, on the cluster and in the project."""
+
+from typing import NamedTuple
+
+from sbatchlint.analysis.facts import fact
+from sbatchlint.analysis.files.needed_files import needed_files
+from sbatchlint.checkout.routes import shown
+from sbatchlint.job.model import Job
+from sbatchlint.launch.events import Launch
+
+
+class WorkingFolder(NamedTuple):
+    path: str  # As the job sees it, such as `$HOME/ourlab/src`.
+    in_project: str | None  # From the project's top, which is "."; None if that is not known.
+
+
+def working_folder(job: Job, launch: Launch) -> WorkingFolder:
+    files = job.context.files
+    _look_for_all_files(job)
+    folders = files.folders(launch.folder)
+    in_project = (folders[0].relative or ".") if len(folders) == 1 else None
+    return WorkingFolder(shown(files.folder_route(launch.folder)), in_project)
+
+
+@fact
+def _look_for_all_files(job: Job) -> None:
+    """Each file that is found tells more about the job's folders."""
+    for need in needed_files(job):
+        job.context.files.candidates(need.path)

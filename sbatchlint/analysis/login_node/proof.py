@@ -1,0 +1,133 @@
+"""Decides how sure it is that a job fails for what the login node lacks now.
+
+An error stops a job, so it needs proof: nothing can bring the thing in time, and its absence ends
+the job or its main work. Short of that there is a doubt. A finding states a slight one as its
+assumption, which makes it a warning. With a strong one, nothing is reported.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from sbatchlint.analysis.login_node.answers import is_submitted_by_a_script, node_of, record_of
+from sbatchlint.analysis.login_node.changes import Change, changes
+from sbatchlint.host.reach import Reach
+from sbatchlint.host.walk.record import OnFailure
+from sbatchlint.job.model import Job
+from sbatchlint.launch.events import Launch
+from sbatchlint.shell.walking.trace import GuardedExit
+
+_START_LATER = ("dependency", "begin", "hold", "reservation")
+_STAGE_IN = r"(?m)^#(?:BB|DW|BB_LUA)\s"
+
+
+class Origin(Enum):
+    """Where such a thing usually comes from. That decides which doubts are strong."""
+
+    WRITTEN = auto()  # A person writes it, as a script.
+    INSTALLED = auto()  # It is a module, an environment, a package or a program on PATH.
+    PRODUCED = auto()  # Any program may make it, as it may any data or folder.
+
+
+class Lack(NamedTuple):
+    """Something that a job needs, and that is absent or unusable now."""
+
+    origin: Origin
+    position: int  # So many of the job's events come before it is needed, or 0 for Slurm's own.
+    on_failure: OnFailure
+    places: Sequence[str]  # To write at one of these real paths would bring it.
+    named_by: str  # A command whose words or code match this has to do with it.
+    is_vital: bool = False  # Without it, the program that needs it does not start.
+    reach: Reach = Reach.SHARED
+    assumes: str = ""  # This is a doubt that only the caller can know of.
+
+
+class Doubt(NamedTuple):
+    assumption: str
+    is_strong: bool = False
+
+
+def word(name: str) -> str:
+    """For `Lack.named_by`."""
+    return rf"(?<!\w){re.escape(name)}(?!\w)"
+
+
+def assumption(job: Job, lack: Lack) -> str | None:
+    """What a finding must assume, which is nothing if it is proved. None: do not report it."""
+    doubts = list(_doubts(job, lack))
+    if any(doubt.is_strong for doubt in doubts):
+        return None
+    return doubts[0].assumption if doubts else ""
+
+
+def _doubts(job: Job, lack: Lack) -> Iterator[Doubt]:
+    yield from _before_the_job(job, lack)
+    if lack.assumes:
+        yield Doubt(lack.assumes)
+    for change in changes(job):
+        if change.position < lack.position and (doubt := _of_a_change(change, lack)):
+            yield doubt
+    for unseen in record_of(job).unseen:
+        if unseen.position <= lack.position:
+            yield Doubt(unseen.assumption)
+    if lack.reach is not Reach.SHARED:
+        alike = "that the compute nodes have the same system folders as this one"
+        yield Doubt(alike, is_strong=lack.reach is Reach.UNKNOWN)
+    if any(map(_may_end_well, job.trace.events[: lack.position])):
+        yield Doubt("that the script does not exit before")
+    if lack.on_failure is not OnFailure.STOPS and not _is_for_the_main_work(job, lack):
+        is_ready = lack.on_failure is OnFailure.IS_READY
+        yield Doubt("that the job cannot do without it", is_strong=is_ready)
+
+
+def _before_the_job(job: Job, lack: Lack) -> Iterator[Doubt]:
+    submitted = node_of(job).submitted
+    if submitted and submitted.is_past:
+        yield Doubt("that the files have not changed since the job was submitted")
+    if is_submitted_by_a_script(job):
+        yield Doubt("that the script which submits the job does not provide it", is_strong=True)
+    for option in job.request.among(*_START_LATER):
+        waits_for_work = option.name != "reservation" and lack.origin is not Origin.WRITTEN
+        yield Doubt(
+            f"that it does not appear while the job waits for --{option.name}", waits_for_work
+        )
+    if job.request.among("bb", "bbf") or re.search(_STAGE_IN, job.script.text.chars):
+        yield Doubt("that the burst buffer does not bring it", lack.origin is Origin.PRODUCED)
+    if "clusters" in job.request:
+        yield Doubt("that the cluster of --clusters has the same files and modules as this node")
+
+
+def _of_a_change(change: Change, lack: Lack) -> Doubt | None:
+    reaching = [t for t in change.targets if any(_reaches(t, place) for place in lack.places)]
+    if not reaching and not change.is_unknown:
+        return None
+    is_aimed_at_it = any(target.startswith("/") for target in reaching)
+    is_likely = {
+        Origin.WRITTEN: False,
+        Origin.INSTALLED: change.installs,
+        Origin.PRODUCED: True,
+    }[lack.origin]
+    is_strong = is_aimed_at_it or is_likely or bool(re.search(lack.named_by, change.text))
+    return Doubt(f"that `{change.command}` does not provide it", is_strong)
+
+
+def _reaches(target: str, place: str) -> bool:
+    """Whether a write there makes the place, a folder above it, or a file in it or of its name."""
+    is_at_or_above = fnmatchcase(place, target) or fnmatchcase(place, f"{target.rstrip('/')}/*")
+    return is_at_or_above or target.startswith((f"{place}/", f"{place}."))
+
+
+def _may_end_well(event: object) -> bool:
+    """As with `[ -f done ] && exit`, which skips work that has been done."""
+    return isinstance(event, GuardedExit) and [w.chars for w in event.argv[1:]] in ([], ["0"])
+
+
+def _is_for_the_main_work(job: Job, lack: Lack) -> bool:
+    """Whether it is vital to the job's last command, or to its only step or launcher."""
+    if not lack.is_vital or lack.on_failure is not OnFailure.GOES_ON:
+        return lack.is_vital and lack.on_failure is OnFailure.IS_LAST
+    later = (event for event in job.trace.events[lack.position :] if isinstance(event, Launch))
+    launch = next(later, None)
+    return launch is not None and job.launches == [launch] and bool(launch.step or launch.launcher)

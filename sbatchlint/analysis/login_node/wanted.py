@@ -1,0 +1,147 @@
+"""Every path, known in full, that a job is certain to use and is not ready to do without."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sbatchlint.analysis.facts import fact
+from sbatchlint.analysis.files.needed_files import needed_files
+from sbatchlint.analysis.login_node.answers import node_of, record_of
+from sbatchlint.checkout.needs import Need, Role
+from sbatchlint.checkout.routes import absolute
+from sbatchlint.checkout.tools import value_of
+from sbatchlint.core.text import Text, computed
+from sbatchlint.host.walk import containers
+from sbatchlint.host.walk.record import OnFailure, Opened, Use
+from sbatchlint.job.model import Job
+from sbatchlint.launch.events import Launch
+from sbatchlint.launch.file_use import FileUse
+from sbatchlint.shell.walking.trace import Redirection
+
+_USES = {
+    Role.PROGRAM: Use.SCRIPT,
+    Role.COMMAND: Use.COMMAND,
+    Role.SOURCED: Use.SOURCED,
+    Role.INPUT: Use.INPUT,
+    Role.CONFIG: Use.ARGUMENT,
+}
+_INTERPRETERS = ("python", "bash", "sh", "dash", "zsh", "Rscript", "R", "julia")
+# By their names, these flags of a job's own program take something that it reads.
+_INPUT_FLAG = (
+    r"--(?:input|data|dataset|weights|pretrained|model.name.or.path"
+    r"|(?:in|input|data|dataset|train|val|valid|validation|test|eval)[-_]?(?:dir|path|file|root))"
+)
+_COPIERS = ("cp", "rsync")
+NO_FILE = "none"  # For --input, --output and --error, Slurm takes this for /dev/null.
+FILE_SUFFIX = r"\.[A-Za-z]\w{0,7}$"
+
+
+class Wanted(NamedTuple):
+    use: Use
+    written: Text
+    absolute: Text
+    position: int  # So many of the job's events come before it.
+    on_failure: OnFailure
+
+    @property
+    def path(self) -> str:
+        return self.absolute.chars
+
+
+@fact
+def wanted_paths(job: Job) -> list[Wanted]:
+    """In the order of the script."""
+    record = record_of(job)
+    wanted = list(_of_the_request(job))
+    for opened in _of_events(job):
+        on_failure = record.on_failure.get(opened.position, OnFailure.GOES_ON)
+        if on_failure is not OnFailure.IS_READY:
+            wanted.append(Wanted(*opened, on_failure))
+    sourced = {need.path.chars for need in needed_files(job) if need.role is Role.SOURCED}
+    for opened, on_failure in record.opened:
+        if opened.path.chars not in sourced:
+            wanted.append(Wanted(*opened, on_failure))
+    return sorted(filter(_is_one_known_path, wanted), key=lambda one: one.position)
+
+
+def _is_one_known_path(wanted: Wanted) -> bool:
+    """The walk does not expand a glob, and a word with a blank may be several."""
+    is_plain = not re.search(r"[*?\[{\n\0]|^-$|://", wanted.written.chars)
+    return bool(wanted.written) and wanted.absolute.known is not None and is_plain
+
+
+def _of_the_request(job: Job) -> Iterator[Wanted]:
+    """Without the folder of `--chdir`, Slurm starts the job in /tmp."""
+    folder = computed(node_of(job).folder)
+    if job.submission and job.submission.folder:
+        folder = job.submission.folder
+    for option in job.request.among("chdir"):
+        if option.value and "$" not in option.chars and option.chars[0] != "~":
+            chosen = absolute(option.value, folder)
+            yield Wanted(Use.FOLDER, option.value, chosen, 0, OnFailure.GOES_ON)
+        folder = absolute(option.value or folder, folder)
+    named = list(containers.of_pyxis(job.request))
+    named += [(Use.INPUT, o.value) for o in job.request.among("input") if o.value]
+    for use, written in named:
+        if not re.search("[%$~]", written.chars) and written.chars.lower() != NO_FILE:
+            yield Wanted(use, written, absolute(written, folder), 0, OnFailure.STOPS)
+
+
+def _of_events(job: Job) -> Iterator[Opened]:
+    for need in needed_files(job):
+        is_sure = need.certain and not need.takes_default
+        if is_sure and need.role in _USES and not _is_opened_in_a_container(job, need):
+            yield Opened(_use_of(need), need.written, need.path, need.position)
+    for position, event in enumerate(job.trace.events):
+        if isinstance(event, Redirection) and event.certain:
+            yield from _folder_of(event, position)
+        elif isinstance(event, Launch) and event.certain and not event.container:
+            use = (
+                Use.ARGUMENT if event.works else Use.COPIED if event.name in _COPIERS else Use.INPUT
+            )
+            for value in _inputs(event) if event.works else _staged_in(event):
+                yield Opened(use, value, absolute(value, event.folder), position)
+
+
+def _is_opened_in_a_container(job: Job, need: Need) -> bool:
+    """The site decides which folders a container shares, so not even a relative path is sure."""
+    event = job.trace.events[need.position]
+    return isinstance(event, FileUse | Launch) and event.container is not None
+
+
+def _use_of(need: Need) -> Use:
+    """Any other program may take a script's name for its output, and a launcher for a recipe's."""
+    is_surely_a_file = need.reader in _INTERPRETERS and re.search(FILE_SUFFIX, need.written.chars)
+    return Use.ARGUMENT if need.role is Role.PROGRAM and not is_surely_a_file else _USES[need.role]
+
+
+def _folder_of(redirection: Redirection, position: int) -> Iterator[Opened]:
+    """The file's own name is often not known, as it holds the job's number."""
+    written, path = redirection.path.value, redirection.absolute
+    name = len(written) - written.chars.rfind("/")
+    if name < len(written):
+        yield Opened(Use.OUTPUT, written[:-name], path[:-name], position)
+
+
+def _inputs(launch: Launch) -> Iterator[Text]:
+    words = [word.value for word in launch.program.argv]
+    for position, word in enumerate(words):
+        flag = word.chars.partition("=")[0]
+        if re.fullmatch(_INPUT_FLAG, flag):
+            value = value_of(words[position : position + 2], (flag,))
+            looks_like_a_path = value and re.search(r"^\.{0,2}/|" + FILE_SUFFIX, value.chars)
+            if value and looks_like_a_path and not re.search(r"^-|[:,=%\s]", value.chars):
+                yield value
+
+
+def _staged_in(launch: Launch) -> list[Text]:
+    """The file or folder that a plain `cp`, `rsync`, `tar` or `unzip` reads."""
+    words = [word.value for word in launch.argv[1:]]
+    if launch.name == "tar":
+        unpacks = len(words) > 1 and re.fullmatch(r"-?[a-zA-Z]*x[a-zA-Z]*f", words[0].chars)
+        return words[1:2] if unpacks else []
+    operands = [word for word in words if not re.fullmatch(r"-[adfhnopqrRuvzP]+", word.chars)]
+    is_plain = not any(re.search(r"^-|:", word.chars) for word in operands)
+    if launch.name == "unzip":
+        return [word for word in operands[:1] if word.chars.endswith(".zip")]
+    return operands[:-1] if is_plain and launch.name in _COPIERS else []

@@ -1,0 +1,1 @@
+"""How a script is written: its commands, traps, comments and slips."""

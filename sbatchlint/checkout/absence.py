@@ -1,0 +1,237 @@
+"""Decides whether a file that a job needs is surely not in its project.
+
+Many a correct job names a file that the checkout lacks, because it lives beside the project or only
+on the cluster. So the project itself must show that the file belongs in it: by a file that was
+plainly meant, or by files of the same kind in the very folder that is named.
+"""
+
+import posixpath
+import re
+from itertools import takewhile
+from typing import NamedTuple
+
+from sbatchlint.checkout import names, near_paths
+from sbatchlint.checkout.location import Anchor, Basis, Whereabouts
+from sbatchlint.checkout.near_paths import Lookalike
+from sbatchlint.checkout.needs import Need, Role
+from sbatchlint.checkout.paths import ProjectPath
+from sbatchlint.checkout.rewriters import is_submitted_from_elsewhere
+from sbatchlint.checkout.routes import Route, holds_many_projects, is_known, shown
+from sbatchlint.core.text import HOLE
+
+_PUT_ASIDE = r"(?i)(?:^|[/_.-])(?:old|backups?|archived?|legacy|deprecated|unused|trash)[^/]*/"
+
+
+class Absence(NamedTuple):
+    """A needed file that is not at `place`. If its name is not known, `place` is its folder."""
+
+    need: Need
+    anchor: Anchor
+    start: ProjectPath  # The folder of the checkout that the anchor is taken to be.
+    place: ProjectPath
+    unknown_parts: int = 0  # How many parts of the path follow `place`.
+    meant: Lookalike | None = None
+
+    @property
+    def is_elsewhere(self) -> bool:
+        """Whether the project has a file of this very name, in another folder."""
+        return self.meant is not None and self.meant.path.name == self.place.name
+
+    @property
+    def is_plain_what_was_meant(self) -> bool:
+        """Whether the path can be mended without a guess."""
+        if self.meant is None or not self.meant.is_only:
+            return False
+        meant = self.meant.path.relative
+        if not self.is_elsewhere:
+            is_a_slip = near_paths.is_slip(self.place.relative, meant)
+            return is_a_slip and not _are_two_versions(self.place.relative, meant)
+        if re.search(_PUT_ASIDE, meant) and not re.search(_PUT_ASIDE, self.place.relative):
+            return False
+        has_one_start = len(self.anchor.folders) == 1
+        if meant.endswith("/" + posixpath.relpath(self.place.path, self.start.path)):
+            # The path is right from another folder, from which a working job may be submitted.
+            is_a_guess = self.anchor.basis is Basis.SUBMISSION and self.anchor.witness is None
+            return has_one_start and not is_a_guess
+        # The way to a file depends on where it starts, of which a bare name gives no hint.
+        return has_one_start or "/" in self.need.written.chars.removeprefix("./")
+
+    @property
+    def missing_parts(self) -> int:
+        """How many parts at the end of the path do not exist."""
+        return len(near_paths.deepest_folder(self.place)[1]) + self.unknown_parts
+
+
+def _are_two_versions(one: str, other: str) -> bool:
+    """As `fit2.py` and `fit.py` are."""
+    return re.sub(r"[-_]?v?\d+", "", one) == re.sub(r"[-_]?v?\d+", "", other)
+
+
+def absence_of(
+    need: Need, route: Route, whereabouts: Whereabouts, is_example: bool
+) -> Absence | None:
+    """`route` is the need's path, at which no file was found."""
+    if need.role in (Role.PROGRAM, Role.COMMAND) and not names.is_script(route[-1]):
+        return None
+    if names.is_stand_in(route[-1]):
+        return None
+    anchor = whereabouts.anchor_of(route)
+    if anchor and anchor.basis is Basis.FILES and "<unknown>" in shown(anchor.route):
+        return None  # A folder that is given as an argument may be another one in each run.
+    if anchor is None:
+        guesses = _guesses_from_elsewhere(need, route, whereabouts)
+        found = _misspelt(guesses)
+        found = found if found and found.meant and found.meant.is_only else None
+    else:
+        guesses = _guesses(need, route, anchor)
+        found = _shown_to_belong(guesses, whereabouts.script, is_example)
+    places = (guess.place for guess in guesses if guess.place.is_inside)
+    if found is None or any(map(_may_be_made, places)):
+        return None
+    return None if _may_start_elsewhere(found.anchor, whereabouts.script) else found
+
+
+def _may_start_elsewhere(anchor: Anchor, script: ProjectPath) -> bool:
+    """Whether the project shows that the usual guess at the submit folder does not hold."""
+    is_a_guess = anchor.basis is Basis.SUBMISSION and anchor.witness is None
+    return is_a_guess and is_submitted_from_elsewhere(script)
+
+
+def _shown_to_belong(
+    guesses: list[Absence], script: ProjectPath, is_example: bool
+) -> Absence | None:
+    """The guess that the project's other files support, if there is one."""
+    inside = [guess for guess in guesses if guess.place.is_inside]
+    if not inside or any(guess.place.exists for guess in inside):
+        return None
+    first = inside[0]
+    if not _is_below_the_project(first) or _program_may_find_it(first) or _is_of_a_run(first):
+        return None
+    may_lie_outside = len(inside) < len(guesses)
+    reader_brings_the_files = is_example and first.anchor.witness is None
+    if first.unknown_parts or may_lie_outside or reader_brings_the_files:
+        return _misspelt(inside)
+    if moved := _moved(inside):
+        return None if moved.meant and _is_in_a_makefile(moved.meant.path) else moved
+    return _misspelt(inside) or _gap(inside, script)
+
+
+def other_starts(route: Route, anchor: Anchor) -> set[ProjectPath]:
+    """Every folder of the project from which the rest of this route leads to a file."""
+    rest = anchor.rest(route)
+    if not rest or not is_known(rest):
+        return set()
+    ending = "/" + "/".join(rest)
+    twins = near_paths.namesakes(anchor.places(route)[0])
+    return {t.root / t.path.removesuffix(ending) for t in twins if t.path.endswith(ending)}
+
+
+def _guesses(need: Need, route: Route, anchor: Anchor) -> list[Absence]:
+    """Where the file would be, for each folder that the anchor may be."""
+    rest = anchor.rest(route)
+    known = list(takewhile(lambda part: HOLE not in part, rest))
+    guesses = [
+        Absence(need, anchor, start, start / "/".join(known), len(rest) - len(known))
+        for start in anchor.folders
+    ]
+    return list(filter(_is_in_own_package, guesses)) if need.role is Role.MODULE else guesses
+
+
+def _is_in_own_package(guess: Absence) -> bool:
+    """Whether a module would be a file in a package of the project, and not an installed one."""
+    top, *below = guess.need.written.chars.split(".")
+    if not below or guess.unknown_parts or (guess.place.parent / below[-1]).is_folder:
+        return False
+    package = guess.place / ("../" * len(below))
+    return (package / "__init__.py").is_file or (package.is_folder and names.is_own_folder(top))
+
+
+def _may_be_made(place: ProjectPath) -> bool:
+    """Whether git leaves the file out, or the project holds a source or a template for it."""
+    stem = names.stem(place.name)
+    related = (name for name in place.parent.names() if stem in name)
+    has_a_source = any(names.is_source_of(name, place.name) for name in related)
+    return has_a_source or place.may_appear
+
+
+def _is_in_a_makefile(file: ProjectPath) -> bool:
+    """Whether a Makefile beside a file may copy it to where the job looks for it."""
+    makefiles = (file.parent / name for name in ("Makefile", "makefile"))
+    copies = rf"(?m)^\t\s*(?:cp|ln|install)\s.*{re.escape(file.name)}"
+    return any(re.search(copies, makefile.peek() or "") for makefile in makefiles)
+
+
+def _is_below_the_project(guess: Absence) -> bool:
+    """A folder that one file was found from may hold much else beside the project's folders."""
+    if guess.anchor.basis is not Basis.FILES:
+        return True
+    if guess.place.parent == guess.start:
+        return not holds_many_projects(guess.anchor.route)
+    return near_paths.deepest_folder(guess.place)[0] != guess.start or guess.need.is_relative
+
+
+def _program_may_find_it(guess: Absence) -> bool:
+    """A program often looks for its configuration in a folder of its own choice."""
+    need = guess.need
+    if need.role is not Role.CONFIG or not need.is_relative or need.written.chars[:2] == "./":
+        return False
+    ending = "/" + posixpath.normpath(need.written.chars).replace("../", "")
+    return any(twin.path.endswith(ending) for twin in near_paths.namesakes(guess.place))
+
+
+def _is_of_a_run(guess: Absence) -> bool:
+    """A program often saves its configuration beside its results, for a later job to read."""
+    if guess.need.role is not Role.CONFIG:
+        return False
+    in_a_new_folder = guess.missing_parts > 1 and names.is_common(guess.place.name)
+    return in_a_new_folder or any(map(names.holds_results, guess.place.relative.split("/")))
+
+
+def _moved(guesses: list[Absence]) -> Absence | None:
+    for guess in reversed(guesses):
+        meant = near_paths.moved(guess.place)
+        # A folder that the job enters with `cd` is more often the clone of another repository.
+        if meant is None and "/" in guess.need.written.chars.removeprefix("./"):
+            meant = near_paths.only_one_nearby(guess.place)
+        if meant:
+            return guess._replace(meant=meant)
+    return None
+
+
+def _misspelt(guesses: list[Absence]) -> Absence | None:
+    for guess in guesses:
+        if meant := near_paths.misspelt(guess.place):
+            return guess._replace(meant=meant)
+    return None
+
+
+def _guesses_from_elsewhere(need: Need, route: Route, whereabouts: Whereabouts) -> list[Absence]:
+    """For a path such as `$HOME/R/fit_models.R`, whose last folders the project has too."""
+    if need.role is Role.MODULE or names.is_common(route[-1]):
+        return []
+    starts = (route[:-parts] for parts in (2, 3) if route[:-parts] and is_known(route[-parts:]))
+    anchors = (Anchor(start, whereabouts.above_script, Basis.FILES) for start in starts)
+    guesses = (guess for anchor in anchors for guess in _guesses(need, route, anchor))
+    return [guess for guess in guesses if guess.place.parent.is_folder and not guess.place.exists]
+
+
+def _gap(guesses: list[Absence], script: ProjectPath) -> Absence | None:
+    """The file's folder is there, with other files of its kind."""
+    need = guesses[0].need
+    if need.role is Role.SOURCED:
+        return None  # What is sourced often holds private settings, which nobody commits.
+    names_a_folder = "/" in need.written.chars.removeprefix("./") or need.role is Role.MODULE
+    if not names_a_folder and not _is_program_of_a_repository(guesses[0]):
+        return None
+    for guess in guesses:
+        place = guess.place
+        if any(place.parent / name != script for name in near_paths.of_its_kind(place)):
+            return guess
+    return None
+
+
+def _is_program_of_a_repository(guess: Absence) -> bool:
+    """Shell scripts are left out, as a mere collection of jobs has nothing but those."""
+    is_program = guess.need.role in (Role.PROGRAM, Role.COMMAND)
+    is_shell = names.suffix(guess.place.name) in (".sh", ".bash")
+    return is_program and not is_shell and guess.place.checkout.is_repository

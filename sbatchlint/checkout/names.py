@@ -1,0 +1,108 @@
+"""What names tell: which ones are the project's own, and which ones any project could have."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from sbatchlint.checkout import git
+from sbatchlint.checkout.paths import ProjectPath
+from sbatchlint.core.errors import SbatchlintError
+from sbatchlint.core.tables import parse_toml
+
+# So many projects have a file of such a name that two of them need not be the same file.
+_COMMON_STEMS = frozenset(
+    """
+    __init__ __main__ activate app base benchmark build cli common config configure default demo
+    env eval evaluate example finetune fit generate index inference init install job launch main
+    model params predict prepare preprocess requirements run script server settings setup start
+    submit test train trainer training utils
+    """.split()
+)
+# Folders that a project makes for its own files, so that none is somebody else's repository.
+_OWN_FOLDERS = frozenset(
+    "bin cfg code conf config configs jobs python script scripts slurm src tools".split()
+)
+_SOURCE_MARKS = frozenset(
+    """
+    c cpp dist example gz in ipynb j2 jinja jinja2 pyx qmd rmd sample template tmpl tpl zip
+    """.split()
+)
+_FOREIGN_FOLDERS = "baseline dep extern external lib repo submodule third_party tool vendor".split()
+_RESULT_FOLDERS = ("checkpoint", "ckpt", "log", "out", "output", "result", "run", "work_dir")
+_STAND_INS = ("script", "program", "prog", "code", "file", "app", "job")
+
+
+def stem(name: str) -> str:
+    """A file's name without its last suffix."""
+    return name.rpartition(".")[0] or name
+
+
+def suffix(name: str) -> str:
+    return name.removeprefix(stem(name)).lower()
+
+
+def is_common(name: str) -> bool:
+    return name.startswith(".") or stem(name).lower() in _COMMON_STEMS
+
+
+def is_own_folder(name: str) -> bool:
+    return name.lower() in _OWN_FOLDERS
+
+
+def holds_foreign_code(folder_name: str) -> bool:
+    return folder_name.lower().replace("-", "_").removesuffix("s") in _FOREIGN_FOLDERS
+
+
+def holds_results(folder_name: str) -> bool:
+    return folder_name.lower().removesuffix("s") in _RESULT_FOLDERS
+
+
+def is_stand_in(name: str) -> bool:
+    """Whether the reader of an example is to put the name of their own file in its place."""
+    word = stem(name).lower()
+    if word.startswith(("my", "some")):
+        return word.endswith(_STAND_INS)
+    return word in ("script", "program") or word.startswith("your")
+
+
+def is_source_of(name: str, wanted: str) -> bool:
+    """Whether `wanted` is made from this file: a notebook, a template, or an example to copy."""
+    rest = name.replace(stem(wanted), "", 1).replace(suffix(wanted), "", 1)
+    return rest.strip("-_.").lower() in _SOURCE_MARKS
+
+
+def is_script(name: str) -> bool:
+    """Whether a file is source that runs as it is. A program without such a suffix is built."""
+    return suffix(name) in (".py", ".r", ".jl", ".sh", ".bash", ".sbatch", ".slurm")
+
+
+def names_project(root: ProjectPath, folder_name: str) -> bool:
+    """Whether a folder on the cluster has the name of this project."""
+    return plain(folder_name) in own_names(root)
+
+
+def own_names(root: ProjectPath) -> set[str]:
+    """The project's names, each in its `plain` form."""
+    return root.remember("own names", lambda: set(map(plain, _written_names(root))) - {""})
+
+
+def _written_names(root: ProjectPath) -> list[str]:
+    """The checkout's folder, the repositories that it was cloned from, and its Python package."""
+    return [root.name, *git.remote_names(root.checkout), *_package_names(root)]
+
+
+def _package_names(root: ProjectPath) -> list[str]:
+    try:
+        data = parse_toml((root / "pyproject.toml").peek() or "", "pyproject.toml")
+        tables = (data.get("project", {}), data.get("tool", {}).get("poetry", {}))
+        return [str(table["name"]) for table in tables if "name" in table]
+    except (SbatchlintError, AttributeError, TypeError):
+        return []
+
+
+@lru_cache(maxsize=4096)
+def plain(name: str) -> str:
+    """Without what tells one copy of a project from another, as in the folder of a download."""
+    name = name.lower().replace("_", "-")
+    start, _, last_word = name.rpartition("-")
+    return start if start and last_word in ("main", "master", "project", "repo") else name

@@ -1,0 +1,97 @@
+"""What the shell scripts near a job show of how their author works.
+
+One script may hold a slip. What another one does the same way most likely works on that cluster.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from itertools import islice, takewhile
+from typing import NamedTuple
+
+from sbatchlint.checkout import names
+from sbatchlint.checkout.paths import ProjectPath
+from sbatchlint.checkout.sbatch_lines import LARGEST_FILE, sbatch_lines
+from sbatchlint.checkout.tree import upwards
+
+_MOST_FILES = 100  # of one folder that are read
+_MOST_SIBLINGS = 10  # folders beside a script's own
+_SCRIPT_SUFFIXES = (".sh", ".bash", ".slurm", ".sbatch", ".job", ".sl", ".slrm", ".sub", ".batch")
+_SUFFIXES = (*_SCRIPT_SUFFIXES, "")
+_LOG_FOLDER = r"""(?m)^#SBATCH\s+(?:--output|--error|-o|-e)[=\s]*["']?(\S+)/"""
+_BARE_AMOUNT = r"(?m)^#SBATCH\s+--mem[\w-]*[=\s]+([0-9]+)(?!\S)"
+_BLANK = r"<[A-Za-z][\w .:/@-]*>|\[[A-Za-z][A-Za-z _-]*\]"
+_COMMENT = r"#(?!SBATCH).*"
+_ACTIVATION = r"(?m)^[ \t]*(?:conda|mamba|micromamba) +activate\b"
+_LATER_NODE_RANK = r"(?m)^[^#\n]*--(?:node|machine)[-_]rank[= ]+[1-9]"
+_MAY_BRING_CONDA = r"(?m)^[ \t]*(?:source|\.|eval)\s|^#!.* -\w*l"
+
+
+class Customs(NamedTuple):
+    """What one script does."""
+
+    submit_flags: frozenset[str]  # on its sbatch lines, also those in comments
+    exported: frozenset[str]  # the variables that the jobs which it submits get
+    log_folders: frozenset[str]
+    bare_amounts: frozenset[str]  # of memory, which its header gives without a unit
+    blanks: frozenset[str]  # the names in brackets, outside comments
+    expects_an_array: bool  # It is a job that reads the task's index, and its header has no array.
+    activates_without_hook: bool  # It is a job in which nothing prepares `conda activate`.
+    is_a_later_node: bool  # It is a job whose launcher has a node rank above 0 written out.
+
+
+def customs_near(script: ProjectPath) -> Iterator[Customs]:
+    """Of the other scripts in this one's folder, and in the folders above and beside that."""
+    for folder in _folders_near(script):
+        for name, customs in _customs_in(folder).items():
+            if folder / name != script:
+                yield customs
+
+
+def _folders_near(script: ProjectPath) -> Iterator[ProjectPath]:
+    own = script.parent
+    yield from map(script.at, upwards(own.relative))
+    beside = (own.parent / name for name in own.parent.names() if not name.startswith("."))
+    yield from islice((one for one in beside if one != own and one.is_folder), _MOST_SIBLINGS)
+
+
+def _customs_in(folder: ProjectPath) -> dict[str, Customs]:
+    def read() -> dict[str, Customs]:
+        files = [name for name in folder.names() if names.suffix(name) in _SUFFIXES]
+        codes = ((name, (folder / name).peek() or "") for name in files[:_MOST_FILES])
+        return {name: _customs_of(code) for name, code in codes if len(code) <= LARGEST_FILE}
+
+    return folder.remember("customs", read)
+
+
+def _customs_of(code: str) -> Customs:
+    lines = sbatch_lines(code, is_prose=False)
+    words = (word for line in lines for word in takewhile(_is_no_script, line.words))
+    flags = (re.match(r"--[\w-]+|-\w", word) for word in words)
+    return Customs(
+        submit_flags=frozenset(flag[0] for flag in flags if flag),
+        exported=frozenset(
+            name for line in lines if not line.is_example for name in line.variables
+        ),
+        log_folders=frozenset(map(posixpath.normpath, re.findall(_LOG_FOLDER, code))),
+        bare_amounts=frozenset(re.findall(_BARE_AMOUNT, code)),
+        blanks=frozenset(re.findall(_BLANK, re.sub(_COMMENT, "", code))),
+        expects_an_array=_expects_an_array(code),
+        activates_without_hook=_activates_without_hook(code),
+        is_a_later_node="#SBATCH" in code and re.search(_LATER_NODE_RANK, code) is not None,
+    )
+
+
+def _is_no_script(word: str) -> bool:
+    """The flags after a script's name are the script's own."""
+    return word.startswith("-") or not word.endswith(_SCRIPT_SUFFIXES)
+
+
+def _expects_an_array(code: str) -> bool:
+    reads_the_index = "#SBATCH" in code and re.search(r"(?m)^[^#\n]*SLURM_ARRAY_TASK_ID", code)
+    return bool(reads_the_index) and not re.search(r"SBATCH.*\s(?:--array|-a)", code)
+
+
+def _activates_without_hook(code: str) -> bool:
+    activation = re.search(_ACTIVATION, code) if "#SBATCH" in code else None
+    return activation is not None and not re.search(_MAY_BRING_CONDA, code[: activation.start()])

@@ -1,0 +1,187 @@
+"""A path in the project, in the manner of `pathlib`. It never leads out of the checkout."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import stat
+from collections.abc import Callable, Hashable
+from typing import TypeVar
+
+from sbatchlint.checkout import git
+from sbatchlint.checkout.tree import Checkout, Entry
+from sbatchlint.core import limits
+from sbatchlint.core.errors import SbatchlintError
+from sbatchlint.core.source import Sources, decode, read_bytes
+from sbatchlint.core.text import Text
+
+T = TypeVar("T")
+
+_SPECIAL_PARTS = frozenset({"", ".", ".."})
+
+
+class Reader:
+    """Adds the project's files to the sources of one linted file, so findings can show them."""
+
+    def __init__(self, sources: Sources, absolute_names: bool) -> None:
+        self._sources = sources
+        self._absolute_names = absolute_names
+        self._texts: dict[str, Text | None] = {}
+        self.first_left_out: str | None = None  # The first file that was past the limit.
+
+    def read(self, real: str) -> Text | None:
+        """The file at a real path."""
+        if real not in self._texts:
+            has_room = len(self._texts) < limits.INCLUDED_FILES
+            self._texts[real] = self._add(real) if has_room else None
+            if not has_room and self.first_left_out is None:
+                self.first_left_out = os.path.basename(real)
+        return self._texts[real]
+
+    def _add(self, real: str) -> Text | None:
+        try:
+            chars, encoding = decode(read_bytes(real))
+        except SbatchlintError:
+            return None
+        shown = real if self._absolute_names else os.path.relpath(real)
+        return self._sources.add(shown, chars, encoding).text
+
+
+class ProjectPath:
+    """`relative` starts at the root, which is "". It starts with ".." for a path outside."""
+
+    __slots__ = ("checkout", "is_inside", "reader", "relative")
+
+    def __init__(self, checkout: Checkout, relative: str, reader: Reader) -> None:
+        self.checkout = checkout
+        self.relative = relative
+        self.reader = reader
+        self.is_inside = relative != ".." and not relative.startswith("../")
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, ProjectPath):
+            return NotImplemented
+        return self.relative == other.relative and self.checkout is other.checkout
+
+    def __hash__(self) -> int:
+        return hash(self.relative)
+
+    def __repr__(self) -> str:
+        return f"ProjectPath({self.path!r})"
+
+    @staticmethod
+    def root_of(folder: str | os.PathLike[str], sources: Sources | None = None) -> ProjectPath:
+        """A folder as a project of its own."""
+        checkout = Checkout(os.path.realpath(folder), is_repository=False)
+        return ProjectPath(checkout, "", Reader(sources or Sources(), absolute_names=True))
+
+    def __truediv__(self, name: str) -> ProjectPath:
+        if self.is_inside and _SPECIAL_PARTS.isdisjoint(name.split("/")):
+            below = f"{self.relative}/{name}" if self.relative else name
+            return ProjectPath(self.checkout, below, self.reader)
+        path = posixpath.normpath(posixpath.join(self.path, name))
+        relative = self.checkout.relative(path)
+        if relative is None:
+            relative = posixpath.relpath(path, self.checkout.root)
+        return ProjectPath(self.checkout, relative, self.reader)
+
+    def at(self, relative: str) -> ProjectPath:
+        """Another path in the same project, from its `relative`."""
+        return ProjectPath(self.checkout, relative, self.reader)
+
+    @property
+    def path(self) -> str:
+        """The absolute path on this machine."""
+        return self.checkout.absolute(self.relative)
+
+    @property
+    def root(self) -> ProjectPath:
+        return self.at("")
+
+    @property
+    def parent(self) -> ProjectPath:
+        if self.relative and self.is_inside:
+            return self.at(self.relative.rpartition("/")[0])
+        return self / ".."
+
+    def above(self, levels: int) -> ProjectPath:
+        folder = self
+        for _ in range(levels):
+            folder = folder.parent
+        return folder
+
+    @property
+    def name(self) -> str:
+        return (self.relative or self.checkout.root).rpartition("/")[2]
+
+    @property
+    def as_folder(self) -> str:
+        """What a message calls this folder."""
+        return f"{self.relative}/" if self.relative else "the project's top folder"
+
+    @property
+    def entry(self) -> Entry:
+        return self.checkout.entry(self.relative) if self.is_inside else Entry.UNKNOWN
+
+    @property
+    def is_file(self) -> bool:
+        return self.entry is Entry.FILE
+
+    @property
+    def is_folder(self) -> bool:
+        return self.entry is Entry.FOLDER
+
+    @property
+    def exists(self) -> bool:
+        return self.entry in (Entry.FILE, Entry.FOLDER)
+
+    @property
+    def may_appear(self) -> bool:
+        """Whether the copy on the cluster may have this path even if this checkout does not."""
+        return (
+            self.entry is Entry.UNKNOWN
+            or git.is_sparse(self.checkout)
+            or git.in_submodule(self.checkout, self.relative)
+            or git.is_ignored(self.checkout, self.relative)
+        )
+
+    @property
+    def lacks_run_bit(self) -> bool:
+        """Whether a clone of the repository is sure not to let this file be started directly."""
+        if not self.is_file or not git.tracks_run_bits(self.checkout) or self.may_appear:
+            return False
+        return not os.stat(self.path).st_mode & stat.S_IXUSR
+
+    @property
+    def real_path(self) -> str:
+        """The absolute path, with its links followed."""
+        return self.remember("real path", lambda: os.path.realpath(self.path))
+
+    def resolved(self) -> ProjectPath:
+        real = self.real_path
+        return self if real == self.path else self / real
+
+    def names(self) -> tuple[str, ...]:
+        """What this folder holds, sorted."""
+        return self.checkout.names(self.relative) if self.is_inside else ()
+
+    def name_set(self) -> frozenset[str]:
+        """The same names, for asking about many."""
+        return self.remember("name set", lambda: frozenset(self.names()))
+
+    def read(self) -> Text | None:
+        """The file, as text that a finding can point into. None if it is binary or too large."""
+        return self.reader.read(self.real_path) if self.is_file else None
+
+    def peek(self) -> str | None:
+        """The same characters as `read` gives, for a file that no finding points into yet."""
+        if not self.is_file:
+            return None
+        try:
+            return decode(read_bytes(self.path))[0]
+        except SbatchlintError:
+            return None
+
+    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Compute a fact about this path once in a run. It must hold no `Text` or `ProjectPath`."""
+        return self.checkout.remember((key, self.relative), compute)

@@ -1,0 +1,80 @@
+"""What a project's own scripts do to a job script before it runs: fill it in, or move it.
+
+A word such as `NCORES` looks like any other, so only the script that fills it in shows what it is.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from sbatchlint.checkout import names
+from sbatchlint.checkout.paths import ProjectPath
+from sbatchlint.checkout.tree import upwards
+
+_MOST_FILES = 100  # of one folder that are searched
+_LARGEST_FILE = 200_000  # characters
+_SUFFIXES = (".sh", ".bash", ".py", ".pl", ".r", ".jl", ".md", "")
+_SIGNS = ("sbatch", "sed ", "perl ", "subst", "sub(", "replace(", "cp ", "copy")
+_REPLACES = r"\b(?:sed|perl|envsubst|g?sub|replace|substitute|safe_substitute)\b"
+_EXPANDS_VARIABLES = r"\benvsubst\b|\.(?:safe_)?substitute\("
+# The start of what `s/OLD/NEW/` looks for, up to the first character with a meaning of its own.
+_SED_PATTERN = r"""(?<![^\s'";])s([/|#,:@!+~=%?])\^?((?:\\\W|(?!\1)[^\\\n.*\[(])+).*?\1"""
+_FIRST_ARGUMENT = r"""(?:replace|g?sub)\(\s*r?["']([^"'\n]+)["']"""
+_STRING_IN_CAPITALS = r"""["'](\W*[A-Z_][A-Z0-9_]+\W*?)["']"""
+
+
+def replaced_words(script: ProjectPath) -> set[str]:
+    """A `$` among them stands for every variable."""
+    fillers = (code for code in _files_naming(script) if re.search(_REPLACES, code))
+    return {word for code in fillers for word in _words_replaced_by(code)}
+
+
+def is_submitted_from_elsewhere(script: ProjectPath) -> bool:
+    """Whether the project copies the script to another folder, or submits it from one below."""
+    name = re.escape(script.name)
+    sign = rf"\b(?:cp|ln|rsync|copy\w*)\b.*{name}|\bsbatch\b.*\.\./\S*{name}"
+    return any(re.search(sign, code) for code in (script.peek() or "", *_files_naming(script)))
+
+
+def _files_naming(script: ProjectPath) -> Iterator[str]:
+    for folder in _folders_near(script):
+        for name, code in _handlers_in(folder).items():
+            if script.name in code and folder / name != script:
+                yield code
+
+
+def _folders_near(script: ProjectPath) -> Iterator[ProjectPath]:
+    """The script's own, those above it, and the folders for code in each of them."""
+    for name in upwards(posixpath.dirname(script.relative)):
+        folder = script.at(name)
+        yield folder
+        yield from (folder / below for below in _own_folders(folder))
+
+
+def _own_folders(folder: ProjectPath) -> list[str]:
+    return folder.remember("own folders", lambda: list(filter(names.is_own_folder, folder.names())))
+
+
+def _handlers_in(folder: ProjectPath) -> dict[str, str]:
+    """The text of each file that replaces words, copies files or submits jobs."""
+
+    def read() -> dict[str, str]:
+        files = [name for name in folder.names() if names.suffix(name) in _SUFFIXES]
+        codes = ((name, (folder / name).peek() or "") for name in files[:_MOST_FILES])
+        handlers = {
+            name: code
+            for name, code in codes
+            if len(code) <= _LARGEST_FILE and any(sign in code for sign in _SIGNS)
+        }
+        folder.checkout.kept_bytes += sum(map(len, handlers.values()))
+        return handlers
+
+    return folder.remember("handlers", read)
+
+
+def _words_replaced_by(code: str) -> Iterator[str]:
+    if re.search(_EXPANDS_VARIABLES, code):
+        yield "$"
+    words = [match[2].replace("\\", "") for match in re.finditer(_SED_PATTERN, code)]
+    words += re.findall(_FIRST_ARGUMENT, code) + re.findall(_STRING_IN_CAPITALS, code)
+    yield from (word.strip() for word in words if any(map(str.isalpha, word)))

@@ -1,0 +1,176 @@
+"""The folders and files of one project, each looked at when it is first asked for.
+
+Names here are relative to the root and normalised, and the root itself is "". Nothing outside the
+root is looked at, so that the result does not depend on the machine that lints.
+"""
+
+from __future__ import annotations
+
+import gc
+import os
+import posixpath
+import stat
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from enum import Enum, auto
+from typing import Any, TypeVar
+
+from sbatchlint.checkout import limits
+
+T = TypeVar("T")
+
+
+class Entry(Enum):
+    """What a name stands for."""
+
+    FILE = auto()
+    FOLDER = auto()
+    ABSENT = auto()
+    UNKNOWN = auto()  # such as a link that leads out of the project, and all that lies behind it
+
+
+class Checkout:
+    """`root` is a real path. Without `is_repository`, it is only the folder being linted."""
+
+    def __init__(self, root: str, is_repository: bool) -> None:
+        self.root = root
+        self.is_repository = is_repository
+        self.kept_bytes = 0  # Whoever remembers a file's text or tree adds its rough size.
+        self._prefix = os.path.join(root, "")
+        self._entries: dict[str, Entry] = {"": Entry.FOLDER}
+        self._remembered: dict[Hashable, Any] = {}
+
+    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Compute a value once in a run. It must not hold `Text`, whose offsets are one file's."""
+        if key not in self._remembered:
+            self._remembered[key] = compute()
+        value: T = self._remembered[key]
+        return value
+
+    def absolute(self, name: str) -> str:
+        return self._prefix + name if name else self.root
+
+    def relative(self, path: str) -> str | None:
+        """The name of an absolute path, if that lies in the project."""
+        path = posixpath.normpath(path)
+        if path == self.root:
+            return ""
+        return path.removeprefix(self._prefix) if path.startswith(self._prefix) else None
+
+    def entry(self, name: str) -> Entry:
+        if name in self._entries:
+            return self._entries[name]
+        folder = self._entries.get(name.rpartition("/")[0])
+        if folder is not None:
+            return self._entry_in(folder, name)
+        entry, reached = Entry.FOLDER, ""
+        for part in name.split("/"):
+            reached = f"{reached}/{part}" if reached else part
+            entry = self._entries.get(reached) or self._entry_in(entry, reached)
+            if entry is not Entry.FOLDER and reached != name:
+                return self._entry_in(entry, name)
+        return entry
+
+    def _entry_in(self, folder: Entry, name: str) -> Entry:
+        """`folder` is what stands on the way to the name."""
+        if folder is Entry.FOLDER:
+            entry = Entry.UNKNOWN if name.rpartition("/")[2] == ".." else self._look_at(name)
+        else:
+            entry = Entry.UNKNOWN if folder is Entry.UNKNOWN else Entry.ABSENT
+        self._entries[name] = entry
+        return entry
+
+    def names(self, folder: str) -> tuple[str, ...]:
+        """What a folder holds, sorted. It is empty for anything but a folder."""
+        return self.remember(("names", folder), lambda: self._list(folder))
+
+    def _look_at(self, name: str) -> Entry:
+        """The folders on the way are known to be in the project."""
+        path = self.absolute(name)
+        try:
+            mode = os.lstat(path).st_mode
+        except FileNotFoundError:
+            return Entry.ABSENT
+        except (OSError, ValueError):
+            return Entry.UNKNOWN
+        if stat.S_ISLNK(mode):
+            target = self.relative(os.path.realpath(path))
+            return (
+                Entry.UNKNOWN if target is None or not os.path.exists(path) else self.entry(target)
+            )
+        if stat.S_ISDIR(mode):
+            return Entry.FOLDER
+        return Entry.FILE if stat.S_ISREG(mode) else Entry.UNKNOWN
+
+    def _list(self, folder: str) -> tuple[str, ...]:
+        if self.entry(folder) is not Entry.FOLDER:
+            return ()
+        try:
+            return tuple(sorted(os.listdir(self.absolute(folder))))
+        except OSError:
+            return ()
+
+
+def upwards(name: str) -> list[str]:
+    """A name, and then each folder above it, ending with the root."""
+    names = [name]
+    while names[-1]:
+        names.append(names[-1].rpartition("/")[0])
+    return names
+
+
+_of_this_run: ContextVar[dict[str, Checkout] | None] = ContextVar("checkouts", default=None)
+
+
+@contextmanager
+def sharing(checkouts: dict[str, Checkout]) -> Iterator[None]:
+    """Let the scripts that are linted inside share what is read, through a run's own dictionary.
+
+    That has the checkout of each folder. Outside of this, each script reads its project afresh, as
+    the editor needs.
+    """
+    kept_before = _kept_bytes(checkouts)
+    token = _of_this_run.set(checkouts)
+    try:
+        yield
+    finally:
+        _of_this_run.reset(token)
+    # Scripts that read nothing new cause no forgetting, however large their one program is.
+    has_outgrown = _kept_bytes(checkouts) > kept_before > limits.KEPT_BYTES
+    if has_outgrown or len(checkouts) > limits.KEPT_FOLDERS:
+        checkouts.clear()
+        gc.collect()  # A program's functions and scopes refer to each other.
+
+
+def _kept_bytes(checkouts: dict[str, Checkout]) -> int:
+    return sum(checkout.kept_bytes for checkout in set(checkouts.values()))
+
+
+def real_folder(folder: str) -> str:
+    """Its real path. That takes a call of the system for each part, unless the run knows it."""
+    absolute = folder if os.path.isabs(folder) else os.path.join(os.getcwd(), folder)
+    return absolute if absolute in (_of_this_run.get() or ()) else os.path.realpath(folder)
+
+
+def checkout_around(folder: str) -> Checkout:
+    """The project that holds a folder, which is given by its real path."""
+    checkouts = _of_this_run.get()
+    if checkouts is None:
+        return Checkout(*_find_root(folder))
+    if folder not in checkouts:
+        root, is_repository = _find_root(folder)
+        checkouts[folder] = checkouts.setdefault(root, Checkout(root, is_repository))
+    return checkouts[folder]
+
+
+def _find_root(folder: str) -> tuple[str, bool]:
+    """The repository's top; else the working folder, if it holds this one; else this one."""
+    above = [folder]
+    while not os.path.exists(os.path.join(above[-1], ".git")):
+        parent = os.path.dirname(above[-1])
+        if parent == above[-1]:
+            here = os.getcwd()
+            return (here if here in above[:-1] else folder), False
+        above.append(parent)
+    return above[-1], True

@@ -1,0 +1,1 @@
+"""Proves the rules' remedies, and applies those that hold."""

@@ -1,0 +1,1 @@
+"""What decides how a file is linted: the configuration, the options and the choice of rules."""

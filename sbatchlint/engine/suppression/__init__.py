@@ -1,0 +1,1 @@
+"""Findings that a user has accepted, by a comment or in a baseline."""

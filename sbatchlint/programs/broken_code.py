@@ -1,0 +1,73 @@
+"""Finds the syntax errors that every version of Python has.
+
+A job's Python may be newer or older than ours. So an error counts only if it is of a kind that no
+change to the language has touched: brackets, quotes, indentation, or a merge left unfinished.
+"""
+
+import ast
+import re
+import warnings
+from typing import NamedTuple
+
+from sbatchlint.checkout.paths import ProjectPath
+from sbatchlint.programs.python.syntax import tree_of
+
+_IN_EVERY_VERSION = (
+    r"'.' was never closed|unmatched '.'|closing parenthesis|unterminated (?:triple-quoted )?string"
+    r"|expected an indented block|unexpected indent|unindent does not match"
+)
+_FORMATTED_STRING = r"""(?i)\b(?:r?[ft]|[ft]r)["']"""  # What these may hold changed in 3.12.
+# One whose `{` is still open at its next quote or at the line's end. Python before 3.12 loses its
+# way there, and may blame any other line.
+_FIELD_LEFT_OPEN = (
+    r"""(?im)\b(?:r?[ft]|[ft]r)(["'])(?:(?!\1).){0,300}\{(?:(?!\1)[^}\n]){0,300}(?:\1|$)"""
+)
+_HEAD_WITHOUT_COLON = r"\s*(?:if|elif|else|for|while|try|with|def|class)\b[^:\[]*"
+_TEMPLATE = r"(?m)^\s*\{[%{]|\{%.*%\}"
+
+
+class BrokenLine(NamedTuple):
+    number: int
+    reason: str
+
+
+def broken_line(file: ProjectPath) -> BrokenLine | None:
+    if tree_of(file) is not None:
+        return None
+    return broken_line_in((file.peek() or "").removeprefix("\ufeff"))
+
+
+def broken_line_in(code: str) -> BrokenLine | None:
+    error = syntax_error_in(code)
+    return _judge(error, code) if error else None
+
+
+def syntax_error_in(code: str) -> SyntaxError | None:
+    """By the rules of our own Python."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            ast.parse(code)
+    except SyntaxError as error:
+        return error
+    except (ValueError, RecursionError, MemoryError):
+        pass  # The file holds bytes that are not text, or is nested too deeply to judge.
+    return None
+
+
+def _judge(error: SyntaxError, code: str) -> BrokenLine | None:
+    lines = code.split("\n")
+    number = min(error.lineno or 1, len(lines))
+    line = lines[number - 1]
+    if re.search(_TEMPLATE, code):
+        return None
+    if re.match(r"<{7} ", line):
+        return BrokenLine(number, "a merge conflict was left in it")
+    if isinstance(error, IndentationError) and re.search(r"(?m)^ *\t", code):
+        return None  # Python 2 counts tabs in another way.
+    if re.search(_FORMATTED_STRING, line) or re.search(_FIELD_LEFT_OPEN, code):
+        return None
+    lacks_colon = error.msg == "expected ':'" and re.fullmatch(_HEAD_WITHOUT_COLON, line)
+    if lacks_colon or re.match(_IN_EVERY_VERSION, error.msg):
+        return BrokenLine(number, error.msg)
+    return None

@@ -1,0 +1,98 @@
+"""What a Python program does with one command line, as far as that is certain."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from sbatchlint.core.text import Span, Text
+from sbatchlint.programs.complaints import Complaint
+
+
+class Count(NamedTuple):
+    """A number that the program passes to a library, and where it comes from."""
+
+    number: int
+    name: str  # the flag, key or keyword that sets it
+    given: Text | None = None  # its value on the command line, if it is there
+    declared: Span | None = None  # the default or the literal that holds otherwise
+    prefix: str = ""  # With a number after it, this sets it at the end of the command line.
+
+    @property
+    def is_a_setting(self) -> bool:
+        """Whether a command line can change it."""
+        return self.given is not None or bool(self.prefix) or self.name.startswith("-")
+
+    @property
+    def span(self) -> Span | None:
+        return self.declared if self.given is None else self.given.span
+
+
+class Trainer(NamedTuple):
+    """A Lightning Trainer or Fabric that expects a process for each of its devices."""
+
+    span: Span
+    device_count: Count | None
+    node_count: Count | None
+    uses_cpus: bool = False
+    may_be_early: bool = False  # It has an argument that only Lightning 1 takes.
+
+    @property
+    def devices(self) -> int | None:
+        return self.device_count.number if self.device_count else None
+
+    @property
+    def nodes(self) -> int | None:
+        return self.node_count.number if self.node_count else None
+
+
+class Engine(NamedTuple):
+    """vLLM's `LLM`, which spreads one model over as many GPUs as the product of its sizes."""
+
+    sizes: tuple[Count, ...]
+    may_span_nodes: bool
+    is_alone: bool  # Nothing else in the program may use further GPUs.
+
+
+class GpuLimit(NamedTuple):
+    """The most GPUs that one copy of the program uses."""
+
+    number: int
+    span: Span | None  # the code that shows it
+
+
+class Completion(NamedTuple):
+    """A flag or an override that the program takes, with the line that declares it."""
+
+    word: str
+    declaration: str
+
+
+class ProgramFacts(NamedTuple):
+    """A span is the call that does the thing, and None if the program is not sure to do it."""
+
+    complaints: tuple["Complaint", ...] = ()  # what its parser has against the command line
+    completions: Callable[[], list[Completion]] = list
+    assumes: str = ""  # what the complaints and the counts rest on
+    trainer: Trainer | None = None
+    engine: Engine | None = None
+    process_group: Span | None = None
+    needs: tuple[str, ...] = ()  # the variables that the process group reads
+    nccl: Span | None = None  # It makes a process group that works only with GPUs.
+    waits_for_tasks: Span | None = None  # It makes a group of all the tasks that Slurm announces.
+    device: Span | None = None
+    device_variable: str = ""  # the variable whose value is the device's index
+    fixed_device: Count | None = None  # the index of the GPU that every copy takes
+    keeps_its_device: bool = False  # It cannot go on to use another GPU than that one.
+    spawn: Span | None = None  # It starts a worker for each GPU by itself.
+    jax: Span | None = None  # JAX gives each task the GPU of its local rank.
+    gpu_limit: GpuLimit | None = None
+    # The rest say what the program, or a module of the project that it imports, may do.
+    is_read_in_full: bool = False  # Without this, a "no" below holds only for what was read.
+    reaches_other_nodes: bool = False  # It may start work there by itself, as with Ray or ssh.
+    uses_mpi_or_groups: bool = False  # It may join other copies, as with MPI or torch.distributed.
+    reads_array_index: bool = False
+    reads_its_rank: bool = False  # It may look at the task's rank or GPUs by itself.
+    reads_only_slurms_rank: bool = False  # It names SLURM_PROCID, and no launcher's variable.
+    may_share_a_gpu: bool = False  # Its workers talk by gloo, and pick no GPU by their rank.
+    handles_signals: bool = False
+    copies_are_alike: bool = False  # It is certain that nothing tells one copy from another.
+    copies_differ_by_chance: bool = False  # At most random numbers and the clock do.

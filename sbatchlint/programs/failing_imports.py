@@ -1,0 +1,210 @@
+"""Imports that fail because of the way in which a program is started.
+
+Python puts the folder of a script on `sys.path`, and not the working folder. So a script in a
+subfolder cannot reach the packages at the project's top, and its neighbours hide installed ones.
+"""
+
+import ast
+import re
+import sys
+from collections import deque
+from collections.abc import Iterator
+from itertools import chain, takewhile
+from typing import NamedTuple
+
+from sbatchlint.checkout import limits
+from sbatchlint.checkout.paths import ProjectPath
+from sbatchlint.programs import installing
+from sbatchlint.programs.imports import ImportPath, PythonProgram, relative_import
+from sbatchlint.programs.python.syntax import tree_of
+
+_CHANGES_THE_PATH = (
+    r"sys\.(?:path|meta_path|modules)|from sys import|import sys as|addsitedir|PYTHONPATH"
+    r"|rootutils|autoroot|rootpath|pyprojroot|path_?magic"
+)
+
+
+class Import(NamedTuple):
+    """An import that runs whenever its file does. `names` are those of `from module import`."""
+
+    module: str
+    names: tuple[str, ...]
+    level: int
+    line: int
+
+    @property
+    def package(self) -> str:
+        return self.module.partition(".")[0]
+
+
+class FailingImport(NamedTuple):
+    """`package` is the project's module or package that is out of reach, or is in the way."""
+
+    importer: ProjectPath
+    statement: Import
+    package: ProjectPath
+
+
+def out_of_reach(program: PythonProgram) -> FailingImport | None:
+    """The program's first import of a package of its project that is not on its path."""
+    file, path = program.file, program.import_path
+    if not path.complete or path.find("sitecustomize"):
+        return None
+    earlier: list[Import] = []  # those of the project's own modules
+    for statement in _imports(file):
+        if statement.level or statement.package in sys.stdlib_module_names:
+            continue
+        if path.find(statement.package):
+            earlier.append(statement)
+        elif home := _home_of(statement, program):
+            may_work = _may_be_on_the_path(home, statement) or _may_change_path(program, earlier)
+            return None if may_work else _failing(file, statement, home)
+    return None
+
+
+def hidden(program: PythonProgram) -> FailingImport | None:
+    """An import of a required package that finds a neighbour of the program in its place."""
+    folder = program.file.parent
+    if program.import_path.folders[:1] != (folder,) or not (folder / "__init__.py").is_file:
+        return None
+    hiding = folder.remember("hiding", lambda: _required_neighbours(folder))
+    if not hiding or _changes_the_path(program.file):
+        return None
+    # The program's own package is on the path as well, or its first import would fail.
+    path = ImportPath((*program.import_path.folders, _above_packages(folder)))
+    for importer, statement in _all_imports(program.file, path):
+        is_hidden = not statement.level and statement.package in hiding
+        if is_hidden and not _is_provided(statement, ImportPath((folder,))):
+            return _failing(importer, statement, folder)
+    return None
+
+
+def first_relative_import(file: ProjectPath) -> Import | None:
+    """Unless the file names its own package, which lets a script make such imports."""
+    statement = next((statement for statement in _imports(file) if statement.level), None)
+    return statement if statement and "__package__" not in (file.peek() or "") else None
+
+
+def sure_imports(program: PythonProgram) -> list[tuple[ProjectPath, Import]]:
+    """The absolute imports that the program is sure to make, until a file changes `sys.path`."""
+    imports = _all_imports(program.file, program.import_path)
+    plain = takewhile(lambda found: not _changes_the_path(found[0]), imports)
+    return [(importer, statement) for importer, statement in plain if not statement.level]
+
+
+def _failing(importer: ProjectPath, statement: Import, home: ProjectPath) -> FailingImport:
+    module = home / f"{statement.package}.py"
+    package = module if module.is_file else home / statement.package
+    return FailingImport(importer, statement, package)
+
+
+def _home_of(statement: Import, program: PythonProgram) -> ProjectPath | None:
+    """The folder from which the import would work: the working folder, or the project's top."""
+    folders = filter(None, [program.folder, program.file.root])
+    return next((f for f in folders if _is_provided(statement, ImportPath((f,)))), None)
+
+
+def _may_be_on_the_path(home: ProjectPath, statement: Import) -> bool:
+    return (
+        installing.can_be_installed(home / statement.package)
+        or installing.is_required(home.root, statement.package)
+        or installing.is_listed_in_instructions(home.root, statement.package)
+        or installing.sets_import_path_by_hand(home.root)
+        or (home / statement.package).may_appear
+    )
+
+
+def _is_provided(statement: Import, path: ImportPath) -> bool:
+    """Whether the module is there and has the names, which tells it from a namesake on PyPI."""
+    module = path.find(statement.module)
+    if module is None or (module.is_folder and not statement.names):
+        return False
+    words = set(re.findall(r"\w+|import \*|__getattr__", module.peek() or ""))
+    if words & {"import *", "__getattr__"}:
+        return True
+    wanted = (name for name in statement.names if name != "*" and name not in words)
+    return all(path.find(f"{statement.module}.{name}") for name in wanted)
+
+
+def _required_neighbours(folder: ProjectPath) -> set[str]:
+    return {name for name in _neighbours(folder) if installing.is_required(folder.root, name)}
+
+
+def _neighbours(folder: ProjectPath) -> Iterator[str]:
+    """The modules and regular packages in a folder. A namespace package hides nothing."""
+    for name in folder.names()[: limits.COMPARED_NAMES]:
+        if name.endswith(".py") or (folder / name / "__init__.py").is_file:
+            yield name.removesuffix(".py")
+
+
+def _above_packages(folder: ProjectPath) -> ProjectPath:
+    while folder.relative and (folder / "__init__.py").is_file:
+        folder = folder.parent
+    return folder
+
+
+def _may_change_path(program: PythonProgram, statements: list[Import]) -> bool:
+    """Whether the program, or a module that these imports of it lead to, changes `sys.path`."""
+    file, path = program.file, program.import_path
+    modules = (_files_of(statement, file, path) for statement in statements)
+    return _changes_the_path(file) or any(_leads_to_a_path_change(m, path) for m in modules)
+
+
+def _leads_to_a_path_change(modules: list[ProjectPath], path: ImportPath) -> bool:
+    """Whether one of these modules, or one that they import in turn, changes `sys.path`."""
+    imported = (
+        file
+        for module in modules
+        for importer, statement in _all_imports(module, path)
+        for file in _files_of(statement, importer, path)
+    )
+    return any(map(_changes_the_path, chain(modules, imported)))
+
+
+def _changes_the_path(file: ProjectPath) -> bool:
+    def search() -> bool:
+        return bool(re.search(_CHANGES_THE_PATH, file.peek() or ""))
+
+    return file.remember("changes the path", search)
+
+
+def _all_imports(program: ProjectPath, path: ImportPath) -> Iterator[tuple[ProjectPath, Import]]:
+    """The imports of the program, and of the project's modules that it leads to."""
+    pending, seen = deque([program]), {program}
+    for _ in range(limits.IMPORTED_MODULES):
+        if not pending:
+            return
+        importer = pending.popleft()
+        for statement in _imports(importer):
+            yield importer, statement
+            new = [file for file in _files_of(statement, importer, path) if file not in seen]
+            seen.update(new)
+            pending.extend(new)
+
+
+def _files_of(statement: Import, importer: ProjectPath, path: ImportPath) -> list[ProjectPath]:
+    """The project's files that one import runs: the module, its packages and its submodules."""
+    parts = statement.module.split(".") if statement.module else []
+    modules = [parts[:length] for length in range(1, len(parts) + 1)]
+    modules += [[*parts, name] for name in statement.names]
+    dotted = [".".join(module) for module in modules]
+    if statement.level:
+        found = [relative_import(importer, statement.level, module) for module in dotted]
+    else:
+        found = [path.find(module) for module in dotted]
+    return [file for file in found if file and file.is_file]
+
+
+def _imports(file: ProjectPath) -> list[Import]:
+    return file.remember("imports", lambda: list(_read_imports(file)))
+
+
+def _read_imports(file: ProjectPath) -> Iterator[Import]:
+    """Only those at the top level, outside `try` and `if`."""
+    module = tree_of(file)
+    for node in module.body if module else ():
+        if isinstance(node, ast.Import):
+            yield from (Import(alias.name, (), 0, node.lineno) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            names = tuple(alias.name for alias in node.names)
+            yield Import(node.module or "", names, node.level, node.lineno)

@@ -1,0 +1,136 @@
+"""Works through the defaults lists, and merges the files that they choose."""
+
+import re
+from dataclasses import replace
+from typing import NamedTuple
+
+from sbatchlint.checkout.paths import ProjectPath
+from sbatchlint.programs.hydra.defaults import (
+    SELF,
+    Default,
+    Unreadable,
+    package_header,
+    read_defaults,
+)
+from sbatchlint.programs.python import limits
+from sbatchlint.programs.yaml_tree import Entries, Node, read_tree
+
+MISSING = "???"
+
+
+class Layer(NamedTuple):
+    """The keys of one file, and the section that gets them."""
+
+    package: str
+    entries: Entries
+
+
+def config_file(folder: ProjectPath, name: str) -> ProjectPath:
+    return folder / (name if name.endswith((".yaml", ".yml")) else f"{name}.yaml")
+
+
+class Composition:
+    """`choices` are the command line's, by the key of each group."""
+
+    def __init__(self, folder: ProjectPath, choices: dict[str, tuple[str, ...]]) -> None:
+        self.folder = folder
+        self.choices = dict(choices)
+        self.groups: dict[str, Default] = {}  # those in the defaults lists, by their keys
+        self.repeated: set[str] = set()  # the keys that come twice with different options
+        self.unchosen: list[Default] = []  # those whose option is ???
+        self.uses_newer_syntax = False  # Hydra 1.0 would not understand it.
+        self.taken_as_absent: list[str] = []  # optional files that the cluster's copy may have
+        self._files = 0
+
+    def compose(self, name: str, appended: list[Default]) -> list[Layer]:
+        """The layers in the order in which they are merged. It raises `Unreadable`."""
+        folder, _, option = name.rpartition("/")
+        return self._file(Default(folder, (option,), is_group=False), option, appended)
+
+    def _file(self, default: Default, option: str, appended: list[Default]) -> list[Layer]:
+        file = config_file(self.folder / default.folder, option)
+        self._files += 1
+        if default.is_optional and not file.exists:
+            if file.may_appear:
+                self.taken_as_absent.append(file.relative)
+            return []
+        tree = read_tree(file) if self._files <= limits.CONFIG_FILES else None
+        if tree is None or tree.entries is None:
+            raise Unreadable
+        header = file.remember("hydra header", lambda: package_header(file.peek() or ""))
+        package = default.final_package(header)
+        listed = read_defaults(tree.entries)
+        self.uses_newer_syntax |= any(entry.is_self or entry.is_override for entry in listed)
+        if not any(entry.is_self for entry in listed):
+            listed.append(Default("", (SELF,), is_group=False))
+        listed = [entry.inside(default.folder, package) for entry in (*listed, *appended)]
+        own = {key: node for key, node in tree.entries.items() if key != "defaults"}
+        return self._list(listed, Layer(package, own))
+
+    def _list(self, listed: list[Default], own: Layer) -> list[Layer]:
+        """Hydra goes through a list backwards, so that a later file can choose for an earlier."""
+        for entry in listed:
+            if entry.is_override:
+                self.choices.setdefault(entry.key, entry.options)
+        layers: dict[int, list[Layer]] = {}
+        postponed = []
+        for position, entry in reversed(list(enumerate(listed))):
+            if entry.is_self:
+                layers[position] = [own]
+            elif not entry.is_override and entry.folder.partition("/")[0] != "hydra":
+                chosen = self._chosen(entry)
+                if any("${" in option for option in chosen.options):
+                    postponed.append((position, chosen))
+                else:
+                    layers[position] = self._entry(chosen)
+        for position, entry in postponed:
+            options = tuple(re.sub(r"\$\{([^{}]*)\}", self._choice, o) for o in entry.options)
+            layers[position] = self._entry(replace(entry, options=options))
+        return [layer for position in sorted(layers) for layer in layers[position]]
+
+    def _chosen(self, entry: Default) -> Default:
+        if entry.is_group and entry.key in self.choices:
+            return replace(entry, options=self.choices[entry.key])
+        return entry
+
+    def _choice(self, interpolation: re.Match[str]) -> str:
+        group = self.groups.get(interpolation[1])
+        if group is None or len(group.options) != 1:
+            raise Unreadable
+        return group.options[0]
+
+    def _entry(self, entry: Default) -> list[Layer]:
+        if entry.is_group:
+            if self.groups.get(entry.key, entry).options != entry.options:
+                self.repeated.add(entry.key)
+            self.groups[entry.key] = entry
+        if entry.options == (MISSING,):
+            self.unchosen.append(entry)
+            return []
+        return [layer for option in entry.options for layer in self._file(entry, option, [])]
+
+
+def merged(layers: list[Layer]) -> Node:
+    result = Node({})
+    for layer in layers:
+        node = Node(layer.entries)
+        for key in reversed(layer.package.split(".") if layer.package else []):
+            node = Node({key: node})
+        result = merge(result, node)
+    return result
+
+
+def merge(earlier: Node, later: Node) -> Node:
+    """As OmegaConf merges. Neither node is changed, since files are kept for the whole run."""
+    if later.value == MISSING:
+        return earlier
+    if later.entries is None:
+        return later
+    if earlier.entries is None:
+        # A section that is merged into an interpolation also gets the keys that it stands for.
+        is_interpolation = isinstance(earlier.value, str) and "${" in earlier.value
+        return earlier if is_interpolation else later
+    entries = dict(earlier.entries)
+    for key, node in later.entries.items():
+        entries[key] = merge(entries[key], node) if key in entries else node
+    return Node(entries, earlier.place or later.place)

@@ -1,0 +1,201 @@
+"""Judges the words of one launch of a Hydra program."""
+
+from __future__ import annotations
+
+import re
+
+from sbatchlint.checkout.paths import ProjectPath
+from sbatchlint.core.text import Arg, Text
+from sbatchlint.programs.complaints import Complaint, Fault, Place
+from sbatchlint.programs.hydra.composition import Composition, Layer, config_file, merged
+from sbatchlint.programs.hydra.defaults import Default, Unreadable
+from sbatchlint.programs.hydra.folders import (
+    is_absent,
+    may_be_optional,
+    may_set_multirun,
+    nearest_option,
+    options_in,
+)
+from sbatchlint.programs.hydra.keys import Config
+from sbatchlint.programs.hydra.overrides import Override, Verb, Words, read_words
+from sbatchlint.programs.hydra.reader import HydraParse
+from sbatchlint.programs.parsers.judging import flag_of
+from sbatchlint.programs.parsers.model import CommandLine, Suggestion, Verdict
+from sbatchlint.programs.yaml_tree import read_tree
+
+
+class HydraLaunch:
+    def __init__(self, parse: HydraParse, line: CommandLine) -> None:
+        self.parse = parse
+        self.words: Words = read_words(line.words)
+        self.complaints: list[Complaint] = []
+        self.folder = self._folder(line)
+        given = self.words.config_name
+        self.name = given.value.known if given else parse.config_name
+        self.config: Config | None = None
+        self.assumes = ""
+
+    def _folder(self, line: CommandLine) -> ProjectPath | None:
+        given = self.words.config_path
+        path = given.value.known if given else self.parse.config_path
+        if line.program is None or path is None or ":" in path or path.startswith("/"):
+            return None
+        folder = (line.program.file.root / self.parse.file).parent / path
+        return folder if folder.is_folder else None
+
+    def judge(self) -> Verdict:
+        words = self.words
+        if not words.is_understood:
+            return Verdict([])
+        self._check_the_form()
+        if self.complaints or self.folder is None or self.name is None or self._searches_further():
+            return Verdict(self.complaints)
+        overrides = [o for o in words.overrides if not re.match(r"hydra($|[./])", o.key)]
+        choices = [o for o in overrides if self._is_group(self.folder, o)]
+        self._check_the_files(self.folder, self.name, choices)
+        if self.complaints or words.has_unknown_words or self.parse.has_other_configs:
+            return Verdict(self.complaints)
+        try:
+            self._compose(self.folder, self.name, choices, overrides)
+            settings = self.config.settings() if self.config and not words.is_multirun else None
+        except (Unreadable, RecursionError):
+            return Verdict([])
+        return Verdict(self.complaints, settings, self.assumes)
+
+    def suggestions(self) -> list[Suggestion]:
+        self.words = Words(
+            overrides=[o for o in self.words.overrides if o.option],
+            config_name=self.words.config_name,
+        )
+        self.judge()
+        if self.config is None or self.folder is None:
+            return []
+        config = self.config
+        keys = [Suggestion(f"{key}=", config.find(key)[0].place) for key in config.paths()]
+        groups = [name for name in self.folder.names() if (self.folder / name).is_folder]
+        return keys + [
+            Suggestion(f"{group}={option}", None)
+            for group in groups
+            for option in options_in(self.folder / group)
+        ]
+
+    def _complain(
+        self,
+        fault: Fault,
+        name: str,
+        word: Arg,
+        text: Text | None = None,
+        replacement: str | None = None,
+        place: Place | None = None,
+    ) -> None:
+        text, place = text or word.value, place or self.parse.call.place
+        self.complaints.append(Complaint(fault, name, word, text, place, replacement=replacement))
+
+    def _check_the_form(self) -> None:
+        words = self.words
+        for word in words.dashed:
+            name = flag_of(word)
+            bare = name.chars.lstrip("-") if "=" in word.chars else None
+            self._complain(Fault.NOT_AN_OVERRIDE, name.chars, word, text=name, replacement=bare)
+        may_split = any(override.word.may_split for override in words.overrides)
+        if words.dashed or words.has_unknown_words or may_split:
+            return
+        for word in words.bare:
+            self._complain(Fault.NOT_AN_OVERRIDE, word.chars, word)
+        sweeps = [override for override in words.overrides if override.is_sweep]
+        if sweeps and not words.is_multirun and not self._may_set_the_mode():
+            self._complain(Fault.SWEEP_WITHOUT_MULTIRUN, sweeps[0].key, sweeps[0].word)
+
+    def _may_set_the_mode(self) -> bool:
+        if self.folder is None or self.parse.has_other_configs:
+            return True
+        is_given = any(override.key == "hydra.mode" for override in self.words.overrides)
+        return is_given or may_set_multirun(self.folder)
+
+    def _searches_further(self) -> bool:
+        assert self.folder and self.name is not None
+        tree = read_tree(config_file(self.folder, self.name))
+        is_in_file = tree is not None and not Config(tree).find("hydra.searchpath")[1]
+        return is_in_file or any(o.key == "hydra.searchpath" for o in self.words.overrides)
+
+    @staticmethod
+    def _is_group(folder: ProjectPath, override: Override) -> bool:
+        is_mapping = override.value is not None and override.value.chars.startswith("{")
+        return (folder / override.key).is_folder and not is_mapping
+
+    def _check_the_files(self, folder: ProjectPath, name: str, choices: list[Override]) -> None:
+        if self.parse.has_other_configs:
+            return
+        given = self.words.config_name
+        if given and is_absent(folder, name):
+            self._absent(Fault.UNKNOWN_CONFIG, given, folder)
+        for choice in choices:
+            is_chosen = choice.verb in (Verb.CHANGE, Verb.ADD) and choice.option != "null"
+            option = choice.option if is_chosen else None
+            if not choice.value or not option or not is_absent(folder / choice.key, option):
+                continue
+            if choice.verb is Verb.ADD or not may_be_optional(folder, choice.key):
+                word = choice.word.with_value(choice.value)
+                self._absent(Fault.UNKNOWN_OPTION, word, folder / choice.key)
+
+    def _absent(self, fault: Fault, word: Arg, folder: ProjectPath) -> None:
+        options = options_in(folder)
+        complaint = Complaint(fault, folder.relative, word, word.value, options=tuple(options))
+        self.complaints.append(complaint._replace(replacement=nearest_option(word.chars, options)))
+
+    def _compose(
+        self, folder: ProjectPath, name: str, choices: list[Override], overrides: list[Override]
+    ) -> None:
+        if any(c.verb is not Verb.DELETE and not c.option for c in choices):
+            raise Unreadable
+        changed = {_key(c): _options(c) for c in choices if c.verb in (Verb.CHANGE, Verb.DELETE)}
+        added = [Default(c.key, _options(c), c.package) for c in choices if c.verb is Verb.ADD]
+        composition = Composition(folder, changed)
+        layers = composition.compose(name, added)
+        if absent := composition.taken_as_absent:
+            self.assumes = f"that {absent[0]} does not change this"
+        self._check_the_groups(composition, choices)
+        if self.complaints or composition.unchosen:
+            return
+        self.config = Config(merged(layers))
+        is_old = not self.parse.is_recent and not composition.uses_newer_syntax
+        for override in overrides:
+            is_key = override not in choices and override.package is None
+            complaint = self.config.apply(override) if is_key else None
+            if complaint and not (is_old and _is_at_any_root(override, layers)):
+                self.complaints.append(complaint)
+
+    def _check_the_groups(self, composition: Composition, choices: list[Override]) -> None:
+        for choice in choices:
+            key, text = _key(choice), choice.key_text
+            moved = [other for other in composition.groups if other.startswith(f"{choice.key}@")]
+            if choice.verb is Verb.CHANGE and key not in composition.groups:
+                meant = moved[0] if len(moved) == 1 else f"+{key}"
+                fault = Fault.GROUP_NOT_IN_DEFAULTS
+                self._complain(fault, key, choice.word, text=text, replacement=meant)
+            elif choice.verb is Verb.ADD and key in composition.repeated:
+                place = composition.groups[key].place
+                fault = Fault.GROUP_IN_DEFAULTS
+                self._complain(fault, key, choice.word, text=text, replacement=key, place=place)
+        if not self.complaints and not any(o.word.may_split for o in self.words.overrides):
+            for group in composition.unchosen:
+                options = tuple(options_in(composition.folder / group.folder))
+                self.complaints.append(
+                    Complaint(Fault.MISSING_CHOICE, group.key, place=group.place, options=options)
+                )
+
+
+def _key(choice: Override) -> str:
+    return choice.key if choice.package is None else f"{choice.key}@{choice.package}"
+
+
+def _options(choice: Override) -> tuple[str, ...]:
+    is_none = choice.verb is Verb.DELETE or choice.option == "null"
+    return () if is_none or choice.option is None else (choice.option,)
+
+
+def _is_at_any_root(override: Override, layers: list[Layer]) -> bool:
+    """Hydra 1.0 puts a file's keys at the root, unless its header says otherwise."""
+    first = override.key.partition(".")[0]
+    is_in_a_group = any(layer.package and first in layer.entries for layer in layers)
+    return is_in_a_group or (override.verb is Verb.ADD and any(layer.package for layer in layers))

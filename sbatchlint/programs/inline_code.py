@@ -1,0 +1,95 @@
+"""The faults of Python code that a script holds, after `-c` or in a here-document.
+
+Bash has expanded the code already. A part that is not known is read as one more name.
+"""
+
+import ast
+import builtins
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sbatchlint.core.text import HOLE, Text
+from sbatchlint.programs.broken_code import broken_line_in, syntax_error_in
+from sbatchlint.programs.complaints import Place
+from sbatchlint.programs.python.syntax import parse, text_at
+
+_UNKNOWN = "\u3164"  # a letter that nobody writes, which takes as many bytes as a hole does
+# These exist in Python 2, in later releases than ours, or once the `site` module has run.
+_OTHER_BUILT_INS = frozenset(
+    """
+    basestring cmp execfile file long raw_input reduce reload unichr unicode xrange StandardError
+    BaseExceptionGroup ExceptionGroup PythonFinalizationError
+    copyright credits exit help license quit
+    """.split()
+)
+_DEFINES_ANY_NAME = r"import +\*|\b(?:exec|execfile|globals|locals|vars|builtins|__main__)\b"
+_RUN_LATER = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+_MAY_NOT_RUN = (ast.If, ast.IfExp, ast.BoolOp, ast.Try, ast.Match, ast.Assert, ast.AnnAssign)
+
+
+class SyntaxFault(NamedTuple):
+    line: Text
+    reason: str
+    is_indented: bool  # All of the code is, as it is in a script's own indented block.
+
+
+def syntax_fault(code: Text, is_python_3: bool) -> SyntaxFault | None:
+    """Unknown text may hold any quote or bracket, so only code that is known in full is judged."""
+    error = None if code.known is None else syntax_error_in(code.chars)
+    if error is None:
+        return None
+    lines = code.split("\n")
+    if is_python_3 and error.msg.startswith("Missing parentheses in call to 'print'"):
+        return SyntaxFault(lines[(error.lineno or 1) - 1], "`print` needs parentheses", False)
+    broken = broken_line_in(code.chars)
+    if broken is None:
+        return None
+    is_indented = code.chars.lstrip("\n").startswith((" ", "\t"))
+    return SyntaxFault(lines[broken.number - 1], broken.reason, is_indented)
+
+
+def undefined_name(code: Text) -> Text | None:
+    """The first name that the code is sure to read, and that none of its statements binds."""
+    module = parse(code.chars.replace(HOLE, _UNKNOWN))
+    if module is None or re.search(_DEFINES_ANY_NAME, code.chars):
+        return None
+    if any(map(_may_bind_any_name, ast.walk(module))):
+        return None
+    defined = {*dir(builtins), *_OTHER_BUILT_INS, *_bound_names(module)}
+    for name in _sure_reads(module):
+        if name.id not in defined and name.id.isascii() and not name.id.startswith("__"):
+            return text_at(Place("", name.lineno, name.col_offset, name.end_col_offset), code)
+    return None
+
+
+def _may_bind_any_name(node: ast.AST) -> bool:
+    """An unknown part may be a whole statement, an import, or the target of an assignment."""
+    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Name):
+        return not node.value.id.isascii()
+    return any(not name.isascii() for name in _names_bound_by(node))
+
+
+def _bound_names(module: ast.Module) -> set[str]:
+    return {name for node in ast.walk(module) for name in _names_bound_by(node)}
+
+
+def _names_bound_by(node: ast.AST) -> list[str]:
+    if isinstance(node, ast.Name):
+        return [] if isinstance(node.ctx, ast.Load) else [node.id]
+    if isinstance(node, ast.alias):
+        return [node.asname or node.name.partition(".")[0]]
+    # Functions, classes, handlers and patterns keep the name that they bind in these fields.
+    fields = (getattr(node, field, None) for field in ("name", "rest"))
+    return [name for name in fields if isinstance(name, str)]
+
+
+def _sure_reads(module: ast.Module) -> Iterator[ast.Name]:
+    """In the order of the code, without those in functions and behind conditions."""
+    pending: list[ast.AST] = [module]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, ast.Name):
+            yield node
+        elif not isinstance(node, _RUN_LATER + _MAY_NOT_RUN):
+            pending += reversed(list(ast.iter_child_nodes(node)))

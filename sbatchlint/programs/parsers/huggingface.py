@@ -1,0 +1,124 @@
+"""HfArgumentParser, which declares a flag for each field (transformers/hf_argparser.py)."""
+
+from __future__ import annotations
+
+import posixpath
+from dataclasses import replace
+
+from sbatchlint.programs.parsers.argparse_arguments import choices_of
+from sbatchlint.programs.parsers.argparse_reader import Parser
+from sbatchlint.programs.parsers.model import Argument, Conversion, Effect
+from sbatchlint.programs.python.annotations import Field, Fields, read_fields
+from sbatchlint.programs.python.modules import WRITTEN_BY_THE_JOB
+from sbatchlint.programs.python.values import (
+    ABSENT,
+    UNKNOWN,
+    Call,
+    Scalar,
+    Table,
+    Value,
+    elements,
+    strings,
+)
+from sbatchlint.programs.python.walk import Handler, Walk
+
+_UNDERSTOOD_METADATA = ("help", "choices", "aliases", "metavar")
+_OWN_OPTIONS = ("args", "return_remaining_strings", "look_for_args_file")
+
+
+class _DataclassParser(Parser):
+    def __init__(self, walk: Walk, call: Call) -> None:
+        keywords = {key: value for key, value in call.keywords.items() if key != "dataclass_types"}
+        super().__init__(replace(call, positional=[], keywords=keywords))
+        given = call.argument("dataclass_types", 0, default=())
+        classes = elements(given)
+        self.dataclasses: list[Fields] = [
+            read_fields(walk, cls) for cls in ([given] if classes is None else classes)
+        ]
+        for dataclass in self.dataclasses:
+            self.declaration.is_open |= not dataclass.is_whole
+            for field in dataclass.fields:
+                self._declare(field)
+
+    def _declare(self, field: Field) -> None:
+        metadata = _metadata(field)
+        aliases = metadata.get("aliases", ()) if metadata is not None else None
+        more_flags = strings((aliases,) if isinstance(aliases, str) else aliases)
+        if more_flags is None or not all(flag.startswith("-") for flag in more_flags):
+            self.declaration.is_open, more_flags = True, []
+        argument = Argument((*_flags(field.name), *more_flags), field.name, field.place)
+        if metadata is None or any(key not in _UNDERSTOOD_METADATA for key in metadata):
+            argument = replace(argument, effect=Effect.UNKNOWN)
+        else:
+            argument = _with_type(argument, field, metadata.get("choices"))
+        self.declaration.arguments.append(argument)
+        may_be_bool = field.annotation.is_bool or argument.effect is Effect.UNKNOWN
+        if may_be_bool and field.default not in (False, None, ABSENT):
+            flags = _flags(f"no_{field.name}")
+            switch = Argument(flags, field.name, field.place, count=0, constant=False)
+            self.declaration.arguments.append(switch)
+
+    def call(self, walk: Walk, method: str, call: Call) -> Value:
+        if method in ("parse_json_file", "parse_yaml_file", "parse_dict"):
+            return UNKNOWN
+        if method != "parse_args_into_dataclasses":
+            return super().call(walk, method, call)
+        takes_the_rest = call.argument("return_remaining_strings", 1, default=False)
+        has_other_options = any(key not in _OWN_OPTIONS for key in call.keywords)
+        if has_other_options or not isinstance(takes_the_rest, bool) or _has_args_file(walk):
+            return UNKNOWN
+        parse = self.parse(walk, replace(call, positional=call.positional[:1]), takes_the_rest)
+        # A class that adjusts its values, or has a base that may, gives unknown ones.
+        return tuple(
+            parse if dataclass.is_whole and not dataclass.adjusts_values else UNKNOWN
+            for dataclass in self.dataclasses
+        )
+
+
+def _has_args_file(walk: Walk) -> bool:
+    """The parser also reads the words in a file that is named after the program."""
+    main = walk.modules.main
+    stem = posixpath.splitext(main)[0]
+    return main != WRITTEN_BY_THE_JOB and walk.modules.path(f"{stem}.args").exists
+
+
+def _flags(name: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([f"--{name}", f"--{name.replace('_', '-')}"]))
+
+
+def _metadata(field: Field) -> dict[Scalar, Value] | None:
+    if field.options is None:
+        return {}
+    if field.options.name != "dataclasses.field":
+        return None
+    metadata = field.options.argument("metadata") or Table({})
+    return metadata.entries if isinstance(metadata, Table) and metadata.known else None
+
+
+def _with_type(argument: Argument, field: Field, choices: Value) -> Argument:
+    annotation = field.annotation
+    has_default = field.default is not ABSENT
+    argument = replace(argument, default=field.default if has_default else UNKNOWN)
+    if annotation.is_bool:
+        needs_value = annotation.is_optional and field.default in (None, ABSENT)
+        count = None if needs_value else "?"
+        return replace(argument, count=count, conversion=Conversion.OTHER)
+    if annotation.literals and not annotation.is_list:
+        words = tuple(map(str, annotation.literals))
+        return replace(argument, choices=words, effect=Effect.COLLECTS, is_required=not has_default)
+    conversion = Conversion.by(annotation.base)
+    if conversion is Conversion.OTHER:
+        return replace(argument, effect=Effect.UNKNOWN)
+    return replace(
+        argument,
+        count="+" if annotation.is_list else None,
+        conversion=conversion,
+        choices=choices_of(choices),
+        is_required=not has_default,
+    )
+
+
+HANDLERS: dict[str, Handler] = {
+    "transformers.HfArgumentParser": _DataclassParser,
+    "transformers.hf_argparser.HfArgumentParser": _DataclassParser,
+}

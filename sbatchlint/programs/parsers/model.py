@@ -1,0 +1,152 @@
+"""The common terms in which each library's reader describes a parser, and its verdict."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
+
+from sbatchlint.core.text import Arg
+from sbatchlint.programs.complaints import Complaint, Place
+from sbatchlint.programs.imports import PythonProgram
+from sbatchlint.programs.python.resolving import Resolver, Settings
+from sbatchlint.programs.python.values import UNKNOWN, Attempt, Call, Guards, Input, Value, name_of
+
+SUBCOMMAND_WORDS = "A..."  # argparse's count for the name of a subcommand and all words after it
+THE_REST = "..."  # argparse.REMAINDER
+COMMAND = "<command>"  # the setting that holds the name of the chosen subcommand
+
+
+class Conversion(Enum):
+    """What a parser does with the text of a value."""
+
+    TEXT = auto()
+    INTEGER = auto()
+    REAL = auto()
+    TRUTHINESS = auto()  # Python's `bool`, for which every word but the empty one is true
+    OTHER = auto()
+
+    @staticmethod
+    def by(function: Value) -> "Conversion":
+        return _CONVERSIONS.get(name_of(function), Conversion.OTHER)
+
+
+_CONVERSIONS = {
+    "builtins.str": Conversion.TEXT,
+    "builtins.int": Conversion.INTEGER,
+    "builtins.float": Conversion.REAL,
+}
+
+
+class Effect(Enum):
+    """What giving an argument does."""
+
+    STORES = auto()  # It sets its value, or `constant` if it takes none.
+    COLLECTS = auto()  # It adds to a list or a count.
+    EXITS = auto()  # It ends the program, as --help does.
+    UNKNOWN = auto()  # It may do anything, and take any number of values.
+
+
+@dataclass(eq=False, repr=False)
+class Argument:
+    """One flag or positional argument, as it is declared."""
+
+    flags: tuple[str, ...]  # A positional argument has none.
+    setting: str  # the name under which the program gets its value
+    place: Place | None = None
+    count: int | str | None = None  # as argparse's `nargs`; 0 for a switch
+    effect: Effect = Effect.STORES
+    conversion: Conversion = Conversion.TEXT
+    choices: tuple[object, ...] | None = None
+    is_required: bool = False
+    default: Value = UNKNOWN
+    constant: Value = UNKNOWN
+    guards: Guards = ()  # It is declared only if they hold.
+
+    @property
+    def name(self) -> str:
+        long_flags = (flag for flag in self.flags if flag.startswith("--"))
+        return next(long_flags, self.flags[0] if self.flags else self.setting)
+
+
+@dataclass(eq=False, repr=False)
+class Alternatives:
+    """Arguments of which at most one may be given."""
+
+    is_required: bool
+    members: list[Argument] = field(default_factory=list)
+
+
+@dataclass(eq=False, repr=False)
+class Declaration:
+    """A parser, or the parser of one subcommand."""
+
+    place: Place
+    arguments: list[Argument] = field(default_factory=list)
+    commands: "dict[str, Declaration]" = field(default_factory=dict)
+    alternatives: list[Alternatives] = field(default_factory=list)
+    defaults: dict[str, Value] = field(default_factory=dict)  # They win over an argument's own.
+    is_open: bool = False  # Code that was not read may have declared more.
+    is_unreadable: bool = False  # It may have been changed in any way, so nothing is certain.
+    abbreviates: bool = True
+    mixes_separators: bool = False  # It takes `_` for `-` in a flag.
+    file_prefixes: str = ""  # A word that starts with one of these names a file of more words.
+
+
+class Verdict(NamedTuple):
+    complaints: list[Complaint]
+    settings: Settings | None = None
+    assumes: str = ""
+
+
+class CommandLine(NamedTuple):
+    words: list[Arg]  # They follow the program's name.
+    resolver: Resolver
+    program: PythonProgram | None
+
+
+class Suggestion(NamedTuple):
+    """A word that an editor may offer on a launch line."""
+
+    word: str
+    place: Place | None
+
+
+@dataclass(eq=False, repr=False)
+class Parse(Input, ABC):
+    """One place at which the program parses its command line."""
+
+    call: Call
+
+    @property
+    def guards(self) -> Guards:
+        """When a refusal here ends the program. A parser exits, which few handlers catch."""
+        return tuple(
+            guard
+            for guard in self.call.guards
+            if not (isinstance(guard.test, Attempt) and guard.holds and not guard.test.catches_exit)
+        )
+
+    @abstractmethod
+    def judge(self, line: CommandLine) -> Verdict: ...
+
+    @abstractmethod
+    def suggestions(self, line: CommandLine) -> list[Suggestion]: ...
+
+
+@dataclass(eq=False, repr=False)
+class DeclaredParse(Parse):
+    """A parse by a parser whose arguments the program declares one by one."""
+
+    declaration: Declaration
+
+    def suggestions(self, line: CommandLine) -> list[Suggestion]:
+        found = []
+        declaration: Declaration | None = self.declaration
+        words = iter(line.words)
+        while declaration:
+            arguments, commands = declaration.arguments, declaration.commands
+            found += [Suggestion(f, a.place) for a in arguments if a.place for f in a.flags]
+            declaration = next((commands[w.chars] for w in words if w.chars in commands), None)
+            if declaration is None:
+                found += [Suggestion(name, command.place) for name, command in commands.items()]
+        return found

@@ -1,0 +1,185 @@
+"""Makes click's commands from annotated functions, as typer does (typer/main.py)."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import replace
+
+from sbatchlint.programs.parsers.click_parameters import OTHER_SOURCES, split_flags
+from sbatchlint.programs.parsers.click_reader import (
+    HELP,
+    Command,
+    Decorator,
+    has_plain_settings,
+    help_option,
+)
+from sbatchlint.programs.parsers.model import Argument, Conversion, Effect
+from sbatchlint.programs.python.annotations import Annotation, enum_members, read_annotation
+from sbatchlint.programs.python.functions import parameters
+from sbatchlint.programs.python.objects import Function
+from sbatchlint.programs.python.sharing import is_shared
+from sbatchlint.programs.python.syntax import place_of
+from sbatchlint.programs.python.values import ABSENT, UNKNOWN, Call, Value, strings
+from sbatchlint.programs.python.walk import Handler, Model, Walk
+
+_COMPLETION = replace(HELP, flags=("--install-completion", "--show-completion"))
+_HARMLESS_OPTIONS = (
+    "name", "help", "short_help", "epilog", "hidden", "no_args_is_help", "add_completion",
+    "invoke_without_command", "context_settings", "rich_markup_mode", "rich_help_panel",
+    "pretty_exceptions_enable", "pretty_exceptions_show_locals", "pretty_exceptions_short",
+)  # fmt: skip
+_CHANGE_THE_PARSING = ("count", "parser", "click_type", "is_eager", "is_flag", "flag_value")
+_ONE_WORD_TYPES = ("builtins.str", "builtins.int", "builtins.float", "pathlib.Path")
+_DECLARATIONS = ("typer.Option", "typer.Argument")
+
+
+class _App(Model):
+    def __init__(self, call: Call) -> None:
+        self.made = call
+        self.commands: list[tuple[Value, Command | _App]] = []  # each with its given name
+        self.callback: Command | None = None
+        self.is_unreadable = not has_plain_settings(call, _HARMLESS_OPTIONS)
+
+    def escape(self) -> None:
+        # One more command would turn a lone command into a subcommand.
+        self.is_unreadable = True
+
+    def call(self, walk: Walk, method: str, call: Call) -> Value:
+        other = call.argument("typer_instance", 0)
+        if method in ("command", "callback"):
+            return Decorator(lambda function: self._register(walk, method, call, function))
+        if method == "add_typer" and isinstance(other, _App) and other is not self:
+            self.is_unreadable |= not has_plain_settings(call, _HARMLESS_OPTIONS)
+            self.commands.append((call.argument("name", default=UNKNOWN), other))
+        elif method == "__call__" and not call.given and call.is_plain:
+            _start(walk, self.command(walk), call)
+        else:
+            walk.unread(call, self)
+        return UNKNOWN
+
+    def _register(self, walk: Walk, method: str, call: Call, function: Value) -> Value:
+        command = _command(walk, call, function)
+        if method == "callback":
+            self.callback = command
+        else:
+            self.commands.append((call.argument("name", 0), command))
+        return function
+
+    def command(self, walk: Walk, is_nested: bool = False) -> Command:
+        only = self.commands[0][1] if len(self.commands) == 1 else None
+        if isinstance(only, Command) and not self.callback and not is_nested:
+            command = only
+        else:
+            command = self.callback or Command(self.made, None)
+            command.declaration.is_unreadable &= self.callback is not None
+            for name, member in self.commands:
+                inner = member.command(walk, True) if isinstance(member, _App) else member
+                command.add(inner, name)
+                command.declaration.is_unreadable |= name is UNKNOWN
+        command.declaration.arguments.append(help_option(self.made))
+        command.declaration.is_unreadable |= self.is_unreadable or is_shared(walk, [self])
+        return command
+
+
+def _start(walk: Walk, command: Command, call: Call) -> None:
+    command.declaration.arguments.append(_COMPLETION)
+    command.start(walk, call)
+
+
+def _run(walk: Walk, call: Call) -> Value:
+    _start(walk, _command(walk, call.passing(), call.argument("function", 0)), call)
+    return UNKNOWN
+
+
+def _command(walk: Walk, call: Call, function: Value) -> Command:
+    command = Command(call, function)
+    declaration = command.declaration
+    if not isinstance(function, Function) or "__wrapped__" in function.attributes:
+        declaration.is_unreadable = True
+        return command
+    signature = function.node.args
+    has_plain_signature = not signature.vararg and not signature.kwarg
+    is_plain = has_plain_signature and has_plain_settings(call, _HARMLESS_OPTIONS)
+    declaration.is_unreadable = not is_plain
+    for parameter, default in parameters(function):
+        arguments = _parameter(walk, function, parameter, default)
+        declaration.is_unreadable |= arguments is None
+        declaration.arguments += arguments or []
+    return command
+
+
+def _parameter(
+    walk: Walk, function: Function, parameter: ast.arg, default_node: ast.expr | None
+) -> list[Argument] | None:
+    """None if it is not known what kind of parameter it is."""
+    annotation = read_annotation(walk, parameter.annotation, function.scope)
+    if annotation.name == "typer.Context":
+        return []
+    default = walk.evaluate(default_node, function.scope) if default_node else ABSENT
+    calls = (v for v in (*annotation.extras, default) if isinstance(v, Call))
+    options = next((call for call in calls if call.name in _DECLARATIONS), None)
+    is_unknown_alias = parameter.annotation is not None and annotation == Annotation()
+    if is_unknown_alias or (options and not options.is_plain):
+        return None
+    names = list(options.positional) if options else []
+    if options and options is default:
+        default = ABSENT if _lacks_default(options) else options.argument("default", 0)
+        names = names[1:]
+    elif options is None and default is UNKNOWN:
+        return None
+    is_positional = options.name == "typer.Argument" if options else default is ABSENT
+    has_other_source = any(key in OTHER_SOURCES for key in (options.keywords if options else ()))
+    argument = Argument(
+        flags=(),
+        setting=parameter.arg,
+        place=place_of(function.scope.file, parameter),
+        is_required=default is ABSENT and not has_other_source,
+        default=UNKNOWN if has_other_source or default is ABSENT else default,
+    )
+    argument = _with_type(walk, argument, annotation, options)
+    if is_positional:
+        return [argument]
+    flags = strings(tuple(names))
+    if flags is None or parameter.annotation is None:
+        return None
+    return _options(argument, flags, annotation)
+
+
+def _lacks_default(options: Call) -> bool:
+    assert isinstance(options.node, ast.Call)
+    keywords = [keyword.value for keyword in options.node.keywords if keyword.arg == "default"]
+    given = [*options.node.args[:1], *keywords]
+    return not given or (isinstance(given[0], ast.Constant) and given[0].value is ...)
+
+
+def _with_type(
+    walk: Walk, argument: Argument, annotation: Annotation, options: Call | None
+) -> Argument:
+    keywords = options.keywords if options else {}
+    members = enum_members(walk, annotation.base)
+    is_one_word = annotation.name in _ONE_WORD_TYPES or annotation.is_bool or members is not None
+    if not is_one_word or any(key in keywords for key in _CHANGE_THE_PARSING):
+        return replace(argument, effect=Effect.UNKNOWN, is_required=False, default=UNKNOWN)
+    choices = strings(tuple(members.values())) if members else None
+    if choices and "case_sensitive" not in keywords:
+        return replace(argument, effect=Effect.COLLECTS, choices=tuple(choices))
+    collects = annotation.is_list or "callback" in keywords
+    effect = Effect.COLLECTS if collects else Effect.STORES
+    return replace(argument, effect=effect, conversion=Conversion.by(annotation.base))
+
+
+def _options(argument: Argument, names: list[str], annotation: Annotation) -> list[Argument]:
+    # Releases differ in whether they keep the capitals of a parameter's name.
+    spellings = dict.fromkeys([argument.setting.lower(), argument.setting])
+    dashed = [spelling.replace("_", "-") for spelling in spellings]
+    if not names:
+        names = [f"--{n}/--no-{n}" if annotation.is_bool else f"--{n}" for n in dashed]
+    on, off = split_flags(names)
+    if not annotation.is_bool or argument.effect is Effect.UNKNOWN:
+        return [replace(argument, flags=on + off)]
+    sets = True if off else UNKNOWN
+    switch = replace(argument, flags=on, count=0, constant=sets, is_required=False)
+    return [switch, replace(switch, flags=off, constant=False)] if off else [switch]
+
+
+HANDLERS: dict[str, Handler] = {"typer.Typer": lambda walk, call: _App(call), "typer.run": _run}

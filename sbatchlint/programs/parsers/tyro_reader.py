@@ -1,0 +1,135 @@
+"""`tyro.cli`, which makes a flag of each field of a dataclass or parameter of a function."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from sbatchlint.programs.parsers.argparse_judge import ArgparseParse
+from sbatchlint.programs.parsers.argparse_reader import HELP
+from sbatchlint.programs.parsers.model import Argument, Conversion, Declaration, Effect
+from sbatchlint.programs.python import limits
+from sbatchlint.programs.python.annotations import (
+    Field,
+    enum_members,
+    is_dataclass,
+    read_annotation,
+    read_fields,
+)
+from sbatchlint.programs.python.functions import parameters
+from sbatchlint.programs.python.objects import Function
+from sbatchlint.programs.python.syntax import place_of
+from sbatchlint.programs.python.values import ABSENT, UNKNOWN, Call, Lookup, Value
+from sbatchlint.programs.python.walk import Handler, Walk
+
+_HARMLESS_OPTIONS = ("prog", "description", "use_underscores", "console_outputs")
+_ONE_WORD_TYPES = ("builtins.str", "builtins.int", "builtins.float", "pathlib.Path")
+_TRUE_OR_FALSE = ("True", "False")
+
+
+class _Reader:
+    def __init__(self, walk: Walk, call: Call) -> None:
+        self.walk = walk
+        self.declaration = Declaration(call.place, [HELP], abbreviates=False, mixes_separators=True)
+        self.adjusts_values = False
+
+    def add_dataclass(self, cls: Value, path: tuple[str, ...], has_default: bool) -> None:
+        """If the whole object `has_default`, its values replace the defaults of its fields."""
+        dataclass = read_fields(self.walk, cls)
+        self.adjusts_values |= dataclass.adjusts_values
+        self.declaration.is_open |= not dataclass.is_whole
+        for field in dataclass.fields:
+            self.add(field._replace(default=UNKNOWN) if has_default else field, path)
+
+    def add(self, field: Field, path: tuple[str, ...]) -> None:
+        annotation, here = field.annotation, (*path, field.name)
+        is_plain = not annotation.is_list and not annotation.is_optional
+        has_room = len(here) < limits.CALL_DEPTH and len(self.declaration.arguments) < limits.ITEMS
+        if annotation.extras or field.name.startswith("_") or not has_room:
+            self.declaration.is_unreadable = True
+        elif is_plain and is_dataclass(self.walk, annotation.base):
+            self.add_dataclass(annotation.base, here, field.default is not ABSENT)
+        elif arguments := self._arguments(field, path):
+            self.declaration.arguments += arguments
+        else:
+            # It may be a set of subcommands, or a structure with flags of its own.
+            self.declaration.is_unreadable = True
+
+    def _arguments(self, field: Field, path: tuple[str, ...]) -> list[Argument]:
+        annotation = field.annotation
+        argument = Argument(
+            flags=(_flag(*path, field.name),),
+            setting=".".join((*path, field.name)),
+            place=field.place,
+            count="*" if annotation.is_list else None,
+            conversion=Conversion.OTHER,
+            is_required=field.default is ABSENT,
+            default=UNKNOWN if field.default is ABSENT else field.default,
+        )
+        if annotation.is_bool:
+            return _booleans(argument, field, _flag(*path, f"no-{field.name}"))
+        if annotation.literals and not annotation.is_optional:
+            words = tuple(map(str, annotation.literals))
+            checked = replace(argument, conversion=Conversion.TEXT, choices=words)
+            return [replace(checked, effect=Effect.COLLECTS)]
+        if annotation.name in _ONE_WORD_TYPES and not annotation.is_optional:
+            return [replace(argument, conversion=Conversion.by(annotation.base))]
+        is_enum = enum_members(self.walk, annotation.base) is not None
+        is_simple = annotation.name in _ONE_WORD_TYPES or annotation.literals or is_enum
+        return [argument] if is_simple else []
+
+
+def _flag(*path: str) -> str:
+    return "--" + ".".join(path).replace("_", "-")
+
+
+def _booleans(argument: Argument, field: Field, negative: str) -> list[Argument]:
+    if isinstance(field.default, bool) and not field.annotation.is_optional:
+        switch = replace(argument, count=0, constant=True)
+        return [switch, replace(switch, flags=(negative,), constant=False)]
+    if field.default is ABSENT and not field.annotation.is_optional:
+        checked = replace(argument, conversion=Conversion.TEXT, choices=_TRUE_OR_FALSE)
+        return [replace(checked, effect=Effect.COLLECTS)]
+    return [replace(argument, flags=(*argument.flags, negative), effect=Effect.UNKNOWN)]
+
+
+def _function_fields(walk: Walk, function: Function) -> list[Field]:
+    return [
+        Field(
+            name=parameter.arg,
+            place=place_of(function.scope.file, parameter),
+            annotation=read_annotation(walk, parameter.annotation, function.scope),
+            default=walk.evaluate(default, function.scope) if default else ABSENT,
+        )
+        for parameter, default in parameters(function)
+    ]
+
+
+def _has_only_named_parameters(function: Function) -> bool:
+    signature = function.node.args
+    is_wrapper = "__wrapped__" in function.attributes
+    return not (signature.vararg or signature.kwarg or signature.posonlyargs or is_wrapper)
+
+
+def _cli(walk: Walk, call: Call) -> Value:
+    target = call.argument("f", 0)
+    if not call.is_plain or any(key not in _HARMLESS_OPTIONS for key in call.keywords):
+        return walk.unread(call)
+    reader = _Reader(walk, call)
+    fields = []
+    if isinstance(target, Function) and _has_only_named_parameters(target):
+        fields = _function_fields(walk, target)
+    elif is_dataclass(walk, target):
+        reader.add_dataclass(target, (), has_default=False)
+    else:
+        return walk.unread(call)
+    for field in fields:
+        reader.add(field, ())
+    parse = ArgparseParse(call, reader.declaration)
+    walk.parsed(parse)
+    walk.changes_settings |= reader.adjusts_values
+    if isinstance(target, Function):
+        return walk.call(target, call.passing(**{f.name: Lookup(parse, f.name) for f in fields}))
+    return parse
+
+
+HANDLERS: dict[str, Handler] = {"tyro.cli": _cli}

@@ -1,0 +1,212 @@
+"""What a Python program is sure to do about processes and GPUs, when it gets certain words.
+
+A call counts only if every run with those words reaches it.
+"""
+
+from __future__ import annotations
+
+import re
+
+from sbatchlint.programs.capabilities import Habits, habits_of
+from sbatchlint.programs.facts import Count, Engine, GpuLimit, ProgramFacts, Trainer
+from sbatchlint.programs.indexed_words import lacking_words
+from sbatchlint.programs.python.operations import concatenate
+from sbatchlint.programs.python.resolving import Resolved
+from sbatchlint.programs.python.values import Call, Operation, Value, elements
+from sbatchlint.programs.runs import Invocation
+from sbatchlint.programs.trainers import read_trainers
+
+_GROUP_VARIABLES = {"rank": "RANK", "world_size": "WORLD_SIZE"}
+_ENGINE_SIZES = (
+    "tensor_parallel_size", "pipeline_parallel_size", "prefill_context_parallel_size",
+    "data_parallel_size",
+)  # fmt: skip
+# These arguments of jax.distributed.initialize leave the choice of devices to it.
+_JAX_TIMEOUTS = {"initialization_timeout", "heartbeat_timeout_seconds", "shutdown_timeout_seconds"}
+_SPAWN = ("torch.multiprocessing.spawn", "torch.multiprocessing.spawn.spawn")
+_NAME_A_DEVICE = ("torch.cuda.set_device", "torch.cuda.device", "torch.device", ".cuda", ".to")
+_PROCESS_GROUP = "torch.distributed.init_process_group"
+_JAX = "jax.distributed.initialize"
+_ENGINE = "vllm.LLM"
+_IGNITE = "ignite.distributed.Parallel"
+_TELLING_CALLS = frozenset({_PROCESS_GROUP, _JAX, _ENGINE, _IGNITE, *_SPAWN, *_NAME_A_DEVICE})
+_OTHER_USERS = ("cuda:", "device_map")  # With these, a program may use further GPUs.
+_READ_A_VARIABLE = ("os.getenv", "os.environ.get")
+_DEVICE_WORDS = ("set_device", "cuda", "device_ids", ".to(")
+# A rank that is taken modulo the number of GPUs shares them on purpose.
+_PICKS_A_GPU = (
+    r"""(?:set_device\(|cuda:\{|["']cuda["'], *|device_ids *= *\[|\.cuda\(|\.to\()"""
+    r"(?![^\n]*%)[^\n]{0,40}(?i:rank)"
+)
+
+
+def read_facts(run: Invocation) -> ProgramFacts:
+    habits = run.reading.survey.remember(habits_of)
+    trainers = read_trainers(run)
+    facts = ProgramFacts(
+        complaints=tuple(run.complaints() or lacking_words(run)),
+        completions=run.completions,
+        trainer=trainers[0] if trainers and not habits.may_hide_slurm else None,
+        gpu_limit=_gpu_limit(run, habits, trainers),
+        is_read_in_full=habits.is_read_in_full,
+        reaches_other_nodes=habits.reaches_other_nodes,
+        uses_mpi_or_groups=habits.uses_mpi_or_groups,
+        reads_array_index=habits.reads_array_index,
+        reads_its_rank=habits.reads_its_rank,
+        reads_only_slurms_rank=habits.reads_only_slurms_rank,
+        handles_signals=habits.handles_signals,
+        copies_are_alike=habits.copies_are_alike,
+        copies_differ_by_chance=habits.copies_differ_by_chance,
+    )
+    for call in run.reading.calls:
+        if call.name in _TELLING_CALLS and run.is_sure(call):
+            facts = _with_call(facts, run, habits, call)
+    return facts._replace(assumes=run.assumes, may_share_a_gpu=_may_share_a_gpu(run))
+
+
+def _may_share_a_gpu(run: Invocation) -> bool:
+    """NCCL needs a GPU for each worker. With gloo, they may all use one, or none."""
+    survey = run.reading.survey
+    if not survey.mentions("gloo") or survey.matches(_DEVICE_WORDS, _PICKS_A_GPU):
+        return False
+    calls = (call for call in run.reading.calls if call.name == _PROCESS_GROUP)
+    reached = (call for call in calls if run.resolver.holds(call.guards) is not False)
+    backends = [run.resolver.keyword(call, "backend", 0) for call in reached]
+    is_gloo = [
+        one is not None and one.is_known and str(one.value).lower() == "gloo" for one in backends
+    ]
+    return bool(is_gloo and all(is_gloo)) or not survey.mentions("nccl")
+
+
+def _with_call(facts: ProgramFacts, run: Invocation, habits: Habits, call: Call) -> ProgramFacts:
+    if call.name == _PROCESS_GROUP:
+        return _with_process_group(facts, run, habits, call)
+    if call.name == _JAX:
+        return _with_jax(facts, run, call)
+    if call.name in _SPAWN:
+        return _with_spawn(facts, run, call)
+    if call.name == _ENGINE and facts.engine is None:
+        return facts._replace(engine=_engine(run, habits, call))
+    if call.name == _IGNITE and _joins_the_tasks(run, call):
+        return facts._replace(waits_for_tasks=run.span(call.place))
+    if call.name in _NAME_A_DEVICE and not habits.may_choose_gpus:
+        return _with_device(facts, run, call)
+    return facts
+
+
+def _with_process_group(
+    facts: ProgramFacts, run: Invocation, habits: Habits, call: Call
+) -> ProgramFacts:
+    backend = run.resolver.keyword(call, "backend", 0) or Resolved("")
+    if backend.value == "nccl":
+        facts = facts._replace(nccl=run.span(call.place))
+    if habits.may_set_ranks:
+        return facts
+    method = run.resolver.keyword(call, "init_method", 1) or Resolved(None)
+    is_plain = len(call.positional) <= 2 and call.is_plain and "store" not in call.keywords
+    # The MPI back end makes no rendezvous (torch/distributed/distributed_c10d.py).
+    may_be_mpi = not backend.is_known or str(backend.value).lower() == "mpi"
+    needs: tuple[str, ...] = ()
+    if is_plain and method.value in (None, "env://") and not may_be_mpi:
+        ranks = (name for keyword, name in _GROUP_VARIABLES.items() if keyword not in call.keywords)
+        needs = (*ranks, "MASTER_ADDR", "MASTER_PORT")
+    return facts._replace(process_group=run.span(call.place), needs=needs)
+
+
+def _with_jax(facts: ProgramFacts, run: Invocation, call: Call) -> ProgramFacts:
+    if call.is_plain and not call.positional and call.keywords.keys() <= _JAX_TIMEOUTS:
+        is_overruled = run.reading.survey.mentions("JAX_LOCAL_DEVICE_IDS")
+        return facts if is_overruled else facts._replace(jax=run.span(call.place))
+    given = call.argument("local_device_ids")
+    listed = elements(given)
+    index = listed[0] if listed and len(listed) == 1 else given
+    if type(index) is not int:
+        return facts
+    device = Count(index, "local_device_ids", declared=run.span(call.place))
+    return facts._replace(fixed_device=device, keeps_its_device=True)
+
+
+def _with_spawn(facts: ProgramFacts, run: Invocation, call: Call) -> ProgramFacts:
+    given = run.resolver.keyword(call, "nprocs", 2)
+    count = run.count(given, "nprocs")
+    source = given.value if given else None
+    is_one_per_gpu = isinstance(source, Call) and source.name.endswith("device_count")
+    if is_one_per_gpu or (count and count.number > 1):
+        return facts._replace(spawn=run.span(call.place))
+    return facts
+
+
+def _engine(run: Invocation, habits: Habits, call: Call) -> Engine | None:
+    given = {name: run.resolver.keyword(call, name) for name in _ENGINE_SIZES}
+    counts = [run.count(value, name) for name, value in given.items() if value]
+    sizes = tuple(count for count in counts if count)
+    if not sizes or len(sizes) < len(counts):
+        return None
+    survey = run.reading.survey
+    has_other_users = survey.mentions(*_OTHER_USERS, "from_pretrained", "Process", "Pool", "Thread")
+    is_only_engine = survey.count("LLM(", r"\bLLM\(") == 1 and not habits.reaches_other_nodes
+    backend = run.resolver.keyword(call, "distributed_executor_backend")
+    # With an external launcher, or on several nodes, one process starts only some of the workers.
+    if run.resolver.keyword(call, "nnodes") or (backend and backend.value not in ("mp", "ray")):
+        return None
+    return Engine(
+        sizes=sizes,
+        may_span_nodes=backend is not None or habits.reaches_other_nodes,
+        is_alone=is_only_engine and habits.is_read_in_full and not has_other_users,
+    )
+
+
+def _joins_the_tasks(run: Invocation, call: Call) -> bool:
+    """With a back end and no process count, ignite takes its world size from SLURM_NTASKS."""
+    backend = run.resolver.keyword(call, "backend", 0)
+    has_only_a_backend = len(call.given) == 1 and call.is_plain
+    return has_only_a_backend and backend is not None and backend.value in ("nccl", "gloo")
+
+
+def _with_device(facts: ProgramFacts, run: Invocation, call: Call) -> ProgramFacts:
+    found = run.resolver.resolve(_device_argument(call))
+    if variable := _variable_of(found.value):
+        return facts._replace(device=run.span(call.place), device_variable=variable)
+    if isinstance(found.value, str) and re.fullmatch(r"cuda:[0-9]{1,3}", found.value):
+        found = Resolved(int(found.value.removeprefix("cuda:")), found.origin)
+    is_selected = call.name.startswith("torch.cuda.") or "torch" in run.reading.survey.libraries
+    index = run.count(found, "the device") if call.name != "torch.device" and is_selected else None
+    if index is None or index.number < 0 or _is_higher(facts.fixed_device, index):
+        return facts
+    return facts._replace(fixed_device=index._replace(declared=run.span(call.place)))
+
+
+def _device_argument(call: Call) -> Value:
+    """The device that a call is given, or the `index` of `f"cuda:{index}"`."""
+    given = call.positional[-1] if call.positional else None
+    if not isinstance(given, Operation) or given.function is not concatenate:
+        return given
+    return given.operands[-1] if given.operands[:-1] == ("cuda:",) else given
+
+
+def _is_higher(earlier: Count | None, index: Count) -> bool:
+    return earlier is not None and earlier.number >= index.number
+
+
+def _variable_of(value: object) -> str:
+    """The environment variable that a value is read from."""
+    if not isinstance(value, Call) or value.name not in _READ_A_VARIABLE:
+        return ""
+    name: Value = value.argument("key", 0)
+    return name if isinstance(name, str) else ""
+
+
+def _gpu_limit(run: Invocation, habits: Habits, trainers: list[Trainer | None]) -> GpuLimit | None:
+    if any("cuda:" in word.chars or word.may_split for word in run.words):
+        return None
+    if habits.uses_one_gpu:
+        place = run.reading.survey.first_mention("cuda")
+        return GpuLimit(1, run.span(place)) if place else None
+    only = trainers[0] if len(trainers) == 1 else None
+    if only is None or only.device_count is None or only.uses_cpus or run.assumes:
+        return None
+    survey = run.reading.survey
+    made = survey.count("Trainer(", r"Trainer\(") + survey.count("Fabric(", r"Fabric\(")
+    if made > 1 or survey.mentions(*_OTHER_USERS, "vllm", "Parallel"):
+        return None
+    return GpuLimit(only.device_count.number, only.device_count.span or only.span)

@@ -1,0 +1,141 @@
+"""The program's own modules, functions and classes, and the scopes that hold its names."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable
+
+from sbatchlint.programs.python.values import Guards, Symbol, Value
+
+
+class Scope:
+    """The names of a module, if it has no parent, or of one call of a function."""
+
+    def __init__(self, file: str, parent: Scope | None = None, guards: Guards = ()) -> None:
+        self.file = file
+        self.parent = parent
+        self.guards = guards  # They held when it was entered.
+        self.names: dict[str, Value] = {}
+        self.outer_names: dict[str, Scope] = {}  # by `global` and `nonlocal`
+        self.starred: list[Value] = []  # modules of `from module import *`
+        # The class and the `self` that `super()` means.
+        self.method_of: tuple[Class, Value] | None = None
+
+    @property
+    def module(self) -> Scope:
+        return self.parent.module if self.parent else self
+
+    def holder(self, name: str) -> Scope | None:
+        """This scope, or the nearest one around it that has the name."""
+        if name in self.names:
+            return self
+        return self.parent.holder(name) if self.parent else None
+
+
+class Module(Symbol):
+    """A module of the project. It is walked only when one of its names is needed."""
+
+    def __init__(self, file: str, guards: Guards) -> None:
+        self.file = file
+        self.guards = guards  # They held when it was imported.
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Module) and self.file == other.file
+
+    def __hash__(self) -> int:
+        return hash(self.file)
+
+
+class Member(Symbol):
+    """A name in a module of the project, which has not been looked up yet."""
+
+    def __init__(self, module: Module, name: str) -> None:
+        self.module = module
+        self.name = name
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Member) and (self.module, self.name) == (other.module, other.name)
+
+    def __hash__(self) -> int:
+        return hash((self.module, self.name))
+
+
+class Function(Symbol):
+    """A function of the project, with the scope in which it was defined."""
+
+    def __init__(
+        self,
+        node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda,
+        scope: Scope,
+        owner: Class | None = None,
+    ) -> None:
+        self.node = node
+        self.scope = scope
+        self.owner = owner
+        self.attributes: dict[str, Value] = {}  # Decorators leave them here.
+
+    @property
+    def name(self) -> str:
+        wrapped = self.attributes.get("__wrapped__")
+        node = wrapped.node if isinstance(wrapped, Function) else self.node
+        return "<lambda>" if isinstance(node, ast.Lambda) else node.name
+
+    def parts(self) -> Iterable[Value]:
+        """What it takes from the functions around it."""
+        if self.scope.parent is None and not isinstance(self.node, ast.Lambda):
+            return ()
+        names = {node.id for node in ast.walk(self.node) if isinstance(node, ast.Name)}
+        holders = ((name, self.scope.holder(name)) for name in names)
+        return [holder.names[name] for name, holder in holders if holder]
+
+
+class Class(Symbol):
+    """A class of the project, with the scope in which it was defined."""
+
+    def __init__(self, node: ast.ClassDef, scope: Scope) -> None:
+        self.node = node
+        self.scope = scope
+
+
+class Instance(Symbol):
+    """An object of one of the project's classes."""
+
+    def __init__(self, of: Class) -> None:
+        self.of = of
+        self.attributes: dict[str, Value] = {}
+
+    def parts(self) -> Iterable[Value]:
+        return self.attributes.values()
+
+
+class Super(Symbol):
+    """The result of `super()` in a method of the class `after`."""
+
+    def __init__(self, after: Class, receiver: Value) -> None:
+        self.after = after
+        self.receiver = receiver
+
+    def parts(self) -> Iterable[Value]:
+        return (self.receiver,)
+
+
+class Bound(Symbol):
+    """A function of the project with its `self` or `cls`."""
+
+    def __init__(self, function: Function, receiver: Value) -> None:
+        self.function = function
+        self.receiver = receiver
+
+    def parts(self) -> Iterable[Value]:
+        return self.function, self.receiver
+
+
+class Method(Symbol):
+    """An attribute of anything that is not the project's own object."""
+
+    def __init__(self, receiver: Value, name: str) -> None:
+        self.receiver = receiver
+        self.name = name
+
+    def parts(self) -> Iterable[Value]:
+        return (self.receiver,)

@@ -1,0 +1,116 @@
+"""A Python program together with one command line. The program itself is read once in a run."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from sbatchlint.checkout.paths import ProjectPath
+from sbatchlint.core.text import Arg, Span, Text, hole
+from sbatchlint.programs.complaints import Complaint, Place
+from sbatchlint.programs.facts import Completion, Count
+from sbatchlint.programs.imports import PythonProgram
+from sbatchlint.programs.libraries import libraries_for
+from sbatchlint.programs.parsers.model import CommandLine, Parse, Verdict
+from sbatchlint.programs.python.modules import WRITTEN_BY_THE_JOB, Modules
+from sbatchlint.programs.python.reading import Reading, read
+from sbatchlint.programs.python.resolving import Origin, Resolved, Resolver, Settings
+from sbatchlint.programs.python.syntax import text_at
+from sbatchlint.programs.python.values import Call, Input
+
+_PLACEHOLDER = r"__[A-Z]\w*__|@\w+@|%+[A-Z_]+%+|\{+\w+\}+|<[\w -]+>|\[[A-Z_]+\]|\.\.\."
+
+Locate = Callable[[Text], ProjectPath | None]
+
+
+def read_program(source: PythonProgram | Text) -> Reading:
+    """`source` is a text if the job itself writes the program."""
+    if isinstance(source, Text):
+        return read(Modules(None, source.chars), libraries_for)
+    folders = tuple(folder.relative for folder in source.import_path.folders)
+    return source.file.remember(("reading", folders), lambda: read(Modules(source), libraries_for))
+
+
+def _without_placeholder(word: Arg) -> Arg:
+    """A word such as `__RATE__` or `...` is there to be replaced, so it may become anything."""
+    name, equals, value = word.chars.rpartition("=")
+    if value[:1] not in "_@%{<[." or not re.fullmatch(_PLACEHOLDER, value):
+        return word
+    unknown = word.value[: len(name + equals)] + hole(source=word.written)
+    return Arg(unknown, word.written, may_split=True)
+
+
+class Invocation:
+    """`words` follow the program's name, and `locate` finds a file that one of them names."""
+
+    def __init__(
+        self,
+        reading: Reading,
+        source: PythonProgram | Text,
+        words: list[Arg],
+        locate: Locate = lambda path: None,
+    ) -> None:
+        self.reading = reading
+        self.words = words = [_without_placeholder(word) for word in words]
+        self.locate = locate
+        self.resolver = Resolver(reading, words, self._settings)
+        self._source = source
+        program = source if isinstance(source, PythonProgram) else None
+        self._line = CommandLine(words, self.resolver, program)
+        self._parses = [parse for parse in reading.inputs if isinstance(parse, Parse)]
+        self._verdicts: dict[Parse, Verdict] = {}
+
+    @property
+    def reads_its_words(self) -> bool:
+        return not self.reading.changes_command_line
+
+    def is_sure(self, call: Call) -> bool:
+        """Whether every run with these words makes the call."""
+        return bool(self.resolver.holds(call.guards))
+
+    def complaints(self) -> list[Complaint]:
+        """Those of the first parser that has any, since the program ends there."""
+        for parse in self._parses:
+            is_reached = self.resolver.holds(parse.guards)
+            if is_reached and (found := self._verdict(parse).complaints):
+                return [c._replace(declared=self.span(c.place)) for c in found]
+        return []
+
+    @property
+    def assumes(self) -> str:
+        """What the complaints and settings that have been worked out so far rest on."""
+        return next((verdict.assumes for verdict in self._verdicts.values() if verdict.assumes), "")
+
+    def completions(self) -> list[Completion]:
+        places = {s.word: s.place for p in self._parses for s in p.suggestions(self._line)}
+        texts = ((word, self._text(place)) for word, place in places.items())
+        return [Completion(word, text.chars if text else "") for word, text in texts]
+
+    def count(self, found: Resolved | None, name: str) -> Count | None:
+        """A value as a count, if it is a whole number. `name` is the keyword that gets it."""
+        if found is None or type(found.value) is not int:
+            return None
+        origin = found.origin or Origin(name)
+        return Count(found.value, origin.name, origin.text, self.span(origin.place), origin.prefix)
+
+    def span(self, place: Place | None) -> Span | None:
+        text = self._text(place)
+        return text.span if text else None
+
+    def _text(self, place: Place | None) -> Text | None:
+        if place is None:
+            return None
+        if isinstance(self._source, Text):
+            file = self._source if place.file == WRITTEN_BY_THE_JOB else None
+        else:
+            file = (self._source.file.root / place.file).read()
+        return None if file is None else text_at(place, file)
+
+    def _verdict(self, parse: Parse) -> Verdict:
+        if parse not in self._verdicts:
+            self._verdicts[parse] = parse.judge(self._line)
+        return self._verdicts[parse]
+
+    def _settings(self, parse: Input) -> Settings | None:
+        verdict = self._verdict(parse) if isinstance(parse, Parse) else Verdict([])
+        return None if verdict.complaints else verdict.settings

@@ -1,0 +1,95 @@
+"""Finds the file that a Python command line starts, and the folders that it imports from."""
+
+from __future__ import annotations
+
+from sbatchlint.checkout.files import Files
+from sbatchlint.checkout.paths import ProjectPath
+from sbatchlint.checkout.routes import absolute, with_defaults
+from sbatchlint.core.text import Kind, Text, computed
+from sbatchlint.programs.imports import ImportPath, PythonProgram
+
+
+def script_program(
+    files: Files, script: Text, folder: Text, python_path: Text | None
+) -> PythonProgram | None:
+    """`python script`, started in `folder`. `python_path` is the variable PYTHONPATH."""
+    file = files.locate(absolute(script, folder))
+    if file is None:
+        return None
+    return _program(files, file, [file.resolved().parent], folder, python_path)
+
+
+def module_program(
+    files: Files, module: Text, folder: Text, python_path: Text | None
+) -> PythonProgram | None:
+    """`python -m module`, which looks in the working folder first."""
+    if module.known is None or not all(module.chars.split(".")):
+        return None
+    for start in [folder, *_entries(python_path, folder)]:
+        for name in module_files(module):
+            if file := files.locate(absolute(name, start)):
+                first = [file / _way_up(name)] if start is folder else files.folders(folder)
+                return _program(files, file, first, folder, python_path)
+    return _installed_module(files, module, folder, python_path)
+
+
+def module_files(module: Text) -> tuple[Text, Text]:
+    """The file that `python -m` runs for a package of this name, and that for a module."""
+    path = Text(module.chars.replace(".", "/"), module.origins)
+    return path + computed("/__main__.py"), path + computed(".py")
+
+
+def _installed_module(
+    files: Files, module: Text, folder: Text, python_path: Text | None
+) -> PythonProgram | None:
+    """A module of the project's own package, which pip has put on the path."""
+    if files.whereabouts is None or "." not in module.chars:
+        return None
+    root = files.whereabouts.script.root
+    if not ((root / "pyproject.toml").is_file or (root / "setup.py").is_file):
+        return None
+    package = module.chars.partition(".")[0]
+    for home in (root, root / "src"):
+        for name in module_files(module):
+            if (home / name.chars).is_file and (home / package / "__init__.py").is_file:
+                return _program(files, home / name.chars, [home], folder, python_path)
+    return None
+
+
+def _way_up(name: Text) -> str:
+    """The way from the file at a relative path back to the folder that the path starts in."""
+    return "../" * (name.chars.count("/") + 1)
+
+
+def _program(
+    files: Files,
+    file: ProjectPath,
+    first: list[ProjectPath],
+    folder: Text,
+    python_path: Text | None,
+) -> PythonProgram:
+    added = [files.folders(entry) for entry in _entries(python_path, folder)]
+    folders = (*first, *(found for candidates in added for found in candidates))
+    import_path = ImportPath(tuple(dict.fromkeys(folders)), complete=all(added))
+    working = files.folders(folder)
+    return PythonProgram(file, import_path, working[0] if len(working) == 1 else None)
+
+
+def _entries(python_path: Text | None, folder: Text) -> list[Text]:
+    """The absolute paths that the script puts on PYTHONPATH."""
+    if python_path is None:
+        return []
+    entries = with_defaults(python_path).without(Kind.UNSET).split(":")
+    # Python takes an empty entry for the working folder.
+    return [absolute(_own_part(entry), folder) for entry in entries if not _is_inherited(entry)]
+
+
+def _is_inherited(entry: Text) -> bool:
+    return bool(entry) and not _own_part(entry)
+
+
+def _own_part(entry: Text) -> Text:
+    """An entry without the `$PYTHONPATH` or `${PYTHONPATH:+:$PYTHONPATH}` at its end."""
+    last = entry[-1:].symbol
+    is_earlier_value = last and last.source and "PYTHONPATH" in last.source.chars
+    return entry[:-1] if is_earlier_value else entry

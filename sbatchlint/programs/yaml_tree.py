@@ -1,0 +1,111 @@
+"""A YAML file as a tree whose values know their places. Nothing in it is constructed or run."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import yaml
+
+from sbatchlint.checkout.paths import ProjectPath
+from sbatchlint.core.source import readable
+from sbatchlint.programs.complaints import Place
+from sbatchlint.programs.python import limits
+from sbatchlint.programs.python.values import UNKNOWN
+
+_TREE_BYTES = 15  # that a tree takes for each character of its file, roughly
+_TAG = "tag:yaml.org,2002:"
+
+
+@dataclass(frozen=True)
+class Node:
+    """`value` is a dictionary or list of nodes, a plain scalar, or UNKNOWN."""
+
+    value: object
+    place: Place | None = None
+
+    @property
+    def entries(self) -> Entries | None:
+        return self.value if isinstance(self.value, dict) else None
+
+
+Entries: TypeAlias = dict[str, Node]
+
+
+class _Unreadable(Exception):
+    pass
+
+
+def read_tree(file: ProjectPath) -> Node | None:
+    """None if the file is not YAML, or is too large. An empty file is an empty mapping."""
+    return file.remember("yaml tree", lambda: _read(file))
+
+
+def _read(file: ProjectPath) -> Node | None:
+    chars = file.peek()
+    if chars is None or len(chars) > limits.FILE_CHARACTERS:
+        return None
+    file.checkout.kept_bytes += _TREE_BYTES * len(chars)
+    chars = readable(chars).removeprefix("\ufeff")
+    try:
+        root = yaml.compose(chars, Loader=yaml.SafeLoader)
+        if root is None:
+            return Node({}, Place(file.relative, 1, 0, None))
+        return _Builder(file.relative, chars).node(root, root)
+    except (yaml.YAMLError, ValueError, OverflowError, RecursionError, _Unreadable):
+        return None
+
+
+def scalar(chars: str) -> object:
+    """What an unquoted word stands for. Only the kinds that count GPUs and nodes are told apart."""
+    if re.fullmatch(r"-?(0|[1-9][0-9]{0,17})", chars):
+        return int(chars)
+    if chars.lower() in ("true", "false"):
+        return chars.lower() == "true"
+    if chars in ("null", "~", ""):
+        return None
+    return chars if re.match(r"[A-Za-z_/$?]", chars) else UNKNOWN
+
+
+class _Builder:
+    def __init__(self, file: str, chars: str) -> None:
+        self._file = file
+        self._lines = re.split(r"\r\n?|\n", chars)
+        self._count = 0
+
+    def node(self, node: yaml.Node, key: yaml.Node) -> Node:
+        """Its place starts at its key."""
+        self._count += 1
+        if self._count > limits.CONFIG_VALUES:
+            raise _Unreadable
+        if isinstance(node, yaml.MappingNode):
+            return Node(self._entries(node), self._place(key))
+        if isinstance(node, yaml.SequenceNode):
+            return Node([self.node(item, item) for item in node.value], self._place(key))
+        is_text = node.tag == f"{_TAG}str"
+        return Node(node.value if is_text else self._plain(node), self._place(key))
+
+    @staticmethod
+    def _plain(node: yaml.Node) -> object:
+        value = scalar(node.value) if node.tag.startswith(_TAG) else UNKNOWN
+        return UNKNOWN if isinstance(value, str) else value
+
+    def _entries(self, node: yaml.MappingNode) -> Entries:
+        merged: Entries = {}
+        own: Entries = {}
+        for key, value in node.value:
+            child = self.node(value, key)
+            if not isinstance(key, yaml.ScalarNode):
+                raise _Unreadable
+            if key.tag != f"{_TAG}merge":
+                own[key.value] = child
+                continue
+            for source in child.value if isinstance(child.value, list) else [child]:
+                merged = {**(source.entries or {}), **merged}
+        return {**merged, **own}
+
+    def _place(self, node: yaml.Node) -> Place:
+        mark = node.start_mark
+        line = self._lines[min(mark.line, len(self._lines) - 1)]
+        return Place(self._file, mark.line + 1, len(line[: mark.column].encode()), None)

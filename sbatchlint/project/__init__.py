@@ -1,1 +1,0 @@
-"""The checkout around a script: its files and its programs, which are read and never run."""
