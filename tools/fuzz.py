@@ -43,7 +43,7 @@ with atheris.instrument_imports(include=["sbatchlint"]):
     from sbatchlint.programs.broken_code import broken_line
     from sbatchlint.programs.imports import PythonProgram
     from sbatchlint.programs.program_facts import read_facts
-    from sbatchlint.programs.runs import Invocation, read_program
+    from sbatchlint.programs.runs import ProgramRun, read_program
     from sbatchlint.shell.reading.parser import parse
 
     # The readers load only when a job needs them, which would be too late to instrument them.
@@ -132,7 +132,7 @@ def program(chars: str) -> None:
             return
         source = PythonProgram.script(root / lines[0].chars)
         words = [Arg(line, line, may_split=line.chars.endswith(HOLE)) for line in lines[1:]]
-        run = Invocation(read_program(source), source, words, lambda path: root / path.chars)
+        run = ProgramRun(read_program(source), source, words, lambda path: root / path.chars)
         read_facts(run).completions()
         broken_line(source.file)
         failing_imports.out_of_reach(source)

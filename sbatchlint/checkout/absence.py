@@ -11,7 +11,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from sbatchlint.checkout import names, near_paths
-from sbatchlint.checkout.location import Anchor, Basis, Whereabouts
+from sbatchlint.checkout.location import Anchor, Basis, ScriptLocation
 from sbatchlint.checkout.near_paths import Lookalike
 from sbatchlint.checkout.needs import Need, Role
 from sbatchlint.checkout.paths import ProjectPath
@@ -68,27 +68,27 @@ def _are_two_versions(one: str, other: str) -> bool:
 
 
 def absence_of(
-    need: Need, route: Route, whereabouts: Whereabouts, is_example: bool
+    need: Need, route: Route, location: ScriptLocation, is_example: bool
 ) -> Absence | None:
     """`route` is the need's path, at which no file was found."""
     if need.role in (Role.PROGRAM, Role.COMMAND) and not names.is_script(route[-1]):
         return None
     if names.is_stand_in(route[-1]):
         return None
-    anchor = whereabouts.anchor_of(route)
+    anchor = location.anchor_of(route)
     if anchor and anchor.basis is Basis.FILES and "<unknown>" in shown(anchor.route):
         return None  # A folder that is given as an argument may be another one in each run.
     if anchor is None:
-        guesses = _guesses_from_elsewhere(need, route, whereabouts)
+        guesses = _guesses_from_elsewhere(need, route, location)
         found = _misspelt(guesses)
         found = found if found and found.meant and found.meant.is_only else None
     else:
         guesses = _guesses(need, route, anchor)
-        found = _shown_to_belong(guesses, whereabouts.script, is_example)
+        found = _shown_to_belong(guesses, location.script, is_example)
     places = (guess.place for guess in guesses if guess.place.is_inside)
     if found is None or any(map(_may_be_made, places)):
         return None
-    return None if _may_start_elsewhere(found.anchor, whereabouts.script) else found
+    return None if _may_start_elsewhere(found.anchor, location.script) else found
 
 
 def _may_start_elsewhere(anchor: Anchor, script: ProjectPath) -> bool:
@@ -205,12 +205,12 @@ def _misspelt(guesses: list[Absence]) -> Absence | None:
     return None
 
 
-def _guesses_from_elsewhere(need: Need, route: Route, whereabouts: Whereabouts) -> list[Absence]:
+def _guesses_from_elsewhere(need: Need, route: Route, location: ScriptLocation) -> list[Absence]:
     """For a path such as `$HOME/R/fit_models.R`, whose last folders the project has too."""
     if need.role is Role.MODULE or names.is_common(route[-1]):
         return []
     starts = (route[:-parts] for parts in (2, 3) if route[:-parts] and is_known(route[-parts:]))
-    anchors = (Anchor(start, whereabouts.above_script, Basis.FILES) for start in starts)
+    anchors = (Anchor(start, location.above_script, Basis.FILES) for start in starts)
     guesses = (guess for anchor in anchors for guess in _guesses(need, route, anchor))
     return [guess for guess in guesses if guess.place.parent.is_folder and not guess.place.exists]
 

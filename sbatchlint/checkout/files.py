@@ -10,7 +10,7 @@ import os
 from functools import cached_property
 
 from sbatchlint.checkout import names
-from sbatchlint.checkout.location import Anchor, Basis, Whereabouts
+from sbatchlint.checkout.location import Anchor, Basis, ScriptLocation
 from sbatchlint.checkout.paths import ProjectPath, Reader
 from sbatchlint.checkout.routes import (
     SUBMIT_FOLDER,
@@ -43,12 +43,12 @@ class Files:
         self._paths: list[Text] = []  # A route may hold the identity of a path's holes.
 
     @cached_property
-    def whereabouts(self) -> Whereabouts | None:
+    def location(self) -> ScriptLocation | None:
         if self._script is None:
             return None
         folder = real_folder(os.path.dirname(self._script))
         root = ProjectPath(checkout_around(folder), "", self._reader)
-        return Whereabouts(root / folder / os.path.basename(self._script))
+        return ScriptLocation(root / folder / os.path.basename(self._script))
 
     def route(self, path: Text) -> Route:
         self._paths.append(path)
@@ -75,9 +75,9 @@ class Files:
     def candidates(self, path: Text) -> list[ProjectPath]:
         """The project's files that this path may name."""
         route = self.route(path)
-        if self.whereabouts is None or self._is_made(route):
+        if self.location is None or self._is_made(route):
             return []
-        finds = self.whereabouts.find(route, path)
+        finds = self.location.find(route, path)
         if finds is None:
             return []
         for file in finds.files:
@@ -100,7 +100,7 @@ class Files:
     def folders(self, path: Text) -> list[ProjectPath]:
         """The project's folders that this path may name, by the files that were found so far."""
         route = self.folder_route(path)
-        anchor = self.whereabouts.anchor_of(route) if self.whereabouts else None
+        anchor = self.location.anchor_of(route) if self.location else None
         if anchor is None or self.is_made(path) or not is_known(anchor.rest(route)):
             return []
         return [place for place in anchor.places(route) if place.is_folder]
@@ -121,7 +121,7 @@ class Files:
 
     def clone(self, repository: str, folder: Text) -> None:
         """The job clones a repository. Unless that is this project, its files are not known."""
-        if not (self.whereabouts and names.names_project(self.whereabouts.script.root, repository)):
+        if not (self.location and names.names_project(self.location.script.root, repository)):
             self._clones.append(self.route(folder))
 
     @property
@@ -136,7 +136,7 @@ class Files:
     def fresh(self, submitted_from: Text | None = None) -> Files:
         """For a job that this one submits, which starts with all that is known so far."""
         files = copy.copy(self)
-        files.whereabouts = self.whereabouts.copy() if self.whereabouts else None
+        files.location = self.location.copy() if self.location else None
         files._written, files._clones = dict(self._written), list(self._clones)
         if submitted_from is not None:
             files._submit_folder = self.folder_route(submitted_from)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 
-from sbatchlint.checkout.tree import Checkout, Entry, upwards
+from sbatchlint.checkout.tree import Checkout, EntryKind, upwards
 from sbatchlint.core.errors import SbatchlintError
 from sbatchlint.core.gitignore import IgnoreFile
 from sbatchlint.core.source import read_text
@@ -16,8 +16,8 @@ def is_ignored(checkout: Checkout, name: str) -> bool:
     if any(_matches(checkout, folder, is_folder=True) for folder in folders):
         return True
     entry = checkout.entry(name)
-    as_file = entry is not Entry.FOLDER and _matches(checkout, name, is_folder=False)
-    return as_file or (entry is not Entry.FILE and _matches(checkout, name, is_folder=True))
+    as_file = entry is not EntryKind.FOLDER and _matches(checkout, name, is_folder=False)
+    return as_file or (entry is not EntryKind.FILE and _matches(checkout, name, is_folder=True))
 
 
 def in_submodule(checkout: Checkout, name: str) -> bool:
@@ -61,7 +61,7 @@ def _values(checkout: Checkout, name: str, key: str) -> list[str]:
 
 
 def _text(checkout: Checkout, name: str) -> str:
-    if checkout.entry(name) is not Entry.FILE:
+    if checkout.entry(name) is not EntryKind.FILE:
         return ""
     try:
         return read_text(checkout.absolute(name))

@@ -74,7 +74,7 @@ class Finds(NamedTuple):
     anchor: Anchor
 
 
-class Whereabouts:
+class ScriptLocation:
     def __init__(self, script: ProjectPath) -> None:
         self.script = script
         root = script.root
@@ -84,7 +84,7 @@ class Whereabouts:
         self._anchors = {own.route: own, submitted.route: submitted}
         self._missed: set[Route] = set()  # These name no file while the anchors stay as they are.
 
-    def copy(self) -> "Whereabouts":
+    def copy(self) -> "ScriptLocation":
         other = copy.copy(self)
         other._anchors = dict(self._anchors)
         return other

@@ -27,7 +27,7 @@ _LATER_NODE_RANK = r"(?m)^[^#\n]*--(?:node|machine)[-_]rank[= ]+[1-9]"
 _MAY_BRING_CONDA = r"(?m)^[ \t]*(?:source|\.|eval)\s|^#!.* -\w*l"
 
 
-class Customs(NamedTuple):
+class Neighbour(NamedTuple):
     """What one script does."""
 
     submit_flags: frozenset[str]  # on its sbatch lines, also those in comments
@@ -40,12 +40,12 @@ class Customs(NamedTuple):
     is_a_later_node: bool  # It is a job whose launcher has a node rank above 0 written out.
 
 
-def customs_near(script: ProjectPath) -> Iterator[Customs]:
+def neighbours_of(script: ProjectPath) -> Iterator[Neighbour]:
     """Of the other scripts in this one's folder, and in the folders above and beside that."""
     for folder in _folders_near(script):
-        for name, customs in _customs_in(folder).items():
+        for name, neighbour in _neighbours_in(folder).items():
             if folder / name != script:
-                yield customs
+                yield neighbour
 
 
 def _folders_near(script: ProjectPath) -> Iterator[ProjectPath]:
@@ -55,20 +55,20 @@ def _folders_near(script: ProjectPath) -> Iterator[ProjectPath]:
     yield from islice((one for one in beside if one != own and one.is_folder), _MOST_SIBLINGS)
 
 
-def _customs_in(folder: ProjectPath) -> dict[str, Customs]:
-    def read() -> dict[str, Customs]:
+def _neighbours_in(folder: ProjectPath) -> dict[str, Neighbour]:
+    def read() -> dict[str, Neighbour]:
         files = [name for name in folder.names() if names.suffix(name) in _SUFFIXES]
         codes = ((name, (folder / name).peek() or "") for name in files[:_MOST_FILES])
-        return {name: _customs_of(code) for name, code in codes if len(code) <= LARGEST_FILE}
+        return {name: _read(code) for name, code in codes if len(code) <= LARGEST_FILE}
 
-    return folder.remember("customs", read)
+    return folder.remember("neighbours", read)
 
 
-def _customs_of(code: str) -> Customs:
+def _read(code: str) -> Neighbour:
     lines = sbatch_lines(code, is_prose=False)
     words = (word for line in lines for word in takewhile(_is_no_script, line.words))
     flags = (re.match(r"--[\w-]+|-\w", word) for word in words)
-    return Customs(
+    return Neighbour(
         submit_flags=frozenset(flag[0] for flag in flags if flag),
         exported=frozenset(
             name for line in lines if not line.is_example for name in line.variables

@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable
 from typing import TypeVar
 
 from sbatchlint.checkout import git
-from sbatchlint.checkout.tree import Checkout, Entry
+from sbatchlint.checkout.tree import Checkout, EntryKind
 from sbatchlint.core import limits
 from sbatchlint.core.errors import SbatchlintError
 from sbatchlint.core.source import Sources, decode, read_bytes
@@ -120,26 +120,26 @@ class ProjectPath:
         return f"{self.relative}/" if self.relative else "the project's top folder"
 
     @property
-    def entry(self) -> Entry:
-        return self.checkout.entry(self.relative) if self.is_inside else Entry.UNKNOWN
+    def entry(self) -> EntryKind:
+        return self.checkout.entry(self.relative) if self.is_inside else EntryKind.UNKNOWN
 
     @property
     def is_file(self) -> bool:
-        return self.entry is Entry.FILE
+        return self.entry is EntryKind.FILE
 
     @property
     def is_folder(self) -> bool:
-        return self.entry is Entry.FOLDER
+        return self.entry is EntryKind.FOLDER
 
     @property
     def exists(self) -> bool:
-        return self.entry in (Entry.FILE, Entry.FOLDER)
+        return self.entry in (EntryKind.FILE, EntryKind.FOLDER)
 
     @property
     def may_appear(self) -> bool:
         """Whether the copy on the cluster may have this path even if this checkout does not."""
         return (
-            self.entry is Entry.UNKNOWN
+            self.entry is EntryKind.UNKNOWN
             or git.is_sparse(self.checkout)
             or git.in_submodule(self.checkout, self.relative)
             or git.is_ignored(self.checkout, self.relative)

@@ -25,8 +25,8 @@ _STRING_IN_CAPITALS = r"""["'](\W*[A-Z_][A-Z0-9_]+\W*?)["']"""
 
 def replaced_words(script: ProjectPath) -> set[str]:
     """A `$` among them stands for every variable."""
-    fillers = (code for code in _files_naming(script) if re.search(_REPLACES, code))
-    return {word for code in fillers for word in _words_replaced_by(code)}
+    rewriters = (code for code in _files_naming(script) if re.search(_REPLACES, code))
+    return {word for code in rewriters for word in _words_replaced_by(code)}
 
 
 def is_submitted_from_elsewhere(script: ProjectPath) -> bool:

@@ -8,7 +8,7 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
-from sbatchlint.checkout.tree import Checkout, Entry, upwards
+from sbatchlint.checkout.tree import Checkout, EntryKind, upwards
 from sbatchlint.core.errors import SbatchlintError
 from sbatchlint.core.source import read_text
 
@@ -74,7 +74,7 @@ def _index(checkout: Checkout, folder: str) -> dict[str, list[SbatchLine]]:
 
 
 def _read(checkout: Checkout, name: str) -> str:
-    if checkout.entry(name) is not Entry.FILE:
+    if checkout.entry(name) is not EntryKind.FILE:
         return ""
     try:
         return read_text(checkout.absolute(name), most=LARGEST_FILE)

@@ -21,7 +21,7 @@ from sbatchlint.checkout import limits
 T = TypeVar("T")
 
 
-class Entry(Enum):
+class EntryKind(Enum):
     """What a name stands for."""
 
     FILE = auto()
@@ -38,7 +38,7 @@ class Checkout:
         self.is_repository = is_repository
         self.kept_bytes = 0  # Whoever remembers a file's text or tree adds its rough size.
         self._prefix = os.path.join(root, "")
-        self._entries: dict[str, Entry] = {"": Entry.FOLDER}
+        self._entries: dict[str, EntryKind] = {"": EntryKind.FOLDER}
         self._remembered: dict[Hashable, Any] = {}
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
@@ -58,26 +58,26 @@ class Checkout:
             return ""
         return path.removeprefix(self._prefix) if path.startswith(self._prefix) else None
 
-    def entry(self, name: str) -> Entry:
+    def entry(self, name: str) -> EntryKind:
         if name in self._entries:
             return self._entries[name]
         folder = self._entries.get(name.rpartition("/")[0])
         if folder is not None:
             return self._entry_in(folder, name)
-        entry, reached = Entry.FOLDER, ""
+        entry, reached = EntryKind.FOLDER, ""
         for part in name.split("/"):
             reached = f"{reached}/{part}" if reached else part
             entry = self._entries.get(reached) or self._entry_in(entry, reached)
-            if entry is not Entry.FOLDER and reached != name:
+            if entry is not EntryKind.FOLDER and reached != name:
                 return self._entry_in(entry, name)
         return entry
 
-    def _entry_in(self, folder: Entry, name: str) -> Entry:
+    def _entry_in(self, folder: EntryKind, name: str) -> EntryKind:
         """`folder` is what stands on the way to the name."""
-        if folder is Entry.FOLDER:
-            entry = Entry.UNKNOWN if name.rpartition("/")[2] == ".." else self._look_at(name)
+        if folder is EntryKind.FOLDER:
+            entry = EntryKind.UNKNOWN if name.rpartition("/")[2] == ".." else self._look_at(name)
         else:
-            entry = Entry.UNKNOWN if folder is Entry.UNKNOWN else Entry.ABSENT
+            entry = EntryKind.UNKNOWN if folder is EntryKind.UNKNOWN else EntryKind.ABSENT
         self._entries[name] = entry
         return entry
 
@@ -85,26 +85,28 @@ class Checkout:
         """What a folder holds, sorted. It is empty for anything but a folder."""
         return self.remember(("names", folder), lambda: self._list(folder))
 
-    def _look_at(self, name: str) -> Entry:
+    def _look_at(self, name: str) -> EntryKind:
         """The folders on the way are known to be in the project."""
         path = self.absolute(name)
         try:
             mode = os.lstat(path).st_mode
         except FileNotFoundError:
-            return Entry.ABSENT
+            return EntryKind.ABSENT
         except (OSError, ValueError):
-            return Entry.UNKNOWN
+            return EntryKind.UNKNOWN
         if stat.S_ISLNK(mode):
             target = self.relative(os.path.realpath(path))
             return (
-                Entry.UNKNOWN if target is None or not os.path.exists(path) else self.entry(target)
+                EntryKind.UNKNOWN
+                if target is None or not os.path.exists(path)
+                else self.entry(target)
             )
         if stat.S_ISDIR(mode):
-            return Entry.FOLDER
-        return Entry.FILE if stat.S_ISREG(mode) else Entry.UNKNOWN
+            return EntryKind.FOLDER
+        return EntryKind.FILE if stat.S_ISREG(mode) else EntryKind.UNKNOWN
 
     def _list(self, folder: str) -> tuple[str, ...]:
-        if self.entry(folder) is not Entry.FOLDER:
+        if self.entry(folder) is not EntryKind.FOLDER:
             return ()
         try:
             return tuple(sorted(os.listdir(self.absolute(folder))))

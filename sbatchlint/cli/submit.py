@@ -19,7 +19,7 @@ from sbatchlint.cli.question import is_declined
 from sbatchlint.host import limits
 from sbatchlint.host.disk import Disk
 from sbatchlint.host.sbatch import handover, reentry
-from sbatchlint.host.sbatch.command_line import CommandLine, read_command_line
+from sbatchlint.host.sbatch.command_line import SbatchCommandLine, read_command_line
 from sbatchlint.host.sbatch.program import callers_environment, find_sbatch
 
 MODE_VARIABLE = "SBATCHLINT_SUBMIT"
@@ -105,7 +105,7 @@ def _mode() -> Mode:
     return Mode(chosen)
 
 
-def _why_unchecked(line: CommandLine) -> str | None:
+def _why_unchecked(line: SbatchCommandLine) -> str | None:
     if line.is_heterogeneous:
         return "its command line has several parts"
     if "external" in line.names:
@@ -115,7 +115,7 @@ def _why_unchecked(line: CommandLine) -> str | None:
     return None
 
 
-def _check_apart(flags: list[str], line: CommandLine, piped: bytes | None) -> Result:
+def _check_apart(flags: list[str], line: SbatchCommandLine, piped: bytes | None) -> Result:
     def check() -> Result:
         try:
             return _check(flags, line, piped)
@@ -130,7 +130,7 @@ def _check_apart(flags: list[str], line: CommandLine, piped: bytes | None) -> Re
         return Result.UNCHECKED
 
 
-def _check(flags: list[str], line: CommandLine, piped: bytes | None) -> Result:
+def _check(flags: list[str], line: SbatchCommandLine, piped: bytes | None) -> Result:
     from sbatchlint.cli.submit_check import check_submission
 
     return check_submission(flags, line, piped)

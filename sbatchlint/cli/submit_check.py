@@ -13,18 +13,18 @@ from sbatchlint.cli.submit import Result
 from sbatchlint.core.errors import SbatchlintError
 from sbatchlint.core.severity import Severity
 from sbatchlint.engine.linter import STDIN, FileReport
-from sbatchlint.engine.login_node import NodeResolver
+from sbatchlint.engine.login_node import LoginNodeResolver
 from sbatchlint.engine.runner import RunMode, Target, check_target
 from sbatchlint.engine.settings.resolver import Options
 from sbatchlint.engine.suppression.baseline import drop_known
 from sbatchlint.host.node import ESTIMATE, LoginNode, Submitted, working_folder
-from sbatchlint.host.sbatch.command_line import CommandLine
+from sbatchlint.host.sbatch.command_line import SbatchCommandLine
 from sbatchlint.host.walk.search_path import search
 from sbatchlint.job.text.damage import WRAP
 from sbatchlint.report import terminal, text
 
 
-def check_submission(flags: list[str], line: CommandLine, piped: bytes | None) -> Result:
+def check_submission(flags: list[str], line: SbatchCommandLine, piped: bytes | None) -> Result:
     """`piped` is the script, if it comes from standard input or a pipe."""
     # A script may submit thousands of jobs. sbatch itself tells it of a refusal.
     is_watched = sys.stderr.isatty()
@@ -32,7 +32,7 @@ def check_submission(flags: list[str], line: CommandLine, piped: bytes | None) -
         working_folder(), submitted=Submitted(line.arguments), tries_every_job=is_watched
     )
     options = Options(**{**_options_in(flags), "sbatch_args": shlex.join(line.options)})
-    resolver = NodeResolver(options, node)
+    resolver = LoginNodeResolver(options, node)
     target = _target(line, piped, node)
     baseline = resolver.config(os.path.dirname(target.path)).baseline
     report = check_target(target, resolver, RunMode(shown=False, digests=bool(baseline)))
@@ -64,7 +64,7 @@ def _options_in(flags: list[str]) -> dict[str, Any]:
     return {field.name: given[field.name] for field in fields(Options)}
 
 
-def _target(line: CommandLine, piped: bytes | None, node: LoginNode) -> Target:
+def _target(line: SbatchCommandLine, piped: bytes | None, node: LoginNode) -> Target:
     if line.wrapped_script is not None:
         return Target(WRAP, data=os.fsencode(line.wrapped_script))
     if piped is not None or line.script is None:

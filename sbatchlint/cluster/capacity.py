@@ -4,7 +4,7 @@ from collections.abc import Callable
 from math import inf
 from typing import NamedTuple
 
-from sbatchlint.cluster.demand import Demand, memory_in
+from sbatchlint.cluster.demand import NodeDemand, memory_in
 from sbatchlint.cluster.profile import NodeType
 from sbatchlint.slurm.allocation import Allocation
 from sbatchlint.slurm.getopt import OptionUse
@@ -14,7 +14,7 @@ from sbatchlint.slurm.values import size
 Measure = Callable[[NodeType], float]
 
 
-class Shortfall(NamedTuple):
+class NodeShortfall(NamedTuple):
     message: str
     options: list[OptionUse]
     most: str | None = None  # The largest value of the first option that fits.
@@ -31,7 +31,7 @@ class Resource(NamedTuple):
     spell: Callable[[int], str] = str
 
 
-def resources_of(request: Request, demand: Demand) -> list[Resource]:
+def resources_of(request: Request, demand: NodeDemand) -> list[Resource]:
     cpu_options = ("cpus-per-task", "cpus-per-gpu", "mincpus", "ntasks-per-node", "ntasks")
     gpus = Resource(
         noun="GPUs",
@@ -58,7 +58,7 @@ def resources_of(request: Request, demand: Demand) -> list[Resource]:
     return [gpus, cpus, memory]
 
 
-def beyond_one_node(resource: Resource, nodes: list[NodeType]) -> Shortfall | None:
+def beyond_one_node(resource: Resource, nodes: list[NodeType]) -> NodeShortfall | None:
     """Says so if even the largest node has too little of the resource."""
     largest = max(map(resource.held_by, nodes))
     if resource.needed <= largest or not resource.options:
@@ -69,12 +69,12 @@ def beyond_one_node(resource: Resource, nodes: list[NodeType]) -> Shortfall | No
         f"but the largest that it can get has {most}"
     )
     one_option_decides = resource.options[0].name in resource.whole_options
-    return Shortfall(message, resource.options, most if one_option_decides else None)
+    return NodeShortfall(message, resource.options, most if one_option_decides else None)
 
 
 def beyond_all_nodes(
-    request: Request, allocation: Allocation, demand: Demand, nodes: list[NodeType]
-) -> Shortfall | None:
+    request: Request, allocation: Allocation, demand: NodeDemand, nodes: list[NodeType]
+) -> NodeShortfall | None:
     """Says so if the nodes together are too few, or hold too few GPUs or tasks."""
     options = request.among("nodes", "ntasks", "gpus")
     if not options or any(node.number is None for node in nodes):
@@ -83,7 +83,7 @@ def beyond_all_nodes(
     fewest = _fewest_nodes(request, allocation)
     if fewest > available:
         message = f"the job needs {fewest} such nodes, but the cluster has {available}"
-        return Shortfall(message, options)
+        return NodeShortfall(message, options)
 
     most = _most_nodes(request, allocation) or available
     totals: list[tuple[str, int | None, Measure]] = [
@@ -96,7 +96,7 @@ def beyond_all_nodes(
             message = (
                 f"the job needs {needed} {noun}, but the nodes that it can get hold {int(held)}"
             )
-            return Shortfall(message, options)
+            return NodeShortfall(message, options)
     return None
 
 
@@ -112,7 +112,7 @@ def _most_nodes(request: Request, allocation: Allocation) -> int | None:
     return request.node_range.most
 
 
-def _room(node: NodeType, request: Request, allocation: Allocation, demand: Demand) -> float:
+def _room(node: NodeType, request: Request, allocation: Allocation, demand: NodeDemand) -> float:
     """How many tasks the node holds.
 
     This is not rounded down, because sbatch accepts a job if the sum over the nodes is enough.

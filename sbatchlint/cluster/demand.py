@@ -9,7 +9,7 @@ from sbatchlint.slurm.per_node import cpus_asked, memory_asked
 from sbatchlint.slurm.request import Request
 
 
-class Demand(NamedTuple):
+class NodeDemand(NamedTuple):
     """The least that one node must hold. An amount that is not known counts as 0."""
 
     tasks: int
@@ -38,14 +38,14 @@ def memory_in(node: NodeType) -> float:
     return node.memory or inf
 
 
-def demand_of(request: Request, allocation: Allocation) -> Demand:
+def demand_of(request: Request, allocation: Allocation) -> NodeDemand:
     tasks = _tasks_on_a_node(request, allocation)
     gpus = _gpus_on_a_node(request, allocation, tasks)
     # With --overcommit, any number of tasks can share one CPU.
     cpus_per_task = 0 if "overcommit" in request else (allocation.cpus_per_task or 1)
     cpus = cpus_asked(request, tasks, gpus)
     types = {model for model, _ in request.gpu_models}
-    return Demand(
+    return NodeDemand(
         tasks=tasks,
         cpus_per_task=cpus_per_task,
         cpus=cpus,

@@ -2,7 +2,12 @@
 
 from collections.abc import Collection
 
-from sbatchlint.cluster.capacity import Shortfall, beyond_all_nodes, beyond_one_node, resources_of
+from sbatchlint.cluster.capacity import (
+    NodeShortfall,
+    beyond_all_nodes,
+    beyond_one_node,
+    resources_of,
+)
 from sbatchlint.cluster.demand import demand_of
 from sbatchlint.cluster.eligible import Eligible
 from sbatchlint.cluster.profile import NodeType, Partition, Profile
@@ -68,7 +73,9 @@ def _suits(node: NodeType, request: Request) -> bool:
     return all(node.gpus(model) != 0 for model, _ in request.gpu_models)
 
 
-def shortfall(request: Request, allocation: Allocation, nodes: list[NodeType]) -> Shortfall | None:
+def shortfall(
+    request: Request, allocation: Allocation, nodes: list[NodeType]
+) -> NodeShortfall | None:
     """The first way in which the request is more than these nodes have."""
     demand = demand_of(request, allocation)
     every_node_needs_it = allocation.nodes == 1 or (allocation.even_tasks and allocation.even_gpus)

@@ -170,8 +170,8 @@ def _of_comments(
 
 
 def _has_a_submit_script(job: Job) -> bool:
-    whereabouts = job.context.files.whereabouts
-    if not (job.is_job and whereabouts):
+    location = job.context.files.location
+    if not (job.is_job and location):
         return False
-    lines = lines_naming(whereabouts.script.checkout, whereabouts.script.relative)
+    lines = lines_naming(location.script.checkout, location.script.relative)
     return not all(line.is_example for line in lines)

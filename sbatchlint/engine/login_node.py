@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from sbatchlint.analysis.login_node.answers import node_of, verdict
+from sbatchlint.analysis.login_node.answers import login_node_of, verdict
 from sbatchlint.core.severity import Severity, lowest
 from sbatchlint.core.text import Span
 from sbatchlint.engine.findings import RuleHit
 from sbatchlint.engine.settings.resolver import Options, Resolver, Settings
 from sbatchlint.host.node import LoginNode
-from sbatchlint.host.sbatch.trial import Outcome
+from sbatchlint.host.sbatch.trial import TrialOutcome
 from sbatchlint.job.model import Job
 from sbatchlint.slurm.getopt import Dialect
 from sbatchlint.slurm.versions import versions_for
@@ -29,7 +29,7 @@ _EXPLANATIONS = (
 )  # fmt: skip
 
 
-class NodeResolver(Resolver):
+class LoginNodeResolver(Resolver):
     def __init__(self, options: Options, node: LoginNode) -> None:
         super().__init__(options)
         self.node = node
@@ -68,19 +68,19 @@ def _foretells_a_refusal(job: Job, hit: RuleHit) -> bool:
 
 def _is_stopped_unconfirmed(job: Job) -> bool:
     """Whether an error would stop a job about which sbatch has said nothing."""
-    submitted = node_of(job).submitted
+    submitted = login_node_of(job).submitted
     return submitted is not None and not submitted.is_past and verdict(job) is None
 
 
 def _is_accepted(job: Job) -> bool:
     said = verdict(job)
-    return said is not None and said.outcome is Outcome.ACCEPTED
+    return said is not None and said.outcome is TrialOutcome.ACCEPTED
 
 
 def _is_wrong(job: Job, hit: RuleHit) -> bool:
     name = hit.rule.name
     if name == "cluster/unknown-name" and hit.about is not job:  # It is about a module.
-        return "MODULEPATH" in node_of(job).inherited
+        return "MODULEPATH" in login_node_of(job).inherited
     may_be_a_plugins = name == "option/unknown" and hit.finding.at_most is not Severity.ERROR
     if name in _REFUSALS or (may_be_a_plugins and _is_in_the_request(job, hit)):
         return _is_accepted(job)
@@ -99,7 +99,7 @@ def _without_a_repeated_refusal(job: Job, reported: list[RuleHit]) -> list[RuleH
     others = [hit for hit in reported if hit.rule.name != "host/refused"]
     is_foretold = any(_foretells_a_refusal(job, hit) for hit in others)
     said = verdict(job) if len(others) < len(reported) or is_foretold else None
-    if said is None or said.outcome is Outcome.ACCEPTED:
+    if said is None or said.outcome is TrialOutcome.ACCEPTED:
         return reported
     explanations = [hit for hit in others if hit.rule.name in _EXPLANATIONS]
     cause = said.cause.span if said.cause else None

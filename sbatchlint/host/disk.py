@@ -20,7 +20,7 @@ T = TypeVar("T")
 _MOST_HUNG_MOUNTS = 3  # After so many, the node itself is taken to be unwell.
 
 
-class State(Enum):
+class PathState(Enum):
     FILE = auto()
     FOLDER = auto()
     ABSENT = auto()
@@ -28,8 +28,8 @@ class State(Enum):
     UNKNOWN = auto()  # It is a device or a pipe, or the file system did not answer.
 
 
-class Entry(NamedTuple):
-    state: State
+class DiskEntry(NamedTuple):
+    state: PathState
     readable: bool = False
     writable: bool = False
     runnable: bool = False  # For a folder, this means that it may be entered.
@@ -42,7 +42,7 @@ class Disk:
         self._notes = notes
         self._seconds = seconds
         self._hung: list[str] = []
-        self._entries: dict[str, Entry] = {}
+        self._entries: dict[str, DiskEntry] = {}
         self._names: dict[str, list[str] | None] = {}
         self._worker: _Worker | None = None
 
@@ -50,19 +50,19 @@ class Disk:
     def mounts(self) -> Mounts:
         return Mounts.of_this_node()
 
-    def entry(self, path: str) -> Entry:
+    def entry(self, path: str) -> DiskEntry:
         if path not in self._entries:
-            self._entries[path] = self._ask(path, _entry) or Entry(State.UNKNOWN)
+            self._entries[path] = self._ask(path, _entry) or DiskEntry(PathState.UNKNOWN)
         return self._entries[path]
 
     def is_file(self, path: str) -> bool:
-        return self.entry(path).state is State.FILE
+        return self.entry(path).state is PathState.FILE
 
     def is_folder(self, path: str) -> bool:
-        return self.entry(path).state is State.FOLDER
+        return self.entry(path).state is PathState.FOLDER
 
     def is_absent(self, path: str) -> bool:
-        return self.entry(path).state is State.ABSENT
+        return self.entry(path).state is PathState.ABSENT
 
     def names(self, folder: str) -> list[str] | None:
         """What a folder holds, which is nothing if it is absent. None is not known."""
@@ -131,17 +131,17 @@ class _Worker:
                 self._answers.put(None)
 
 
-def _entry(path: str) -> Entry:
+def _entry(path: str) -> DiskEntry:
     try:
         mode = os.stat(path).st_mode
     except (FileNotFoundError, NotADirectoryError):
-        return Entry(State.ABSENT)
+        return DiskEntry(PathState.ABSENT)
     except PermissionError:
-        return Entry(State.BARRED)
+        return DiskEntry(PathState.BARRED)
     if not stat.S_ISDIR(mode) and not stat.S_ISREG(mode):
-        return Entry(State.UNKNOWN)
-    return Entry(
-        state=State.FOLDER if stat.S_ISDIR(mode) else State.FILE,
+        return DiskEntry(PathState.UNKNOWN)
+    return DiskEntry(
+        state=PathState.FOLDER if stat.S_ISDIR(mode) else PathState.FILE,
         readable=os.access(path, os.R_OK),
         writable=os.access(path, os.W_OK),
         runnable=os.access(path, os.X_OK),

@@ -12,14 +12,14 @@ from sbatchlint.cluster.profile import NameKind, Profile
 from sbatchlint.core.errors import SbatchlintError
 from sbatchlint.core.source import Sources
 from sbatchlint.host.commands import NoAnswer
-from sbatchlint.host.disk import Disk, State
+from sbatchlint.host.disk import Disk, PathState
 from sbatchlint.host.learning import learnt_profile
 from sbatchlint.host.modules.system import ModuleSystem
 from sbatchlint.host.mounts import lies_in
 from sbatchlint.host.reach import View
 from sbatchlint.host.sbatch import variables as option_variables
 from sbatchlint.host.sbatch.program import callers_environment, find_sbatch
-from sbatchlint.host.sbatch.trial import Outcome, Trial, Verdict
+from sbatchlint.host.sbatch.trial import Trial, TrialOutcome, TrialVerdict
 from sbatchlint.slurm.getopt import OptionUse
 from sbatchlint.slurm.request import MEMORY_OPTIONS, Request
 
@@ -52,7 +52,7 @@ class LoginNode:
     file_as_written: str = ""  # Slurm is asked about this, and not about the fixes that are tried.
     tries_every_job: bool = True  # If not, `sbatch --test-only` runs only to confirm a finding.
     notes: list[str] = field(default_factory=list)  # The user is told each of these.
-    _verdicts: dict[str, Verdict | None] = field(default_factory=dict)
+    _verdicts: dict[str, TrialVerdict | None] = field(default_factory=dict)
 
     @cached_property
     def disk(self) -> Disk:
@@ -117,7 +117,7 @@ class LoginNode:
         options = option_variables.options_in(source.text)
         return header.overridden([o for o in options if not _gives_way(o.name, stated)], False)
 
-    def verdict(self, script: str, in_force: list[OptionUse]) -> Verdict | None:
+    def verdict(self, script: str, in_force: list[OptionUse]) -> TrialVerdict | None:
         """What `sbatch --test-only` says of a job, or None if it says nothing."""
         if script not in self._verdicts:
             self._verdicts[script] = self._ask_sbatch(script, in_force)
@@ -128,7 +128,7 @@ class LoginNode:
         same = (option for option in in_force if option.name == said.cause.name)
         return said._replace(cause=next(same, None))
 
-    def _ask_sbatch(self, script: str, in_force: list[OptionUse]) -> Verdict | None:
+    def _ask_sbatch(self, script: str, in_force: list[OptionUse]) -> TrialVerdict | None:
         sbatch = find_sbatch(self.disk, self.variables)
         try:
             if sbatch is None:
@@ -141,7 +141,7 @@ class LoginNode:
         except NoAnswer as error:
             self.notes.append(f"whether Slurm takes the job is unknown: {error}")
             return None
-        if verdict.outcome is not Outcome.ACCEPTED:
+        if verdict.outcome is not TrialOutcome.ACCEPTED:
             self.notes.append(f"sbatch --test-only says: {verdict.words}")
         elif verdict.words:
             self.notes.append(f"{ESTIMATE} {verdict.words}")
@@ -153,7 +153,7 @@ class LoginNode:
         if is_a_descriptor or option.chars.startswith(("/dev/fd/", "/dev/stdin", "/proc/self/")):
             return True
         state = self.disk.entry(os.path.join(self.folder, option.chars)).state
-        return option.name in _READ_BY_SBATCH and state is State.UNKNOWN
+        return option.name in _READ_BY_SBATCH and state is PathState.UNKNOWN
 
 
 def working_folder() -> str:

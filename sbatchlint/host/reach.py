@@ -4,7 +4,7 @@ import os
 from enum import Enum, auto
 from typing import NamedTuple
 
-from sbatchlint.host.disk import Disk, State
+from sbatchlint.host.disk import Disk, PathState
 from sbatchlint.host.mounts import lies_in
 
 # Each node has its own of these.
@@ -17,7 +17,7 @@ class Reach(Enum):
     UNKNOWN = auto()
 
 
-class Absence(NamedTuple):
+class Gap(NamedTuple):
     """Where a path that does not exist leaves those that do."""
 
     folder: str  # This is the last folder on the way that exists.
@@ -31,13 +31,13 @@ class View(NamedTuple):
     disk: Disk
     own: tuple[str, ...]
 
-    def absence(self, path: str) -> Absence:
+    def absence(self, path: str) -> Gap:
         """The path must be absent. A link is followed to where it breaks."""
         folder, name = os.path.split(self.disk.real_path(path))
-        while folder != "/" and self.disk.entry(folder).state in (State.ABSENT, State.FILE):
+        while folder != "/" and self.disk.entry(folder).state in (PathState.ABSENT, PathState.FILE):
             folder, name = os.path.split(folder)
         is_known = self.disk.is_folder(folder) and not self._may_be_a_mount_point(folder)
-        return Absence(folder, name, self._reach_of_folder(folder) if is_known else Reach.UNKNOWN)
+        return Gap(folder, name, self._reach_of_folder(folder) if is_known else Reach.UNKNOWN)
 
     def reach(self, path: str) -> Reach:
         """For a path that exists."""

@@ -8,7 +8,7 @@ from sbatchlint.cluster.eligible import Eligible
 from sbatchlint.cluster.fit import eligible_nodes
 from sbatchlint.core.text import Text
 from sbatchlint.job.model import Context, Job
-from sbatchlint.job.submit_scripts import Elsewhere, given_elsewhere
+from sbatchlint.job.submit_scripts import GivenAtSubmission, given_at_submission
 from sbatchlint.job.text.damage import Repaired
 from sbatchlint.job.text.masking import starts_as_python
 from sbatchlint.job.walk import walked
@@ -49,12 +49,12 @@ def build_job(
     has_a_header = bool(header.lines or first.all or ignored)
 
     # On a login node, or with a command line at hand, all that the job is given is known.
-    elsewhere = Elsewhere()
+    given = GivenAtSubmission()
     if first.all and not submission and not context.node:
-        elsewhere = given_elsewhere(_lines_that_submit(context), comments, context.dialect)
+        given = given_at_submission(_lines_that_submit(context), comments, context.dialect)
     command_line = submission.options if submission else Parsed([], [], [], open=False)
     may_have_more = fragment or script.has_logic or bool(ignored)
-    request = _request(elsewhere.applied_to(first), command_line, context, may_have_more)
+    request = _request(given.applied_to(first), command_line, context, may_have_more)
 
     # What the parts of a heterogeneous job come to together is not worked out.
     eligible = Eligible([], [], [])
@@ -67,7 +67,7 @@ def build_job(
         script=script,
         context=context,
         submission=submission,
-        elsewhere=elsewhere,
+        given_at_submission=given,
         is_job=is_job or has_a_header,
         fragment=fragment,
         wrapped=wrapped,
@@ -113,10 +113,10 @@ def _rest_of_line(text: Text, start: int) -> Text:
 
 
 def _lines_that_submit(context: Context) -> list[SbatchLine]:
-    whereabouts = context.files.whereabouts
-    if whereabouts is None:
+    location = context.files.location
+    if location is None:
         return []
-    return lines_naming(whereabouts.script.checkout, whereabouts.script.relative)
+    return lines_naming(location.script.checkout, location.script.relative)
 
 
 def _hands_out_whole_nodes(eligible: Eligible) -> bool:

@@ -100,10 +100,12 @@ def scripts_in(
 
 
 def _on_the_node(context: Context, node: "LoginNode", path: str) -> Context:
-    from sbatchlint.host.files import NodeFiles
+    from sbatchlint.host.files import LoginNodeFiles
 
     script = path if os.path.isfile(path) else None
-    return context._replace(files=NodeFiles(context.files.sources, script, node.disk), node=node)
+    return context._replace(
+        files=LoginNodeFiles(context.files.sources, script, node.disk), node=node
+    )
 
 
 def _script(source: Source, context: Context, settings: JobSettings) -> Job:

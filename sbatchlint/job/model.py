@@ -12,7 +12,7 @@ from sbatchlint.cluster.eligible import Eligible
 from sbatchlint.cluster.profile import Profile
 from sbatchlint.core.source import Source, Sources
 from sbatchlint.core.text import Span, Text
-from sbatchlint.job.submit_scripts import Elsewhere
+from sbatchlint.job.submit_scripts import GivenAtSubmission
 from sbatchlint.job.text.damage import Repaired
 from sbatchlint.launch.events import Launch, Software, SoftwareAction, Submission
 from sbatchlint.launch.software import activation
@@ -58,7 +58,7 @@ class Job:
     script: Repaired
     context: Context
     submission: Submission | None  # the command line that submits it, if that is known
-    elsewhere: Elsewhere  # what the project's submit scripts give it, if no submission is known
+    given_at_submission: GivenAtSubmission  # by the submit scripts, if no submission is known
     is_job: bool  # If not, it runs outside Slurm, and may submit jobs.
     fragment: bool  # It is a piece of a script, so anything may stand around it.
     wrapped: bool  # It is a command that was given at submission, and has no file or header.

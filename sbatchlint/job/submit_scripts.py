@@ -13,7 +13,7 @@ from sbatchlint.slurm.getopt import Dialect, OptionUse, Origin, parse_options
 from sbatchlint.slurm.request import Request
 
 
-class Elsewhere(NamedTuple):
+class GivenAtSubmission(NamedTuple):
     options: frozenset[str] = frozenset()  # A submit script gives these, in place of the header's.
     # A README or a comment shows these. They count only where the header lacks them.
     shown_options: frozenset[str] = frozenset()
@@ -34,12 +34,12 @@ class Elsewhere(NamedTuple):
         return Request([*added, *kept], header.open or self.open)
 
 
-def given_elsewhere(
+def given_at_submission(
     lines: Iterable[SbatchLine], comments: Iterable[Text], dialect: Dialect
-) -> Elsewhere:
+) -> GivenAtSubmission:
     """From the project's lines that submit this script, and from a usage line in its comments."""
     usage = [line for comment in comments for line in sbatch_lines(comment.chars, is_prose=True)]
-    found = Elsewhere()
+    found = GivenAtSubmission()
     for line in (*lines, *usage):
         parsed = parse_options(
             list(map(_as_argument, line.words)), "sbatch", dialect, Origin.COMMAND

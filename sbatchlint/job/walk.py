@@ -27,9 +27,9 @@ def walked(job: Job, variables: Mapping[str, Text]) -> Job:
     request = job.request if len(job.components) == 1 else Request(open=True)
     files, dialect = job.context.files, job.context.dialect
     world = JobWorld(dispatch, files, dialect, request if job.is_job else None, job.allocation)
-    followed = job.context.followed - job.elsewhere.variables
+    followed = job.context.followed - job.given_at_submission.variables
     trace = Trace(len(job.script.text), followed, job.context.statements)
-    trace.tested |= job.elsewhere.variables
+    trace.tested |= job.given_at_submission.variables
     shell = _first_shell(job, world, trace)
     for name, value in {**_environment(job, request), **variables}.items():
         shell.provide(name, value)
@@ -80,7 +80,7 @@ def _environment(job: Job, request: Request) -> dict[str, Text]:
         return {"PWD": folder}
     export = request.given["export"].value if "export" in request else None
     return {
-        **dict.fromkeys(sorted(job.elsewhere.variables), hole()),
+        **dict.fromkeys(sorted(job.given_at_submission.variables), hole()),
         **_passed_on(job, export),
         **assignments(export.split(",") if export else []),
         **batch_variables(request, job.allocation, job.versions),

@@ -19,7 +19,7 @@ from sbatchlint.launch.world import JobWorld, from_environment
 from sbatchlint.shell.walking.interpreter import Shell
 
 
-class Call(NamedTuple):
+class LauncherCall(NamedTuple):
     """One command line that starts a launcher."""
 
     world: JobWorld
@@ -51,7 +51,7 @@ class Declaration(NamedTuple):
     name: str
     commands: tuple[str, ...]  # each a program, with any subcommands; the first that fits counts
     syntax: Syntax
-    read: Callable[[Call], tuple[Launcher, Program]]
+    read: Callable[[LauncherCall], tuple[Launcher, Program]]
     modules: tuple[str, ...] = ()  # what `python -m` starts it by
     abilities: Abilities = Abilities()
     other_subcommands: ProgramKind = ProgramKind.TOOL  # what its program is with any other
@@ -62,7 +62,7 @@ class Declaration(NamedTuple):
         flags = self.syntax.read(arguments)
         if flags.get("h", "help", "version"):
             return world.record(shell, argv, Program(ProgramKind.TOOL, argv))
-        call = Call(world, shell, self.name, word, self.abilities, arguments, flags)
+        call = LauncherCall(world, shell, self.name, word, self.abilities, arguments, flags)
         launcher, program = self.read(call)
         launcher = launcher._replace(
             syntax=self.syntax,

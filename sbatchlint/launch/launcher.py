@@ -42,7 +42,7 @@ class Objection(Enum):
     TWO_MODES = auto()  # It is given two ways to distribute the work.
 
 
-class Refusal(NamedTuple):
+class LauncherRefusal(NamedTuple):
     objection: Objection
     flag: FlagValue
     other: FlagValue = UNKNOWN  # the flag with which it clashes
@@ -71,7 +71,7 @@ class Launcher(NamedTuple):
     workers_may_spread: bool = False  # The program's settings may give a worker several GPUs.
     # With these, and a rank and an address, a copy on each node works. None means not known.
     flags_to_spread: tuple[str, ...] | None = ()
-    refusal: Refusal | None = None
+    refusal: LauncherRefusal | None = None
     syntax: Syntax = Syntax()
     flags: Flags = Flags([], [], open=True)
     uses_gpus: bool = True

@@ -71,10 +71,10 @@ def _facts(world: JobWorld, shell: Shell, argv: list[Arg], module: bool) -> Prog
     if source is None:
         return ProgramFacts()
     from sbatchlint.programs.program_facts import read_facts
-    from sbatchlint.programs.runs import Invocation, read_program
+    from sbatchlint.programs.runs import ProgramRun, read_program
 
     reading = read_program(source)
-    facts = read_facts(Invocation(reading, source, argv[1:], partial(world.locate, shell)))
+    facts = read_facts(ProgramRun(reading, source, argv[1:], partial(world.locate, shell)))
     # This variable wins over the local rank (jax/_src/distributed.py).
     may_choose_devices = shell.unread or shell.exported("JAX_LOCAL_DEVICE_IDS")
     return facts._replace(jax=None) if may_choose_devices else facts

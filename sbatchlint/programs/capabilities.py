@@ -62,7 +62,7 @@ _KNOWS_ITS_COPY = _words("""
     """)
 
 
-class Habits(NamedTuple):
+class Capabilities(NamedTuple):
     is_read_in_full: bool
     reaches_other_nodes: bool
     uses_mpi_or_groups: bool
@@ -78,7 +78,7 @@ class Habits(NamedTuple):
     uses_one_gpu: bool
 
 
-def habits_of(survey: Survey) -> Habits:
+def capabilities_of(survey: Survey) -> Capabilities:
     is_whole = survey.complete and not survey.mentions(*_HIDES_CODE)
     runs_commands = survey.mentions(*_RUNS_COMMANDS)
     is_plain = is_whole and not runs_commands and survey.libraries <= _PLAIN_LIBRARIES
@@ -86,7 +86,7 @@ def habits_of(survey: Survey) -> Habits:
         "putenv", "load_dotenv"
     )
     has_only_known_code = survey.complete and survey.libraries <= _SET_NO_RANKS
-    return Habits(
+    return Capabilities(
         is_read_in_full=is_whole,
         reaches_other_nodes=_reaches_other_nodes(survey),
         uses_mpi_or_groups=survey.imports(*_JOIN_COPIES) or survey.mentions(".distributed", "MPI"),

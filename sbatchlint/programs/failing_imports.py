@@ -24,7 +24,7 @@ _CHANGES_THE_PATH = (
 )
 
 
-class Import(NamedTuple):
+class TopLevelImport(NamedTuple):
     """An import that runs whenever its file does. `names` are those of `from module import`."""
 
     module: str
@@ -41,7 +41,7 @@ class FailingImport(NamedTuple):
     """`package` is the project's module or package that is out of reach, or is in the way."""
 
     importer: ProjectPath
-    statement: Import
+    statement: TopLevelImport
     package: ProjectPath
 
 
@@ -50,7 +50,7 @@ def out_of_reach(program: PythonProgram) -> FailingImport | None:
     file, path = program.file, program.import_path
     if not path.complete or path.find("sitecustomize"):
         return None
-    earlier: list[Import] = []  # those of the project's own modules
+    earlier: list[TopLevelImport] = []  # those of the project's own modules
     for statement in _imports(file):
         if statement.level or statement.package in sys.stdlib_module_names:
             continue
@@ -79,32 +79,32 @@ def hidden(program: PythonProgram) -> FailingImport | None:
     return None
 
 
-def first_relative_import(file: ProjectPath) -> Import | None:
+def first_relative_import(file: ProjectPath) -> TopLevelImport | None:
     """Unless the file names its own package, which lets a script make such imports."""
     statement = next((statement for statement in _imports(file) if statement.level), None)
     return statement if statement and "__package__" not in (file.peek() or "") else None
 
 
-def sure_imports(program: PythonProgram) -> list[tuple[ProjectPath, Import]]:
+def sure_imports(program: PythonProgram) -> list[tuple[ProjectPath, TopLevelImport]]:
     """The absolute imports that the program is sure to make, until a file changes `sys.path`."""
     imports = _all_imports(program.file, program.import_path)
     plain = takewhile(lambda found: not _changes_the_path(found[0]), imports)
     return [(importer, statement) for importer, statement in plain if not statement.level]
 
 
-def _failing(importer: ProjectPath, statement: Import, home: ProjectPath) -> FailingImport:
+def _failing(importer: ProjectPath, statement: TopLevelImport, home: ProjectPath) -> FailingImport:
     module = home / f"{statement.package}.py"
     package = module if module.is_file else home / statement.package
     return FailingImport(importer, statement, package)
 
 
-def _home_of(statement: Import, program: PythonProgram) -> ProjectPath | None:
+def _home_of(statement: TopLevelImport, program: PythonProgram) -> ProjectPath | None:
     """The folder from which the import would work: the working folder, or the project's top."""
     folders = filter(None, [program.folder, program.file.root])
     return next((f for f in folders if _is_provided(statement, ImportPath((f,)))), None)
 
 
-def _may_be_on_the_path(home: ProjectPath, statement: Import) -> bool:
+def _may_be_on_the_path(home: ProjectPath, statement: TopLevelImport) -> bool:
     return (
         installing.can_be_installed(home / statement.package)
         or installing.is_required(home.root, statement.package)
@@ -114,7 +114,7 @@ def _may_be_on_the_path(home: ProjectPath, statement: Import) -> bool:
     )
 
 
-def _is_provided(statement: Import, path: ImportPath) -> bool:
+def _is_provided(statement: TopLevelImport, path: ImportPath) -> bool:
     """Whether the module is there and has the names, which tells it from a namesake on PyPI."""
     module = path.find(statement.module)
     if module is None or (module.is_folder and not statement.names):
@@ -143,7 +143,7 @@ def _above_packages(folder: ProjectPath) -> ProjectPath:
     return folder
 
 
-def _may_change_path(program: PythonProgram, statements: list[Import]) -> bool:
+def _may_change_path(program: PythonProgram, statements: list[TopLevelImport]) -> bool:
     """Whether the program, or a module that these imports of it lead to, changes `sys.path`."""
     file, path = program.file, program.import_path
     modules = (_files_of(statement, file, path) for statement in statements)
@@ -168,7 +168,9 @@ def _changes_the_path(file: ProjectPath) -> bool:
     return file.remember("changes the path", search)
 
 
-def _all_imports(program: ProjectPath, path: ImportPath) -> Iterator[tuple[ProjectPath, Import]]:
+def _all_imports(
+    program: ProjectPath, path: ImportPath
+) -> Iterator[tuple[ProjectPath, TopLevelImport]]:
     """The imports of the program, and of the project's modules that it leads to."""
     pending, seen = deque([program]), {program}
     for _ in range(limits.IMPORTED_MODULES):
@@ -182,7 +184,9 @@ def _all_imports(program: ProjectPath, path: ImportPath) -> Iterator[tuple[Proje
             pending.extend(new)
 
 
-def _files_of(statement: Import, importer: ProjectPath, path: ImportPath) -> list[ProjectPath]:
+def _files_of(
+    statement: TopLevelImport, importer: ProjectPath, path: ImportPath
+) -> list[ProjectPath]:
     """The project's files that one import runs: the module, its packages and its submodules."""
     parts = statement.module.split(".") if statement.module else []
     modules = [parts[:length] for length in range(1, len(parts) + 1)]
@@ -195,16 +199,16 @@ def _files_of(statement: Import, importer: ProjectPath, path: ImportPath) -> lis
     return [file for file in found if file and file.is_file]
 
 
-def _imports(file: ProjectPath) -> list[Import]:
+def _imports(file: ProjectPath) -> list[TopLevelImport]:
     return file.remember("imports", lambda: list(_read_imports(file)))
 
 
-def _read_imports(file: ProjectPath) -> Iterator[Import]:
+def _read_imports(file: ProjectPath) -> Iterator[TopLevelImport]:
     """Only those at the top level, outside `try` and `if`."""
     module = tree_of(file)
     for node in module.body if module else ():
         if isinstance(node, ast.Import):
-            yield from (Import(alias.name, (), 0, node.lineno) for alias in node.names)
+            yield from (TopLevelImport(alias.name, (), 0, node.lineno) for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             names = tuple(alias.name for alias in node.names)
-            yield Import(node.module or "", names, node.level, node.lineno)
+            yield TopLevelImport(node.module or "", names, node.level, node.lineno)

@@ -2,10 +2,10 @@
 
 from sbatchlint.programs.complaints import Complaint, Fault
 from sbatchlint.programs.python.values import WORD_BY_INDEX
-from sbatchlint.programs.runs import Invocation
+from sbatchlint.programs.runs import ProgramRun
 
 
-def lacking_words(run: Invocation) -> list[Complaint]:
+def lacking_words(run: ProgramRun) -> list[Complaint]:
     """The highest index past the command line's end that the program is sure to come to."""
     reads = [call for call in run.reading.calls if call.name == WORD_BY_INDEX]
     if not reads or not run.reads_its_words or any(word.may_split for word in run.words):

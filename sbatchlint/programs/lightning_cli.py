@@ -8,12 +8,12 @@ from __future__ import annotations
 import re
 
 from sbatchlint.core.text import Text
-from sbatchlint.programs.hydra.keys import Config, plain_value
+from sbatchlint.programs.hydra.keys import HydraConfig, plain_value
 from sbatchlint.programs.parsers.judging import attached_value, flag_of, may_be_flag
 from sbatchlint.programs.python.classes import SUBCLASS
-from sbatchlint.programs.python.resolving import UNRESOLVED, Origin, Resolved
-from sbatchlint.programs.python.values import UNKNOWN, Call, Table
-from sbatchlint.programs.runs import Invocation
+from sbatchlint.programs.python.resolving import UNRESOLVED, Resolved, ValueOrigin
+from sbatchlint.programs.python.values import UNKNOWN, Call, Dictionary
+from sbatchlint.programs.runs import ProgramRun
 from sbatchlint.programs.yaml_tree import read_tree, scalar
 
 _SUBCOMMANDS = ("fit", "validate", "test", "predict")
@@ -22,7 +22,7 @@ _FLAG = "--trainer."
 
 
 class TrainerOptions:
-    def __init__(self, run: Invocation, call: Call) -> None:
+    def __init__(self, run: ProgramRun, call: Call) -> None:
         self._run = run
         self._options: dict[str, Resolved] = {}
         # A subclass or a default file may set any option, but the command line still wins.
@@ -44,8 +44,8 @@ class TrainerOptions:
         return UNRESOLVED if self._has_others and name == "devices" else None
 
     def _take_defaults(self, call: Call) -> None:
-        defaults = call.argument("trainer_defaults") or Table({})
-        if not isinstance(defaults, Table) or not defaults.known:
+        defaults = call.argument("trainer_defaults") or Dictionary({})
+        if not isinstance(defaults, Dictionary) or not defaults.known:
             self._has_others = True
         elif not self._has_others:
             for name, value in defaults.entries.items():
@@ -80,7 +80,7 @@ class TrainerOptions:
         if tree is None or tree.entries is None or tree.entries.keys() & set(_SUBCOMMANDS):
             self._forget()
             return
-        section, beyond = Config(tree).find("trainer")
+        section, beyond = HydraConfig(tree).find("trainer")
         if not beyond and section.entries is None:
             self._forget()
         for name, node in ({} if beyond else section.entries or {}).items():
@@ -93,8 +93,8 @@ class TrainerOptions:
         self._has_others = True
 
 
-def _origin(option: str) -> Origin:
-    return Origin(f"{_FLAG}{option}", prefix=f"{_FLAG}{option}=")
+def _origin(option: str) -> ValueOrigin:
+    return ValueOrigin(f"{_FLAG}{option}", prefix=f"{_FLAG}{option}=")
 
 
 def _value(text: Text) -> object:

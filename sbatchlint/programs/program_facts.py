@@ -7,13 +7,13 @@ from __future__ import annotations
 
 import re
 
-from sbatchlint.programs.capabilities import Habits, habits_of
+from sbatchlint.programs.capabilities import Capabilities, capabilities_of
 from sbatchlint.programs.facts import Count, Engine, GpuLimit, ProgramFacts, Trainer
 from sbatchlint.programs.indexed_words import lacking_words
 from sbatchlint.programs.python.operations import concatenate
 from sbatchlint.programs.python.resolving import Resolved
 from sbatchlint.programs.python.values import Call, Operation, Value, elements
-from sbatchlint.programs.runs import Invocation
+from sbatchlint.programs.runs import ProgramRun
 from sbatchlint.programs.trainers import read_trainers
 
 _GROUP_VARIABLES = {"rank": "RANK", "world_size": "WORLD_SIZE"}
@@ -40,31 +40,31 @@ _PICKS_A_GPU = (
 )
 
 
-def read_facts(run: Invocation) -> ProgramFacts:
-    habits = run.reading.survey.remember(habits_of)
+def read_facts(run: ProgramRun) -> ProgramFacts:
+    capabilities = run.reading.survey.remember(capabilities_of)
     trainers = read_trainers(run)
     facts = ProgramFacts(
         complaints=tuple(run.complaints() or lacking_words(run)),
         completions=run.completions,
-        trainer=trainers[0] if trainers and not habits.may_hide_slurm else None,
-        gpu_limit=_gpu_limit(run, habits, trainers),
-        is_read_in_full=habits.is_read_in_full,
-        reaches_other_nodes=habits.reaches_other_nodes,
-        uses_mpi_or_groups=habits.uses_mpi_or_groups,
-        reads_array_index=habits.reads_array_index,
-        reads_its_rank=habits.reads_its_rank,
-        reads_only_slurms_rank=habits.reads_only_slurms_rank,
-        handles_signals=habits.handles_signals,
-        copies_are_alike=habits.copies_are_alike,
-        copies_differ_by_chance=habits.copies_differ_by_chance,
+        trainer=trainers[0] if trainers and not capabilities.may_hide_slurm else None,
+        gpu_limit=_gpu_limit(run, capabilities, trainers),
+        is_read_in_full=capabilities.is_read_in_full,
+        reaches_other_nodes=capabilities.reaches_other_nodes,
+        uses_mpi_or_groups=capabilities.uses_mpi_or_groups,
+        reads_array_index=capabilities.reads_array_index,
+        reads_its_rank=capabilities.reads_its_rank,
+        reads_only_slurms_rank=capabilities.reads_only_slurms_rank,
+        handles_signals=capabilities.handles_signals,
+        copies_are_alike=capabilities.copies_are_alike,
+        copies_differ_by_chance=capabilities.copies_differ_by_chance,
     )
     for call in run.reading.calls:
         if call.name in _TELLING_CALLS and run.is_sure(call):
-            facts = _with_call(facts, run, habits, call)
+            facts = _with_call(facts, run, capabilities, call)
     return facts._replace(assumes=run.assumes, may_share_a_gpu=_may_share_a_gpu(run))
 
 
-def _may_share_a_gpu(run: Invocation) -> bool:
+def _may_share_a_gpu(run: ProgramRun) -> bool:
     """NCCL needs a GPU for each worker. With gloo, they may all use one, or none."""
     survey = run.reading.survey
     if not survey.mentions("gloo") or survey.matches(_DEVICE_WORDS, _PICKS_A_GPU):
@@ -78,29 +78,31 @@ def _may_share_a_gpu(run: Invocation) -> bool:
     return bool(is_gloo and all(is_gloo)) or not survey.mentions("nccl")
 
 
-def _with_call(facts: ProgramFacts, run: Invocation, habits: Habits, call: Call) -> ProgramFacts:
+def _with_call(
+    facts: ProgramFacts, run: ProgramRun, capabilities: Capabilities, call: Call
+) -> ProgramFacts:
     if call.name == _PROCESS_GROUP:
-        return _with_process_group(facts, run, habits, call)
+        return _with_process_group(facts, run, capabilities, call)
     if call.name == _JAX:
         return _with_jax(facts, run, call)
     if call.name in _SPAWN:
         return _with_spawn(facts, run, call)
     if call.name == _ENGINE and facts.engine is None:
-        return facts._replace(engine=_engine(run, habits, call))
+        return facts._replace(engine=_engine(run, capabilities, call))
     if call.name == _IGNITE and _joins_the_tasks(run, call):
         return facts._replace(waits_for_tasks=run.span(call.place))
-    if call.name in _NAME_A_DEVICE and not habits.may_choose_gpus:
+    if call.name in _NAME_A_DEVICE and not capabilities.may_choose_gpus:
         return _with_device(facts, run, call)
     return facts
 
 
 def _with_process_group(
-    facts: ProgramFacts, run: Invocation, habits: Habits, call: Call
+    facts: ProgramFacts, run: ProgramRun, capabilities: Capabilities, call: Call
 ) -> ProgramFacts:
     backend = run.resolver.keyword(call, "backend", 0) or Resolved("")
     if backend.value == "nccl":
         facts = facts._replace(nccl=run.span(call.place))
-    if habits.may_set_ranks:
+    if capabilities.may_set_ranks:
         return facts
     method = run.resolver.keyword(call, "init_method", 1) or Resolved(None)
     is_plain = len(call.positional) <= 2 and call.is_plain and "store" not in call.keywords
@@ -113,7 +115,7 @@ def _with_process_group(
     return facts._replace(process_group=run.span(call.place), needs=needs)
 
 
-def _with_jax(facts: ProgramFacts, run: Invocation, call: Call) -> ProgramFacts:
+def _with_jax(facts: ProgramFacts, run: ProgramRun, call: Call) -> ProgramFacts:
     if call.is_plain and not call.positional and call.keywords.keys() <= _JAX_TIMEOUTS:
         is_overruled = run.reading.survey.mentions("JAX_LOCAL_DEVICE_IDS")
         return facts if is_overruled else facts._replace(jax=run.span(call.place))
@@ -126,7 +128,7 @@ def _with_jax(facts: ProgramFacts, run: Invocation, call: Call) -> ProgramFacts:
     return facts._replace(fixed_device=device, keeps_its_device=True)
 
 
-def _with_spawn(facts: ProgramFacts, run: Invocation, call: Call) -> ProgramFacts:
+def _with_spawn(facts: ProgramFacts, run: ProgramRun, call: Call) -> ProgramFacts:
     given = run.resolver.keyword(call, "nprocs", 2)
     count = run.count(given, "nprocs")
     source = given.value if given else None
@@ -136,7 +138,7 @@ def _with_spawn(facts: ProgramFacts, run: Invocation, call: Call) -> ProgramFact
     return facts
 
 
-def _engine(run: Invocation, habits: Habits, call: Call) -> Engine | None:
+def _engine(run: ProgramRun, capabilities: Capabilities, call: Call) -> Engine | None:
     given = {name: run.resolver.keyword(call, name) for name in _ENGINE_SIZES}
     counts = [run.count(value, name) for name, value in given.items() if value]
     sizes = tuple(count for count in counts if count)
@@ -144,26 +146,26 @@ def _engine(run: Invocation, habits: Habits, call: Call) -> Engine | None:
         return None
     survey = run.reading.survey
     has_other_users = survey.mentions(*_OTHER_USERS, "from_pretrained", "Process", "Pool", "Thread")
-    is_only_engine = survey.count("LLM(", r"\bLLM\(") == 1 and not habits.reaches_other_nodes
+    is_only_engine = survey.count("LLM(", r"\bLLM\(") == 1 and not capabilities.reaches_other_nodes
     backend = run.resolver.keyword(call, "distributed_executor_backend")
     # With an external launcher, or on several nodes, one process starts only some of the workers.
     if run.resolver.keyword(call, "nnodes") or (backend and backend.value not in ("mp", "ray")):
         return None
     return Engine(
         sizes=sizes,
-        may_span_nodes=backend is not None or habits.reaches_other_nodes,
-        is_alone=is_only_engine and habits.is_read_in_full and not has_other_users,
+        may_span_nodes=backend is not None or capabilities.reaches_other_nodes,
+        is_alone=is_only_engine and capabilities.is_read_in_full and not has_other_users,
     )
 
 
-def _joins_the_tasks(run: Invocation, call: Call) -> bool:
+def _joins_the_tasks(run: ProgramRun, call: Call) -> bool:
     """With a back end and no process count, ignite takes its world size from SLURM_NTASKS."""
     backend = run.resolver.keyword(call, "backend", 0)
     has_only_a_backend = len(call.given) == 1 and call.is_plain
     return has_only_a_backend and backend is not None and backend.value in ("nccl", "gloo")
 
 
-def _with_device(facts: ProgramFacts, run: Invocation, call: Call) -> ProgramFacts:
+def _with_device(facts: ProgramFacts, run: ProgramRun, call: Call) -> ProgramFacts:
     found = run.resolver.resolve(_device_argument(call))
     if variable := _variable_of(found.value):
         return facts._replace(device=run.span(call.place), device_variable=variable)
@@ -196,10 +198,12 @@ def _variable_of(value: object) -> str:
     return name if isinstance(name, str) else ""
 
 
-def _gpu_limit(run: Invocation, habits: Habits, trainers: list[Trainer | None]) -> GpuLimit | None:
+def _gpu_limit(
+    run: ProgramRun, capabilities: Capabilities, trainers: list[Trainer | None]
+) -> GpuLimit | None:
     if any("cuda:" in word.chars or word.may_split for word in run.words):
         return None
-    if habits.uses_one_gpu:
+    if capabilities.uses_one_gpu:
         place = run.reading.survey.first_mention("cuda")
         return GpuLimit(1, run.span(place)) if place else None
     only = trainers[0] if len(trainers) == 1 else None

@@ -14,7 +14,12 @@ from sbatchlint.programs.libraries import libraries_for
 from sbatchlint.programs.parsers.model import CommandLine, Parse, Verdict
 from sbatchlint.programs.python.modules import WRITTEN_BY_THE_JOB, Modules
 from sbatchlint.programs.python.reading import Reading, read
-from sbatchlint.programs.python.resolving import Origin, Resolved, Resolver, Settings
+from sbatchlint.programs.python.resolving import (
+    ProgramSettings,
+    Resolved,
+    ValueOrigin,
+    ValueResolver,
+)
 from sbatchlint.programs.python.syntax import text_at
 from sbatchlint.programs.python.values import Call, Input
 
@@ -40,7 +45,7 @@ def _without_placeholder(word: Arg) -> Arg:
     return Arg(unknown, word.written, may_split=True)
 
 
-class Invocation:
+class ProgramRun:
     """`words` follow the program's name, and `locate` finds a file that one of them names."""
 
     def __init__(
@@ -53,7 +58,7 @@ class Invocation:
         self.reading = reading
         self.words = words = [_without_placeholder(word) for word in words]
         self.locate = locate
-        self.resolver = Resolver(reading, words, self._settings)
+        self.resolver = ValueResolver(reading, words, self._settings)
         self._source = source
         program = source if isinstance(source, PythonProgram) else None
         self._line = CommandLine(words, self.resolver, program)
@@ -90,7 +95,7 @@ class Invocation:
         """A value as a count, if it is a whole number. `name` is the keyword that gets it."""
         if found is None or type(found.value) is not int:
             return None
-        origin = found.origin or Origin(name)
+        origin = found.origin or ValueOrigin(name)
         return Count(found.value, origin.name, origin.text, self.span(origin.place), origin.prefix)
 
     def span(self, place: Place | None) -> Span | None:
@@ -111,6 +116,6 @@ class Invocation:
             self._verdicts[parse] = parse.judge(self._line)
         return self._verdicts[parse]
 
-    def _settings(self, parse: Input) -> Settings | None:
+    def _settings(self, parse: Input) -> ProgramSettings | None:
         verdict = self._verdict(parse) if isinstance(parse, Parse) else Verdict([])
         return None if verdict.complaints else verdict.settings

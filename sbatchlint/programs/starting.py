@@ -43,9 +43,9 @@ def _installed_module(
     files: Files, module: Text, folder: Text, python_path: Text | None
 ) -> PythonProgram | None:
     """A module of the project's own package, which pip has put on the path."""
-    if files.whereabouts is None or "." not in module.chars:
+    if files.location is None or "." not in module.chars:
         return None
-    root = files.whereabouts.script.root
+    root = files.location.script.root
     if not ((root / "pyproject.toml").is_file or (root / "setup.py").is_file):
         return None
     package = module.chars.partition(".")[0]

@@ -10,7 +10,7 @@ from functools import partial
 from sbatchlint.programs.facts import Count, Trainer
 from sbatchlint.programs.python.resolving import UNRESOLVED, Resolved
 from sbatchlint.programs.python.values import Call
-from sbatchlint.programs.runs import Invocation
+from sbatchlint.programs.runs import ProgramRun
 
 _PACKAGE = r"(?:lightning|pytorch_lightning|lightning_fabric)\.(?:\w+\.)*"
 _TRAINER = rf"{_PACKAGE}(?:Trainer|Fabric)"
@@ -26,7 +26,7 @@ _GONE_IN_LIGHTNING_2 = (
 Option = Callable[[str], Resolved | None]  # It gives an option of the trainer; None if it is unset.
 
 
-def read_trainers(run: Invocation) -> list[Trainer | None]:
+def read_trainers(run: ProgramRun) -> list[Trainer | None]:
     """Each trainer that the program may make, in order. None stands for one that is not certain."""
     found = []
     for call in run.reading.calls:
@@ -37,7 +37,7 @@ def read_trainers(run: Invocation) -> list[Trainer | None]:
     return found
 
 
-def _options_of(run: Invocation, call: Call) -> Option | None:
+def _options_of(run: ProgramRun, call: Call) -> Option | None:
     if call.name == "hydra.utils.instantiate" and call.positional:
         section = call.positional[0]
         target = run.resolver.entry(run.resolver.resolve(section), "_target_")
@@ -56,7 +56,7 @@ def _options_of(run: Invocation, call: Call) -> Option | None:
     return partial(run.resolver.keyword, call)
 
 
-def _trainer(run: Invocation, call: Call, option: Option) -> Trainer | None:
+def _trainer(run: ProgramRun, call: Call, option: Option) -> Trainer | None:
     strategy, plugins = option("strategy"), option("plugins")
     name = _strategy_name(strategy.value if strategy else None)
     span = run.span(call.place)

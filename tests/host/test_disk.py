@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from sbatchlint.host.disk import Disk, Entry, State
+from sbatchlint.host.disk import Disk, DiskEntry, PathState
 from sbatchlint.host.mounts import Mount, Mounts
 from sbatchlint.host.reach import Reach, View
 
@@ -30,7 +30,7 @@ def test_a_hung_mount_is_named_and_asked_once(monkeypatch, tmp_path):
     notes = []
     disk = Disk(notes, seconds=0.5)
     disk.mounts = MOUNTS
-    assert {disk.entry(f"/lustre/{name}").state for name in "abc"} == {State.UNKNOWN}
+    assert {disk.entry(f"/lustre/{name}").state for name in "abc"} == {PathState.UNKNOWN}
     assert disk.is_folder(str(tmp_path))
     release.set()
     assert asked == ["/lustre/a"]
@@ -53,7 +53,7 @@ class LoginNode(Disk):
 
     def entry(self, path):
         exists = any(f"{folder}/".startswith(path.rstrip("/") + "/") for folder in self.FOLDERS)
-        return Entry(State.FOLDER if exists else State.ABSENT)
+        return DiskEntry(PathState.FOLDER if exists else PathState.ABSENT)
 
     def names(self, folder):
         return [other for other in self.FOLDERS if other.startswith(f"{folder}/")]

@@ -5,7 +5,7 @@ import pytest
 from sbatchlint.core.text import Kind
 from sbatchlint.launch.file_use import FileUse
 from sbatchlint.launch.program import ProgramKind
-from sbatchlint.launch.servers.server import Role, Server, ServerFlag
+from sbatchlint.launch.servers.server import Server, ServerFlag, ServerRole
 from sbatchlint.slurm.values import ANY_NODES
 from tests.launch.jobs import ON_EACH_NODE, job, last
 
@@ -87,11 +87,11 @@ def test_an_unknown_word_may_be_any_flag_unless_it_is_a_value(flag, is_open):
 
 
 def test_a_servers_table_leaves_out_only_the_dashes_of_long_flags():
-    server = Server(roles={Role.NODES: "nnodes -n"}, switches="headless", valued="nnodes -n")
+    server = Server(roles={ServerRole.NODES: "nnodes -n"}, switches="headless", valued="nnodes -n")
     assert server.table == {
-        "--headless": ServerFlag(Role.NONE, takes_a_value=False),
-        "--nnodes": ServerFlag(Role.NODES, takes_a_value=True),
-        "-n": ServerFlag(Role.NODES, takes_a_value=True),
+        "--headless": ServerFlag(ServerRole.NONE, takes_a_value=False),
+        "--nnodes": ServerFlag(ServerRole.NODES, takes_a_value=True),
+        "-n": ServerFlag(ServerRole.NODES, takes_a_value=True),
     }
 
 

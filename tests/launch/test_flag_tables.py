@@ -13,7 +13,7 @@ from sbatchlint.launch.declaration import by_program
 from sbatchlint.launch.flags import Syntax
 from sbatchlint.launch.mpi_flags import HOROVODRUN
 from sbatchlint.launch.servers import sglang, vllm
-from sbatchlint.launch.servers.server import Role
+from sbatchlint.launch.servers.server import ServerRole
 from sbatchlint.programs.hydra.overrides import read_words
 
 TORCH = os.environ.get("SBATCHLINT_TORCH")
@@ -82,7 +82,7 @@ def test_a_servers_table_agrees_with_its_parser(package, server, differences):
 
 @pytest.mark.parametrize("server", [vllm.SERVER, sglang.SERVER])
 def test_every_flag_with_a_role_is_in_its_servers_lists(server):
-    with_a_role = [flag for flag in server.table.values() if flag.role is not Role.NONE]
+    with_a_role = [flag for flag in server.table.values() if flag.role is not ServerRole.NONE]
     assert len(with_a_role) == len(" ".join(server.roles.values()).split())
 
 

@@ -13,8 +13,8 @@ from sbatchlint.checkout.paths import ProjectPath
 from sbatchlint.core.text import HOLE, Arg, computed
 from sbatchlint.programs.complaints import Fault
 from sbatchlint.programs.imports import PythonProgram
-from sbatchlint.programs.python.resolving import Settings
-from sbatchlint.programs.runs import Invocation, read_program
+from sbatchlint.programs.python.resolving import ProgramSettings
+from sbatchlint.programs.runs import ProgramRun, read_program
 
 # With these faults the program runs, though not as its author meant.
 NOT_REFUSED = (Fault.FALSE_IS_TRUE, Fault.FALSE_IS_A_WORD)
@@ -34,7 +34,7 @@ def invocation(folder, words):
     for word in shlex.split(words) if isinstance(words, str) else words:
         text = computed(word.replace("$?", HOLE).replace("$*", HOLE))
         args.append(Arg(text, text, may_split="$*" in word))
-    return Invocation(reading, program, args)
+    return ProgramRun(reading, program, args)
 
 
 def faults(folder, words):
@@ -51,13 +51,15 @@ def known_settings(run):
 
     def flat(settings, prefix):
         for key, entry in settings.entries.items():
-            if isinstance(entry.value, Settings):
+            if isinstance(entry.value, ProgramSettings):
                 yield from flat(entry.value, f"{prefix}{key}.")
             elif entry.is_known and not key.startswith("<") and key != "help":
                 yield prefix + key, entry.value
 
     parsed = [run.resolver.resolve(parse).value for parse in run.reading.inputs[-1:]]
-    return {k: v for found in parsed if isinstance(found, Settings) for k, v in flat(found, "")}
+    return {
+        k: v for found in parsed if isinstance(found, ProgramSettings) for k, v in flat(found, "")
+    }
 
 
 def really_run(code, words):

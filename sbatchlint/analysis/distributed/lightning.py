@@ -50,8 +50,8 @@ def slurm_trainer(job: Job, launch: Launch) -> SlurmTrainer | None:
 
 def may_take_any_task_count(job: Job, slurm: SlurmTrainer) -> bool:
     """Whether its Lightning seems older than 1.9, which does not insist on --ntasks-per-node."""
-    whereabouts = job.context.files.whereabouts
-    listed = requirements_of(whereabouts.script.root) if whereabouts else []
+    location = job.context.files.location
+    listed = requirements_of(location.script.root) if location else []
     texts = (job.script.text.chars, *listed)
     return slurm.trainer.may_be_early or any(re.search(_EARLY_RELEASE, text) for text in texts)
 

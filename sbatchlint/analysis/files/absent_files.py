@@ -5,7 +5,7 @@ from __future__ import annotations
 from sbatchlint.analysis.files import made_files
 from sbatchlint.analysis.script.hints import comment_mentions, is_an_example, is_retired
 from sbatchlint.checkout.absence import Absence, absence_of, other_starts
-from sbatchlint.checkout.location import Basis, Whereabouts
+from sbatchlint.checkout.location import Basis, ScriptLocation
 from sbatchlint.checkout.needs import Need
 from sbatchlint.checkout.routes import Route
 from sbatchlint.job.model import Job
@@ -17,22 +17,22 @@ _ASKS_FOR_ANOTHER_PROGRAM = (
 )
 
 
-def absent_files(job: Job, unfound: dict[Route, Need], whereabouts: Whereabouts) -> list[Absence]:
+def absent_files(job: Job, unfound: dict[Route, Need], location: ScriptLocation) -> list[Absence]:
     if is_retired(job) or comment_mentions(job, _ASKS_FOR_ANOTHER_PROGRAM):
         return []
     absences = []
     for route, need in unfound.items():
-        absence = absence_of(need, route, whereabouts, is_an_example(job))
+        absence = absence_of(need, route, location, is_an_example(job))
         if absence and not _is_provided_for(job, absence):
             absences.append(absence)
-    if absences and _are_all_in_one_other_folder(list(unfound), whereabouts):
+    if absences and _are_all_in_one_other_folder(list(unfound), location):
         return [absence for absence in absences if absence.anchor.basis is not Basis.SUBMISSION]
     return absences
 
 
-def misnamed_files(job: Job, unfound: dict[Route, Need], whereabouts: Whereabouts) -> list[Absence]:
+def misnamed_files(job: Job, unfound: dict[Route, Need], location: ScriptLocation) -> list[Absence]:
     """Of the files that arguments merely mention, those for which the project has the meant one."""
-    absences = absent_files(job, unfound, whereabouts)
+    absences = absent_files(job, unfound, location)
     return [absence for absence in absences if _is_misnamed(job, absence)]
 
 
@@ -65,11 +65,11 @@ def _may_be_on_the_path(absence: Absence) -> bool:
     return is_searched_for and meant is not None and meant.path.parent.name in _FOR_COMMANDS
 
 
-def _are_all_in_one_other_folder(routes: list[Route], whereabouts: Whereabouts) -> bool:
+def _are_all_in_one_other_folder(routes: list[Route], location: ScriptLocation) -> bool:
     """Whether the job is plainly submitted from a folder that is not above its script."""
     starts = []
     for route in routes:
-        anchor = whereabouts.anchor_of(route)
+        anchor = location.anchor_of(route)
         if anchor and anchor.basis is Basis.SUBMISSION and anchor.witness is None:
             starts.append(other_starts(route, anchor))
     starts = [folders for folders in starts if folders]

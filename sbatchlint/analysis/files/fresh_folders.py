@@ -6,7 +6,7 @@ A fresh folder has the job's id in its name, so that only the job itself can mak
 import posixpath
 
 from sbatchlint.checkout.git import is_ignored
-from sbatchlint.checkout.tree import Entry, upwards
+from sbatchlint.checkout.tree import EntryKind, upwards
 from sbatchlint.core.text import Kind, Text
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
@@ -63,12 +63,12 @@ def may_be_in_the_project(job: Job, folder: str) -> bool:
 
     One that git ignores is most likely there in the author's own copy.
     """
-    whereabouts = job.context.files.whereabouts
-    if whereabouts is None or folder.startswith("/"):
+    location = job.context.files.location
+    if location is None or folder.startswith("/"):
         return True
-    script = whereabouts.script
+    script = location.script
     starts = upwards(posixpath.dirname(script.relative))
     names = [posixpath.normpath(posixpath.join(start, folder)) for start in starts]
-    if any(script.checkout.entry(name) is not Entry.ABSENT for name in names):
+    if any(script.checkout.entry(name) is not EntryKind.ABSENT for name in names):
         return True
     return any(is_ignored(script.checkout, f"{name}/log") for name in names)

@@ -16,14 +16,14 @@ _BY_SUFFIX = {".py": "python", ".r": "Rscript", ".jl": "julia", ".sh": "bash"}
 _OTHER_READERS = ("Rscript", "julia", "conda", "mamba")
 
 
-class Misread(NamedTuple):
+class MisreadFile(NamedTuple):
     file: Text  # as the script names it
     reader: str
     meant: str  # the interpreter that the file's suffix calls for
 
 
 @fact
-def misread_files(job: Job) -> list[Misread]:
+def misread_files(job: Job) -> list[MisreadFile]:
     given = [
         (use.written, use.reader, use.folder)
         for use in job.events(FileUse)
@@ -39,7 +39,7 @@ def misread_files(job: Job) -> list[Misread]:
         meant = _BY_SUFFIX.get(names.suffix(file.chars))
         is_another = meant != ("bash" if reader == "sh" else reader)
         if meant and is_another and _may_be_run_by(job, absolute(file, folder), meant):
-            found.append(Misread(file, reader, meant))
+            found.append(MisreadFile(file, reader, meant))
     return found
 
 

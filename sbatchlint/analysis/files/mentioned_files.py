@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from sbatchlint.analysis.files.needed_files import needed_files
 from sbatchlint.checkout import limits
-from sbatchlint.checkout.location import Whereabouts
+from sbatchlint.checkout.location import ScriptLocation
 from sbatchlint.checkout.needs import Need, Role
 from sbatchlint.checkout.routes import Route, absolute
 from sbatchlint.core.text import Text
@@ -28,7 +28,7 @@ _COPIERS = frozenset({"cp", "rsync"})
 _IN_OTHER_FLAGS = "out save dump write export log dest name exclude include ignore".split()
 
 
-def unfound_mentions(job: Job, whereabouts: Whereabouts) -> dict[Route, Need]:
+def unfound_mentions(job: Job, location: ScriptLocation) -> dict[Route, Need]:
     """The first mention of each path that the job does not need, and the project does not have."""
     mentions = list(_mentions(job)) if job.is_job else []
     if not mentions:
@@ -36,7 +36,7 @@ def unfound_mentions(job: Job, whereabouts: Whereabouts) -> dict[Route, Need]:
     files = job.context.files
     seen = {files.route(need.path) for need in needed_files(job)}
     # A file that is found by chance must not change what is known of the job's folders.
-    trial = whereabouts.copy()
+    trial = location.copy()
     unfound: dict[Route, Need] = {}
     for mention in mentions:
         route = files.route(mention.path)

@@ -23,11 +23,11 @@ _COMPILED_LANGUAGES = ("c", "cc", "cpp", "cu", "f", "f90")
 
 @fact
 def missing_files(job: Job) -> list[Absence]:
-    whereabouts = job.context.files.whereabouts
-    if whereabouts is None:
+    location = job.context.files.location
+    if location is None:
         return []
-    unfound, mentioned = _unfound(job), unfound_mentions(job, whereabouts)
-    return absent_files(job, unfound, whereabouts) + misnamed_files(job, mentioned, whereabouts)
+    unfound, mentioned = _unfound(job), unfound_mentions(job, location)
+    return absent_files(job, unfound, location) + misnamed_files(job, mentioned, location)
 
 
 def without_run_bit(job: Job) -> Iterator[tuple[Need, ProjectPath]]:
@@ -50,9 +50,9 @@ def _is_compiled(file: ProjectPath) -> bool:
 def _own_command(job: Job, need: Need) -> ProjectPath | None:
     """The file that is started directly, if that is the checkout's own rather than a copy of it."""
     files = job.context.files
-    if need.role is not Role.COMMAND or need.in_container or files.whereabouts is None:
+    if need.role is not Role.COMMAND or need.in_container or files.location is None:
         return None
-    anchor = files.whereabouts.anchor_of(files.route(need.path))
+    anchor = files.location.anchor_of(files.route(need.path))
     return files.locate(need.path) if anchor and anchor.basis is not Basis.FILES else None
 
 

@@ -40,7 +40,7 @@ def python_starts(job: Job) -> list[PythonStart]:
 def has_known_import_path(job: Job, start: PythonStart) -> bool:
     """Whether nothing but the script's own PYTHONPATH can have put the project on the path."""
     launch = start.launch
-    if launch.container or launch.unread or "PYTHONPATH" in job.elsewhere.variables:
+    if launch.container or launch.unread or "PYTHONPATH" in job.given_at_submission.variables:
         return False
     if not _INSTALL_THE_PROJECT.isdisjoint(launch.wrappers):
         return False

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from sbatchlint.analysis.facts import fact
 from sbatchlint.host.node import LoginNode
-from sbatchlint.host.sbatch.trial import Verdict
-from sbatchlint.host.walk.record import NodeRecord
+from sbatchlint.host.sbatch.trial import TrialVerdict
+from sbatchlint.host.walk.record import LoginNodeRecord
 from sbatchlint.job.model import Job
 
 
-def node_of(job: Job) -> LoginNode:
+def login_node_of(job: Job) -> LoginNode:
     assert job.context.node, "a rule of the host/ group must need the login node"
     return job.context.node
 
 
-def record_of(job: Job) -> NodeRecord:
+def record_of(job: Job) -> LoginNodeRecord:
     record = job.trace.events[0]
-    assert isinstance(record, NodeRecord)
+    assert isinstance(record, LoginNodeRecord)
     return record
 
 
@@ -26,9 +26,9 @@ def is_submitted_by_a_script(job: Job) -> bool:
 
 
 @fact
-def verdict(job: Job) -> Verdict | None:
+def verdict(job: Job) -> TrialVerdict | None:
     """Slurm is asked only about a whole script that is about to be submitted as it stands."""
-    node, script = node_of(job), job.script.text.known
+    node, script = login_node_of(job), job.script.text.known
     is_past = node.submitted is not None and node.submitted.is_past
     is_whole = not (job.fragment or job.script.template or job.wrapped)
     if not script or not script.startswith("#!") or not is_whole:

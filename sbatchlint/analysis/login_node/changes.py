@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sbatchlint.analysis.facts import fact
-from sbatchlint.analysis.login_node.answers import node_of, record_of
+from sbatchlint.analysis.login_node.answers import login_node_of, record_of
 from sbatchlint.checkout.routes import absolute
 from sbatchlint.checkout.tools import filled_folder
 from sbatchlint.core.text import HOLE, Text
@@ -128,7 +128,7 @@ def _targets(job: Job, words: list[Text], folder: Text) -> Iterator[Text]:
     operands = [word for word in words[1:] if not word.chars.startswith("-")]
     if name in _COPIERS and len(operands) > 1 and not any(map(_is_an_unusual_flag, words)):
         destination = absolute(operands[-1], folder)
-        is_a_folder = node_of(job).disk.is_folder(destination.chars)
+        is_a_folder = login_node_of(job).disk.is_folder(destination.chars)
         for source in operands[:-1]:
             yield absolute(source.after_last("/"), destination) if is_a_folder else destination
     elif name in (*_COPIERS, *_CHANGE_THEIR_OPERANDS):
@@ -148,4 +148,8 @@ def _is_an_unusual_flag(word: Text) -> bool:
 
 def _pattern(job: Job, path: Text) -> str:
     chars = re.sub(rf"{HOLE}|\[.*?\]|\{{.*?\}}", "*", path.chars)
-    return node_of(job).disk.real_path(chars) if chars.startswith("/") else os.path.normpath(chars)
+    return (
+        login_node_of(job).disk.real_path(chars)
+        if chars.startswith("/")
+        else os.path.normpath(chars)
+    )

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from sbatchlint.analysis.login_node.answers import node_of
-from sbatchlint.analysis.login_node.proof import Lack, Origin, assumption
+from sbatchlint.analysis.login_node.answers import login_node_of
+from sbatchlint.analysis.login_node.proof import Lack, Provenance, assumption
 from sbatchlint.analysis.login_node.wanted import NO_FILE
 from sbatchlint.analysis.requests import log_options
-from sbatchlint.host.disk import State
+from sbatchlint.host.disk import PathState
 from sbatchlint.host.reach import Reach
 from sbatchlint.host.walk.record import OnFailure
 from sbatchlint.job.model import Job
@@ -33,7 +33,7 @@ class Log(NamedTuple):
 
 
 def log_faults(job: Job) -> Iterator[Log]:
-    node, chosen = node_of(job), job.request.text("chdir")
+    node, chosen = login_node_of(job), job.request.text("chdir")
     if "chdir" in job.request and not chosen:
         return
     start = os.path.join(node.folder, chosen or "")
@@ -50,7 +50,7 @@ def log_faults(job: Job) -> Iterator[Log]:
         if is_new and (found := _fault(job, os.path.join(start, name))):
             seen.add(folder)
             fault, reach = found
-            lack = Lack(Origin.PRODUCED, 0, OnFailure.STOPS, [], "", reach=reach)
+            lack = Lack(Provenance.PRODUCED, 0, OnFailure.STOPS, [], "", reach=reach)
             if (assumes := assumption(job, lack)) is not None:
                 yield Log(fault, option, folder, assumes)
 
@@ -64,7 +64,7 @@ def _account_name(job: Job) -> str | None:
     import pwd  # Windows lacks it, and loads this file with the other rules.
 
     try:
-        return pwd.getpwuid(os.getuid()).pw_name if node_of(job).knows_environment else None
+        return pwd.getpwuid(os.getuid()).pw_name if login_node_of(job).knows_environment else None
     except KeyError:
         return None
 
@@ -79,21 +79,21 @@ def _job_name(job: Job) -> str | None:
 
 
 def _fault(job: Job, path: str) -> tuple[LogFault, Reach] | None:
-    node, folder = node_of(job), os.path.dirname(path)
+    node, folder = login_node_of(job), os.path.dirname(path)
     if node.disk.is_folder(path):
         return LogFault.IS_A_FOLDER, node.view.reach(path)
-    if node.disk.entry(path).state is State.UNKNOWN:
+    if node.disk.entry(path).state is PathState.UNKNOWN:
         return None  # It is a device, such as /dev/null.
     if node.disk.is_absent(folder):
         return _without_its_folder(job, folder)
     entry = node.disk.entry(path if node.disk.is_file(path) else folder)
-    if node.knows_environment and entry.state is not State.UNKNOWN and not entry.writable:
+    if node.knows_environment and entry.state is not PathState.UNKNOWN and not entry.writable:
         return LogFault.UNWRITABLE, node.view.reach(folder)
     return None
 
 
 def _without_its_folder(job: Job, folder: str) -> tuple[LogFault, Reach] | None:
-    node = node_of(job)
+    node = login_node_of(job)
     absence = node.view.absence(folder)
     # A folder that is named after a node or an array's index may have been made for each of them.
     is_unknown_name = "%" in absence.name and not re.search("%[0-9]*[jJA]", absence.name)

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sbatchlint.analysis.login_node.answers import node_of, record_of
-from sbatchlint.analysis.login_node.proof import Lack, Origin, assumption, word
+from sbatchlint.analysis.login_node.answers import login_node_of, record_of
+from sbatchlint.analysis.login_node.proof import Lack, Provenance, assumption, word
 from sbatchlint.checkout.needs import Role
 from sbatchlint.core.text import Text
 from sbatchlint.host.python.packages import extends_the_search, importable_names, names_in
@@ -39,10 +39,10 @@ def _missing_for(
     lacking = _lacking(job, use, interpreter, folders) if folders else {}
     if not lacking:
         return
-    node = node_of(job)
+    node = login_node_of(job)
     places = [interpreter.prefix, *(f"{folder}/{name}" for folder in folders for name in lacking)]
     lack = Lack(
-        origin=Origin.INSTALLED,
+        origin=Provenance.INSTALLED,
         position=position,
         on_failure=record_of(job).on_failure.get(position, OnFailure.GOES_ON),
         places=[*map(node.disk.real_path, places)],
@@ -60,14 +60,16 @@ def _plain_folders(job: Job, use: FileUse, interpreter: Interpreter) -> list[str
     first = use.folder.known
     if use.role is not Role.MODULE:
         first = os.path.dirname(use.program.file.resolved().path) if use.program else None
-    return [first, *interpreter.folders] if first and node_of(job).disk.is_folder(first) else []
+    return (
+        [first, *interpreter.folders] if first and login_node_of(job).disk.is_folder(first) else []
+    )
 
 
 def _lacking(
     job: Job, use: FileUse, interpreter: Interpreter, folders: list[str]
 ) -> dict[str, Text | None]:
     """The packages that are not to be found, each with the line that imports it."""
-    disk = node_of(job).disk
+    disk = login_node_of(job).disk
     installed = importable_names(interpreter.prefix, disk, interpreter.variables)
     beside = names_in(folders, disk)
     if installed is None or beside is None or "sitecustomize" in beside:  # It can add folders.

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from sbatchlint.analysis.facts import fact
 from sbatchlint.analysis.files import made_files
-from sbatchlint.analysis.login_node.answers import node_of
-from sbatchlint.analysis.login_node.proof import Lack, Origin, assumption, word
+from sbatchlint.analysis.login_node.answers import login_node_of
+from sbatchlint.analysis.login_node.proof import Lack, Provenance, assumption, word
 from sbatchlint.analysis.login_node.wanted import FILE_SUFFIX, Wanted, wanted_paths
 from sbatchlint.core.spelling import nearest
-from sbatchlint.host.disk import Entry, State
-from sbatchlint.host.reach import Absence
+from sbatchlint.host.disk import DiskEntry, PathState
+from sbatchlint.host.reach import Gap
 from sbatchlint.host.walk.record import OnFailure, Use
 from sbatchlint.host.walk.software import PROFILE_FILES
 from sbatchlint.job.model import Job
@@ -26,7 +26,7 @@ _MOST_FAULTS = 50
 
 class MissingPath(NamedTuple):
     wanted: Wanted
-    absence: Absence
+    absence: Gap
     similar: str | None  # The last folder that exists has this name, which is like the missing one.
     found_from: str | None  # This is the script's own folder, if the path exists from there.
     assumes: str
@@ -50,7 +50,7 @@ class UnusablePath(NamedTuple):
 @fact
 def missing_paths(job: Job) -> list[MissingPath]:
     """One for each place at which paths leave those that exist, so that one typo is one fault."""
-    node = node_of(job)
+    node = login_node_of(job)
     found: dict[tuple[str, str], MissingPath | None] = {}
     for wanted in wanted_paths(job):
         # Bash's `cd` undoes a link with "..", and the kernel does not.
@@ -64,12 +64,12 @@ def missing_paths(job: Job) -> list[MissingPath]:
     return [missing for missing in found.values() if missing and _is_a_fault(job, missing)]
 
 
-def _missing(job: Job, wanted: Wanted, absence: Absence) -> MissingPath | None:
+def _missing(job: Job, wanted: Wanted, absence: Gap) -> MissingPath | None:
     if job.context.files.is_made(wanted.absolute) or made_files.is_tested_for(job, wanted.written):
         return None
-    disk, first_missing = node_of(job).disk, os.path.join(absence.folder, absence.name)
+    disk, first_missing = login_node_of(job).disk, os.path.join(absence.folder, absence.name)
     is_a_script = wanted.use in _SCRIPTS and first_missing == disk.real_path(wanted.path)
-    lack = _lack(wanted, Origin.WRITTEN if is_a_script else Origin.PRODUCED, first_missing)
+    lack = _lack(wanted, Provenance.WRITTEN if is_a_script else Provenance.PRODUCED, first_missing)
     assumes = assumption(job, lack._replace(reach=absence.reach))
     if assumes is None:
         return None
@@ -77,7 +77,7 @@ def _missing(job: Job, wanted: Wanted, absence: Absence) -> MissingPath | None:
     return MissingPath(wanted, absence, similar, _found_from(job, wanted), assumes)
 
 
-def _lack(wanted: Wanted, origin: Origin, place: str) -> Lack:
+def _lack(wanted: Wanted, origin: Provenance, place: str) -> Lack:
     """A script may be made from a file of its name, as from a notebook, or get a computed name."""
     stem, suffix = os.path.splitext(os.path.basename(place))
     computed_name = r"""|\.sh["']""" if suffix == ".sh" else ""
@@ -93,10 +93,10 @@ def _lack(wanted: Wanted, origin: Origin, place: str) -> Lack:
 
 
 def _found_from(job: Job, wanted: Wanted) -> str | None:
-    node, whereabouts = node_of(job), job.context.files.whereabouts
-    if whereabouts is None or wanted.path != os.path.join(node.folder, wanted.written.chars):
+    node, location = login_node_of(job), job.context.files.location
+    if location is None or wanted.path != os.path.join(node.folder, wanted.written.chars):
         return None
-    folder = whereabouts.script.parent.path
+    folder = location.script.parent.path
     return None if node.disk.is_absent(os.path.join(folder, wanted.written.chars)) else folder
 
 
@@ -111,7 +111,7 @@ def _is_a_fault(job: Job, missing: MissingPath) -> bool:
     written = wanted.written.chars
     has_its_folder = absence.name == os.path.basename(os.path.normpath(wanted.path))
     longer = (f"{absence.name}.", f"{absence.name}_")
-    neighbours = node_of(job).disk.names(absence.folder) or []
+    neighbours = login_node_of(job).disk.names(absence.folder) or []
     if has_its_folder and any(name.startswith(longer) for name in neighbours):
         return False
     if missing.similar:
@@ -125,13 +125,13 @@ def _is_a_fault(job: Job, missing: MissingPath) -> bool:
 
 @fact
 def unusable_paths(job: Job) -> list[UnusablePath]:
-    node = node_of(job)
+    node = login_node_of(job)
     found: dict[str, UnusablePath] = {}
     for wanted in wanted_paths(job):
         flaw = _flaw(wanted.use, node.disk.entry(wanted.path), node.knows_environment)
         if flaw is None or wanted.path in found or job.context.files.is_made(wanted.absolute):
             continue
-        lack = _lack(wanted, Origin.WRITTEN, node.disk.real_path(wanted.path))
+        lack = _lack(wanted, Provenance.WRITTEN, node.disk.real_path(wanted.path))
         lack = lack._replace(
             named_by=f"{lack.named_by}|chmod|setfacl", reach=node.view.reach(wanted.path)
         )
@@ -140,14 +140,14 @@ def unusable_paths(job: Job) -> list[UnusablePath]:
     return list(found.values())
 
 
-def _flaw(use: Use, entry: Entry, has_the_jobs_rights: bool) -> Flaw | None:
-    if entry.state is State.FILE and use in _FOLDERS:
+def _flaw(use: Use, entry: DiskEntry, has_the_jobs_rights: bool) -> Flaw | None:
+    if entry.state is PathState.FILE and use in _FOLDERS:
         return Flaw.IS_A_FILE
-    if entry.state is State.FOLDER and use in (Use.COMMAND, Use.SOURCED, Use.INPUT):
+    if entry.state is PathState.FOLDER and use in (Use.COMMAND, Use.SOURCED, Use.INPUT):
         return Flaw.IS_A_FOLDER
-    if not has_the_jobs_rights or entry.state in (State.ABSENT, State.UNKNOWN):
+    if not has_the_jobs_rights or entry.state in (PathState.ABSENT, PathState.UNKNOWN):
         return None
-    if entry.state is State.BARRED or (use in _FOLDERS and not entry.runnable):
+    if entry.state is PathState.BARRED or (use in _FOLDERS and not entry.runnable):
         return Flaw.BARRED
     if use is Use.COMMAND:
         return None if entry.runnable else Flaw.NOT_EXECUTABLE

@@ -11,7 +11,11 @@ from enum import Enum, auto
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from sbatchlint.analysis.login_node.answers import is_submitted_by_a_script, node_of, record_of
+from sbatchlint.analysis.login_node.answers import (
+    is_submitted_by_a_script,
+    login_node_of,
+    record_of,
+)
 from sbatchlint.analysis.login_node.changes import Change, changes
 from sbatchlint.host.reach import Reach
 from sbatchlint.host.walk.record import OnFailure
@@ -23,7 +27,7 @@ _START_LATER = ("dependency", "begin", "hold", "reservation")
 _STAGE_IN = r"(?m)^#(?:BB|DW|BB_LUA)\s"
 
 
-class Origin(Enum):
+class Provenance(Enum):
     """Where such a thing usually comes from. That decides which doubts are strong."""
 
     WRITTEN = auto()  # A person writes it, as a script.
@@ -34,7 +38,7 @@ class Origin(Enum):
 class Lack(NamedTuple):
     """Something that a job needs, and that is absent or unusable now."""
 
-    origin: Origin
+    origin: Provenance
     position: int  # So many of the job's events come before it is needed, or 0 for Slurm's own.
     on_failure: OnFailure
     places: Sequence[str]  # To write at one of these real paths would bring it.
@@ -83,18 +87,18 @@ def _doubts(job: Job, lack: Lack) -> Iterator[Doubt]:
 
 
 def _before_the_job(job: Job, lack: Lack) -> Iterator[Doubt]:
-    submitted = node_of(job).submitted
+    submitted = login_node_of(job).submitted
     if submitted and submitted.is_past:
         yield Doubt("that the files have not changed since the job was submitted")
     if is_submitted_by_a_script(job):
         yield Doubt("that the script which submits the job does not provide it", is_strong=True)
     for option in job.request.among(*_START_LATER):
-        waits_for_work = option.name != "reservation" and lack.origin is not Origin.WRITTEN
+        waits_for_work = option.name != "reservation" and lack.origin is not Provenance.WRITTEN
         yield Doubt(
             f"that it does not appear while the job waits for --{option.name}", waits_for_work
         )
     if job.request.among("bb", "bbf") or re.search(_STAGE_IN, job.script.text.chars):
-        yield Doubt("that the burst buffer does not bring it", lack.origin is Origin.PRODUCED)
+        yield Doubt("that the burst buffer does not bring it", lack.origin is Provenance.PRODUCED)
     if "clusters" in job.request:
         yield Doubt("that the cluster of --clusters has the same files and modules as this node")
 
@@ -105,9 +109,9 @@ def _of_a_change(change: Change, lack: Lack) -> Doubt | None:
         return None
     is_aimed_at_it = any(target.startswith("/") for target in reaching)
     is_likely = {
-        Origin.WRITTEN: False,
-        Origin.INSTALLED: change.installs,
-        Origin.PRODUCED: True,
+        Provenance.WRITTEN: False,
+        Provenance.INSTALLED: change.installs,
+        Provenance.PRODUCED: True,
     }[lack.origin]
     is_strong = is_aimed_at_it or is_likely or bool(re.search(lack.named_by, change.text))
     return Doubt(f"that `{change.command}` does not provide it", is_strong)

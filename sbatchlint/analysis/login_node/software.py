@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
-from sbatchlint.analysis.login_node.answers import node_of, record_of
-from sbatchlint.analysis.login_node.proof import Lack, Origin, assumption, word
+from sbatchlint.analysis.login_node.answers import login_node_of, record_of
+from sbatchlint.analysis.login_node.proof import Lack, Provenance, assumption, word
 from sbatchlint.host.walk.record import AbsentEnvironment, AbsentProgram, OnFailure, UnloadedModule
 from sbatchlint.job.model import Job
 
@@ -12,7 +12,7 @@ Absent = TypeVar("Absent", UnloadedModule, AbsentEnvironment, AbsentProgram)
 
 
 def missing_modules(job: Job) -> Iterator[tuple[UnloadedModule, str]]:
-    home = node_of(job).inherited.get("HOME", "")
+    home = login_node_of(job).inherited.get("HOME", "")
     for module in record_of(job).modules:
         assumes = ""
         if not module.refusal.holds_on_any_node:
@@ -45,7 +45,7 @@ def _unless_doubtful(
     job: Job, absent: Absent, on_failure: OnFailure, places: Iterable[str], assumes: str
 ) -> Iterator[tuple[Absent, str]]:
     name = next(filter(None, absent.word.chars.strip("./~").split("/")), absent.word.chars)
-    real_places = [*map(node_of(job).disk.real_path, places)]
-    lack = Lack(Origin.INSTALLED, absent.position, on_failure, real_places, word(name))
+    real_places = [*map(login_node_of(job).disk.real_path, places)]
+    lack = Lack(Provenance.INSTALLED, absent.position, on_failure, real_places, word(name))
     if (assumed := assumption(job, lack._replace(assumes=assumes))) is not None:
         yield absent, assumed

@@ -2,7 +2,11 @@
 
 import re
 
-from sbatchlint.analysis.login_node.answers import is_submitted_by_a_script, node_of, record_of
+from sbatchlint.analysis.login_node.answers import (
+    is_submitted_by_a_script,
+    login_node_of,
+    record_of,
+)
 from sbatchlint.analysis.variables.names import undefined_variables
 from sbatchlint.analysis.variables.reads import unprepared_reads
 from sbatchlint.core.text import Arg, Kind
@@ -34,7 +38,7 @@ def unset_variables(job: Job) -> list[UnsetRead]:
 
 
 def _is_surely_unset(job: Job, read: UnsetRead) -> bool:
-    may_be_set = read.name in node_of(job).inherited or re.search(_OF_THE_NODE, read.name)
+    may_be_set = read.name in login_node_of(job).inherited or re.search(_OF_THE_NODE, read.name)
     return read.kind is Kind.UNKNOWN and read.certain and not (may_be_set or read.after_unread_code)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sbatchlint.analysis.facts import fact
 from sbatchlint.analysis.files.needed_files import needed_files
-from sbatchlint.analysis.login_node.answers import node_of, record_of
+from sbatchlint.analysis.login_node.answers import login_node_of, record_of
 from sbatchlint.checkout.needs import Need, Role
 from sbatchlint.checkout.routes import absolute
 from sbatchlint.checkout.tools import value_of
@@ -72,7 +72,7 @@ def _is_one_known_path(wanted: Wanted) -> bool:
 
 def _of_the_request(job: Job) -> Iterator[Wanted]:
     """Without the folder of `--chdir`, Slurm starts the job in /tmp."""
-    folder = computed(node_of(job).folder)
+    folder = computed(login_node_of(job).folder)
     if job.submission and job.submission.folder:
         folder = job.submission.folder
     for option in job.request.among("chdir"):

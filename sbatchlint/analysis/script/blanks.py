@@ -20,10 +20,10 @@ def is_filled_in_later(job: Job, spans: Iterable[Span]) -> bool:
 @fact
 def _blanks(job: Job) -> set[str]:
     """A job that is being submitted, or that a script writes, is filled in already."""
-    whereabouts = job.context.files.whereabouts
-    if whereabouts is None or job.submission or job.context.node or not job.is_job:
+    location = job.context.files.location
+    if location is None or job.submission or job.context.node or not job.is_job:
         return set()
-    return replaced_words(whereabouts.script)
+    return replaced_words(location.script)
 
 
 def _holds(line: str, word: str) -> bool:

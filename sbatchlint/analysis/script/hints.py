@@ -27,20 +27,20 @@ def comment_mentions(job: Job, pattern: str) -> Text | None:
 
 def is_an_example(job: Job) -> bool:
     """Whether its path in the project, or the repository's name, marks it as a script to copy."""
-    whereabouts = job.context.files.whereabouts
-    if whereabouts is None:
+    location = job.context.files.location
+    if location is None:
         return False
-    script, checkout = whereabouts.script, whereabouts.script.checkout
+    script, checkout = location.script, location.script.checkout
     repository = posixpath.basename(checkout.root) if checkout.is_repository else ""
     return bool(re.search(_EXAMPLE_PATH, script.relative) or re.search(_TEACHES, repository))
 
 
 def is_retired(job: Job) -> bool:
     """Whether its path marks it as kept for the record, or for a test to compare with."""
-    whereabouts = job.context.files.whereabouts
-    if whereabouts is None or job.context.node:
+    location = job.context.files.location
+    if location is None or job.context.node:
         return False
-    return bool(re.search(_RETIRED_PATH, whereabouts.script.relative))
+    return bool(re.search(_RETIRED_PATH, location.script.relative))
 
 
 def remarks_on(job: Job, code: Text) -> list[Text]:

@@ -25,7 +25,7 @@ _IN_FULL = {
 }  # fmt: skip
 
 
-class Lack(Enum):
+class WhyUnset(Enum):
     """Why a variable that is read has no value."""
 
     NEAR_NAME = auto()  # The script sets one that is spelt a little differently.
@@ -37,7 +37,7 @@ class Lack(Enum):
 
 class Undefined(NamedTuple):
     read: UnsetRead
-    lack: Lack
+    lack: WhyUnset
     assigned: Assigned | None = None  # the near name, or the later assignment
 
 
@@ -95,10 +95,10 @@ def _explain(job: Job, read: UnsetRead) -> Undefined | None:
     if read.name in _names_assigned(job):  # On a path that the walk did not take.
         return None
     if assigned := _runs_on_from(job, read):
-        return Undefined(read, Lack.RUNS_ON, assigned)
+        return Undefined(read, WhyUnset.RUNS_ON, assigned)
     if assigned := _near_name(job, read.name):
-        return Undefined(read, Lack.NEAR_NAME, assigned)
-    return Undefined(read, Lack.NEVER_SET)
+        return Undefined(read, WhyUnset.NEAR_NAME, assigned)
+    return Undefined(read, WhyUnset.NEVER_SET)
 
 
 def _near_name(job: Job, name: str) -> Assigned | None:
@@ -145,7 +145,9 @@ def _explain_an_assigned_name(job: Job, read: UnsetRead, assigned: Assigned) -> 
         return None
     set_at, read_at = assigned.source.span, read.source.span
     is_set_before = set_at and read_at and set_at.start < read_at.start
-    return Undefined(read, Lack.SET_FOR_A_COMMAND if is_set_before else Lack.SET_LATER, assigned)
+    return Undefined(
+        read, WhyUnset.SET_FOR_A_COMMAND if is_set_before else WhyUnset.SET_LATER, assigned
+    )
 
 
 def _explain_a_common_name(job: Job, read: UnsetRead) -> Undefined | None:
@@ -157,7 +159,7 @@ def _explain_a_common_name(job: Job, read: UnsetRead) -> Undefined | None:
         return None
     if is_surely_provided(assigned.name):  # Sites name theirs after it, as MPI_LD_LIBRARY_PATH.
         return None
-    return Undefined(read, Lack.NEAR_NAME, assigned)
+    return Undefined(read, WhyUnset.NEAR_NAME, assigned)
 
 
 @fact

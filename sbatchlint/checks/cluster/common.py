@@ -1,13 +1,13 @@
 """What the rules of this group share."""
 
 from sbatchlint.checks.kit import needs
-from sbatchlint.checks.kit.needs import Need
+from sbatchlint.checks.kit.needs import Prerequisite
 from sbatchlint.cluster.profile import Profile
 from sbatchlint.core.severity import Severity
 from sbatchlint.job.model import Job
 
 # With --clusters, the job goes to a cluster that the profile does not describe.
-NEEDS = (needs.PROFILE, Need(lambda job: "clusters" not in job.request))
+NEEDS = (needs.PROFILE, Prerequisite(lambda job: "clusters" not in job.request))
 # With a wrong name, which nodes and limits apply is not known.
 WRONG_NAME = ("cluster/unknown-name", "gpu/model-conflict")
 

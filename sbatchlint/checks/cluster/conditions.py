@@ -20,7 +20,7 @@ _MADE_OF = {
 }
 
 
-class Answer(NamedTuple):
+class Fulfilment(NamedTuple):
     """What one key of a convention stands for in a job."""
 
     values: list[str] | None  # This is empty if it is not given, and None if that is not known.
@@ -54,19 +54,19 @@ def _matches(job: Job, key: str, pattern: str) -> bool | None:
     return None if amount is None else patterns.amount_matches(key, pattern, amount)
 
 
-def answer(job: Job, key: str) -> Answer:
+def answer(job: Job, key: str) -> Fulfilment:
     request = job.request
     if key == "module":
         return _modules(job)
     if key == "gpu-model":
         models, option = job.eligible.models, request.first("constraint", "partition", *GPU_OPTIONS)
-        return Answer(list(models) if len(models) == 1 else None, option and option.span)
+        return Fulfilment(list(models) if len(models) == 1 else None, option and option.span)
     option = next(iter(request.gpu_options), None) if key == "gpus" else request.given.get(key)
     if option is None:
-        return Answer(None if request.open else [], None)
+        return Fulfilment(None if request.open else [], None)
     if key == "constraint" and request.constraint:
-        return Answer(request.constraint.features, option.span)
-    return Answer(None if HOLE in option.chars else [option.chars], option.span)
+        return Fulfilment(request.constraint.features, option.span)
+    return Fulfilment(None if HOLE in option.chars else [option.chars], option.span)
 
 
 def place_of(job: Job, key: str, condition: Condition) -> Span | None:
@@ -76,12 +76,12 @@ def place_of(job: Job, key: str, condition: Condition) -> Span | None:
     return answer(job, key).span or (source.span if source else None)
 
 
-def _modules(job: Job) -> Answer:
+def _modules(job: Job) -> Fulfilment:
     names = [module.name for module in job.modules]
     may_have_more = any(launch.unread for launch in job.launches)
     are_known = all(name.value.known for name in names) and not may_have_more
     span = names[0].span if names else None
-    return Answer([name.chars for name in names] if are_known else None, span)
+    return Fulfilment([name.chars for name in names] if are_known else None, span)
 
 
 def amount_of(job: Job, key: str) -> float | None:

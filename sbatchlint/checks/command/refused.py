@@ -64,7 +64,7 @@ def _copy_of_a_folder(job: Job, launch: Launch) -> Findings:
 def _is_surely_a_folder(job: Job, path: Text) -> bool:
     """A program that is built beside the script often has the name of the folder that it is in."""
     files = job.context.files
-    above_script = files.whereabouts.above_script if files.whereabouts else ()
+    above_script = files.location.above_script if files.location else ()
     folders = [folder for folder in files.folders(path) if folder not in above_script]
     return bool(folders) and not files.candidates(path)
 

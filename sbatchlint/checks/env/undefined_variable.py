@@ -2,7 +2,7 @@ from sbatchlint.analysis.neighbours import is_exported_by_a_driver
 from sbatchlint.analysis.script.hints import comment_mentions
 from sbatchlint.analysis.variables.emptiness import is_missed
 from sbatchlint.analysis.variables.names import (
-    Lack,
+    WhyUnset,
     is_a_loops_list,
     is_named_like_its_own,
     is_unused,
@@ -32,11 +32,11 @@ def undefined_variable(job: Job) -> Findings:
     if job.request.among("export-file"):
         return
     undefined = [one for one in undefined_variables(job) if not one.read.only_printed]
-    never_set = [one.read for one in undefined if one.lack is Lack.NEVER_SET]
+    never_set = [one.read for one in undefined if one.lack is WhyUnset.NEVER_SET]
     for read, lack, assigned in undefined:
         if assigned and _comes_from_outside(job, read.name):
             continue
-        if assigned and lack in (Lack.NEAR_NAME, Lack.RUNS_ON):
+        if assigned and lack in (WhyUnset.NEAR_NAME, WhyUnset.RUNS_ON):
             may_be_a_setting = _may_be_a_setting(read.name, assigned)
             yield Finding(
                 message=f"the script sets {assigned.name}, but reads {read.name}, which is empty",
@@ -46,7 +46,7 @@ def undefined_variable(job: Job) -> Findings:
                 at_most=Severity.ADVICE if may_be_a_setting else Severity.WARNING,
                 assumes=_NOT_EXPORTED,
             )
-        elif assigned and lack is Lack.SET_FOR_A_COMMAND:
+        elif assigned and lack is WhyUnset.SET_FOR_A_COMMAND:
             yield Finding(
                 message=f"{read.name} is empty here, as it is set only for one command's own use",
                 at=read.source.span,
@@ -78,9 +78,9 @@ def _may_be_a_setting(name: str, assigned: Assigned) -> bool:
     return name.isupper() and assigned.name.islower()
 
 
-def _rename(job: Job, name: str, lack: Lack, assigned: Assigned) -> Remedy:
+def _rename(job: Job, name: str, lack: WhyUnset, assigned: Assigned) -> Remedy:
     """A near name that has uses of its own may be another variable than the one that is lacking."""
-    if lack is Lack.RUNS_ON or name == f"{assigned.name}_":
+    if lack is WhyUnset.RUNS_ON or name == f"{assigned.name}_":
         rest = name.removeprefix(assigned.name)
         return Remedy(
             f"write ${{{assigned.name}}}{rest}, so that the `{rest}` is no part of the name"

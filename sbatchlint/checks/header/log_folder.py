@@ -6,7 +6,7 @@ from sbatchlint.analysis.neighbours import holds_other_logs
 from sbatchlint.analysis.requests import log_options
 from sbatchlint.analysis.script.hints import comment_mentions
 from sbatchlint.checks.kit.finding import Finding, Remedy
-from sbatchlint.checks.kit.needs import Need
+from sbatchlint.checks.kit.needs import Prerequisite
 from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.core.severity import Severity
 from sbatchlint.core.text import Arg
@@ -14,7 +14,7 @@ from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
 
 _MADE_SINCE = "23.02"  # the release from which Slurm makes a log's folder
-_MAY_BE_AN_EARLY_RELEASE = Need(lambda job: job.versions[0] < _MADE_SINCE)
+_MAY_BE_AN_EARLY_RELEASE = Prerequisite(lambda job: job.versions[0] < _MADE_SINCE)
 _NEW_FOR_EACH_JOB = r"%[0-9]*[jJA]"
 
 
@@ -52,7 +52,7 @@ def log_folder(job: Job) -> Findings:
 
 def _may_be_made_before(job: Job, folder: str) -> bool:
     """A submit script or an earlier job may make it, and a comment may tell the reader to."""
-    is_submitted_by_a_script = job.submission is not None or bool(job.elsewhere.options)
+    is_submitted_by_a_script = job.submission is not None or bool(job.given_at_submission.options)
     is_in_the_instructions = comment_mentions(job, r"mkdir.*\bsbatch\b|(?i:before subm)")
     return (
         is_submitted_by_a_script

@@ -1,12 +1,12 @@
 """What the rules of this group share."""
 
-from sbatchlint.analysis.login_node.answers import node_of
+from sbatchlint.analysis.login_node.answers import login_node_of
 from sbatchlint.checks.kit import needs
-from sbatchlint.checks.kit.needs import Need
+from sbatchlint.checks.kit.needs import Prerequisite
 from sbatchlint.core.text import Span, Text
 from sbatchlint.job.model import Job
 
-_LOGIN_NODE = Need(
+_LOGIN_NODE = Prerequisite(
     is_met=lambda job: job.context.node is not None,
     is_left_open=lambda job: job.context.node is None,
 )
@@ -20,7 +20,7 @@ def place(job: Job, word: Text) -> Span | None:
 
 def shown(job: Job, path: str) -> str:
     """A path below the submit folder is shown from there."""
-    folder = node_of(job).folder
+    folder = login_node_of(job).folder
     return "the submit folder" if path == folder else path.removeprefix(f"{folder}/")
 
 

@@ -1,19 +1,19 @@
-from sbatchlint.analysis.login_node.answers import node_of, verdict
+from sbatchlint.analysis.login_node.answers import login_node_of, verdict
 from sbatchlint.checks.host.common import NEEDS
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
-from sbatchlint.host.sbatch.trial import Outcome
+from sbatchlint.host.sbatch.trial import TrialOutcome
 from sbatchlint.job.model import Job
 
 
 @job_rule("host/refused", needs=NEEDS)
 def refused(job: Job) -> Findings:
     """`sbatch --test-only` knows what no profile does: accounts, plugins and today's nodes."""
-    said = verdict(job) if node_of(job).tries_every_job else None
-    if said is None or said.outcome is Outcome.ACCEPTED:
+    said = verdict(job) if login_node_of(job).tries_every_job else None
+    if said is None or said.outcome is TrialOutcome.ACCEPTED:
         return
     cause = said.cause
-    may_wait = said.outcome is Outcome.NOT_NOW
+    may_wait = said.outcome is TrialOutcome.NOT_NOW
     answer = "Slurm cannot start the job as things are" if may_wait else "sbatch refuses the job"
     yield Finding(
         message=f"{answer}: {said.words}",

@@ -1,4 +1,4 @@
-from sbatchlint.analysis.login_node.answers import node_of
+from sbatchlint.analysis.login_node.answers import login_node_of
 from sbatchlint.analysis.login_node.variables import unset_variables
 from sbatchlint.checks.host.common import NEEDS, place
 from sbatchlint.checks.kit.finding import Finding, Remedy
@@ -22,6 +22,6 @@ def unset_variable(job: Job) -> Findings:
 
 
 def _set_it(job: Job, name: str) -> Remedy:
-    if meant := nearest(name, node_of(job).inherited, 0.8):
+    if meant := nearest(name, login_node_of(job).inherited, 0.8):
         return use_instead(job, name, meant)
     return Remedy(f"set it in the script, or run `export {name}=...` before sbatch")

@@ -24,7 +24,7 @@ _VALUE = rf"""(?:=|{_BLANKS})(?:\\?"|')?((?:{_EXPANSION}|[\w.:,/-])+)(?=["'\\\s;
 _LONGEST_VALUE = 300
 
 
-class Count(NamedTuple):
+class NewCount(NamedTuple):
     """A number, and an expansion that is sure to give it and that follows the request."""
 
     number: int
@@ -54,7 +54,7 @@ def can_expand(job: Job, launch: Launch, word: Arg) -> bool:
     return not any(span and span.start <= start.start < span.end for span in quoted)
 
 
-def _written(job: Job, launch: Launch, count: Count, word: Arg) -> str:
+def _written(job: Job, launch: Launch, count: NewCount, word: Arg) -> str:
     # A shell inside a container, or under mpirun, may lack Slurm's variables.
     may_be_unset = launch.code and (launch.container or launch.by_mpi)
     if count.expansion and not may_be_unset and can_expand(job, launch, word):
@@ -85,7 +85,7 @@ def handed_over(job: Job, flag: FlagValue) -> Span | None:
     return value if is_in_another_script and job.sources.at(value.start) is linted else None
 
 
-def set_count(job: Job, launch: Launch, flag: FlagValue, count: Count) -> Change:
+def set_count(job: Job, launch: Launch, flag: FlagValue, count: NewCount) -> Change:
     """Give a new value to a flag that is on the line."""
     if argument := handed_over(job, flag):
         return argument, str(count.number)
@@ -141,7 +141,7 @@ class LineEdit:
         else:
             self.add(f"{self.launcher.spelt(flag.flag)}={value}")
 
-    def set_count(self, flag: FlagValue, count: Count) -> None:
+    def set_count(self, flag: FlagValue, count: NewCount) -> None:
         if flag.is_on_the_line:
             self._changes.append(set_count(self.job, self.launch, flag, count))
         else:

@@ -3,7 +3,7 @@
 from sbatchlint.analysis.distributed.layout import chosen_devices, layout_of
 from sbatchlint.checks.kit import edits, labels
 from sbatchlint.checks.kit.finding import Change, Label, Remedy
-from sbatchlint.checks.kit.flag_edits import Count, LineEdit, handed_over, remove_flag, set_count
+from sbatchlint.checks.kit.flag_edits import LineEdit, NewCount, handed_over, remove_flag, set_count
 from sbatchlint.core.text import Kind, Span
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
@@ -15,28 +15,28 @@ from sbatchlint.slurm.request import TASK_OPTIONS
 FIRST_NODE = '$(scontrol show hostnames "$SLURM_JOB_NODELIST" | head -n 1)'
 
 
-def node_count(job: Job, launch: Launch) -> Count:
+def node_count(job: Job, launch: Launch) -> NewCount:
     nodes = job.allocation.nodes or 1
     is_slurms_own = launch.number_in("SLURM_NNODES") == nodes
-    return Count(nodes, "$SLURM_NNODES" if is_slurms_own else None)
+    return NewCount(nodes, "$SLURM_NNODES" if is_slurms_own else None)
 
 
-def gpu_count(job: Job, launch: Launch, gpus: int) -> Count:
+def gpu_count(job: Job, launch: Launch, gpus: int) -> NewCount:
     """SLURM_GPUS_ON_NODE will do if every node, and the step, has just this many."""
     allocation, step = job.allocation, launch.step
     is_the_jobs = gpus == allocation.gpus_per_node and allocation.even_gpus
     is_narrowed = step is not None and (step.request.gpu_options or step.gpus_per_task)
     is_sure = is_the_jobs and job.request.gpu_options and not (job.whole_nodes or is_narrowed)
-    return Count(gpus, "$SLURM_GPUS_ON_NODE" if is_sure else None)
+    return NewCount(gpus, "$SLURM_GPUS_ON_NODE" if is_sure else None)
 
 
-def rank_count(job: Job, launch: Launch, nodes: int, gpus: int) -> Count:
+def rank_count(job: Job, launch: Launch, nodes: int, gpus: int) -> NewCount:
     """One rank for each GPU of these nodes."""
     per_node = gpu_count(job, launch, gpus)
     if nodes == 1:
         return per_node
-    follows = per_node.expansion and node_count(job, launch) == Count(nodes, "$SLURM_NNODES")
-    return Count(nodes * gpus, "$((SLURM_NNODES*SLURM_GPUS_ON_NODE))" if follows else None)
+    follows = per_node.expansion and node_count(job, launch) == NewCount(nodes, "$SLURM_NNODES")
+    return NewCount(nodes * gpus, "$((SLURM_NNODES*SLURM_GPUS_ON_NODE))" if follows else None)
 
 
 def set_workers(line: LineEdit, gpus: int, nodes: int | None = None) -> None:
@@ -157,7 +157,7 @@ def _follows_the_jobs_tasks(job: Job, launch: Launch) -> bool:
 def _set_srun_count(job: Job, launch: Launch, flag: FlagValue, number: int) -> Change:
     if len(flag.words) == 1 and flag.words[0].written.typed == flag.words[0].value.typed:
         return edits.replace(flag.value, str(number))  # It may be joined to its flag, as in -n4.
-    return set_count(job, launch, flag, Count(number))
+    return set_count(job, launch, flag, NewCount(number))
 
 
 def _set_mpi_ranks(job: Job, launch: Launch, call: MpiCall, count: int) -> list[Change]:
@@ -165,7 +165,7 @@ def _set_mpi_ranks(job: Job, launch: Launch, call: MpiCall, count: int) -> list[
     nodes, slots = job.allocation.nodes or 1, job.allocation.tasks_per_node or 1
     if call.step.starter == "horovodrun":
         total = call.total if nodes == 1 else None
-        return [set_count(job, launch, total, Count(count)) if total else edits.CANNOT]
+        return [set_count(job, launch, total, NewCount(count)) if total else edits.CANNOT]
     if not call.uses_the_jobs_slots or call.has_a_mapping:
         return [edits.CANNOT]
     changes = []
@@ -173,7 +173,7 @@ def _set_mpi_ranks(job: Job, launch: Launch, call: MpiCall, count: int) -> list[
     if count > slots or (count < slots and follows_the_slots):
         changes += set_the_jobs_tasks(job, launch, count)
     if call.per_node:
-        changes.append(set_count(job, launch, call.per_node, Count(count)))
+        changes.append(set_count(job, launch, call.per_node, NewCount(count)))
     if call.total and call.total.number != nodes * count:
-        changes.append(set_count(job, launch, call.total, Count(nodes * count)))
+        changes.append(set_count(job, launch, call.total, NewCount(nodes * count)))
     return changes

@@ -5,7 +5,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from sbatchlint.analysis.requests import requests_of
 from sbatchlint.checks.kit.finding import Finding
-from sbatchlint.checks.kit.needs import Need
+from sbatchlint.checks.kit.needs import Prerequisite
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import SrunCall
 
@@ -18,7 +18,7 @@ class Rule(NamedTuple):
     name: str
     subjects: Callable[[Job], Iterable[Any]]  # the parts of a job that it looks at
     check: Callable[[Job, Any], Findings]
-    needs: Sequence[Need]
+    needs: Sequence[Prerequisite]
     explained_by: Sequence[str]  # A finding of these, on the same part of the job, is the cause.
     on_by_default: bool
     judges_any_script: bool = False  # also one that is no job, such as a submit script
@@ -44,7 +44,7 @@ class Subject(Generic[Check]):
         self,
         name: str,
         *,
-        needs: Sequence[Need] = (),
+        needs: Sequence[Prerequisite] = (),
         explained_by: Sequence[str] = (),
         on_by_default: bool = True,
     ) -> Callable[[Check], Rule]:

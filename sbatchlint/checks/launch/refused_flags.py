@@ -11,7 +11,7 @@ from sbatchlint.core.text import Arg
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
 from sbatchlint.launch.flags import FlagValue, flag_name
-from sbatchlint.launch.launcher import Launcher, Objection, Refusal
+from sbatchlint.launch.launcher import Launcher, LauncherRefusal, Objection
 
 # What one launcher or another calls its counts. People carry these over from one to the next.
 _WORKER_FLAGS = ("nproc-per-node", "num-processes", "num-gpus")
@@ -35,7 +35,7 @@ def _name(flag: FlagValue) -> str:
     return flag.words[0].chars.partition("=")[0]
 
 
-def _refused(job: Job, launch: Launch, launcher: Launcher, refusal: Refusal) -> Finding:
+def _refused(job: Job, launch: Launch, launcher: Launcher, refusal: LauncherRefusal) -> Finding:
     flag, other = refusal.flag, refusal.other
     if refusal.objection is Objection.NO_HOSTFILE:
         return Finding(

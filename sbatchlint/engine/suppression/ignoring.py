@@ -13,7 +13,7 @@ from sbatchlint.engine.diagnosing import edits_of
 from sbatchlint.engine.examination import Examination
 from sbatchlint.engine.findings import RuleHit
 from sbatchlint.engine.fixes.proof.proposals import Proposal, changes_of
-from sbatchlint.engine.fixes.proof.trial import Trial
+from sbatchlint.engine.fixes.proof.trial import FixTrial
 from sbatchlint.engine.suppression.comments import comments_in, first_line_of_command
 
 
@@ -46,7 +46,7 @@ def _proven(remedy: Remedy, findings: list[RuleHit], examination: Examination) -
     asking = Finding(message="", at=findings[0].finding.spans[0], remedy=remedy)
     changes = changes_of(findings[0]._replace(finding=asking), examination.sources)
     proposal = Proposal(changes, safe=True, findings=tuple(findings))
-    after, objections = Trial(examination).attempt([proposal], [], examination)
+    after, objections = FixTrial(examination).attempt([proposal], [], examination)
     if not objections and _count_comments(after) > _count_comments(examination):
         yield Fix(remedy.title, True, edits_of(changes, examination.sources))
 

@@ -17,7 +17,7 @@ _BY_THE_SYSTEM = (
 _LONGEST_REASON = 300
 
 
-class Refusal(NamedTuple):
+class ModuleRefusal(NamedTuple):
     reason: str  # This is in the system's own words.
     is_unknown_name: bool
     is_out_of_reach: bool  # Another module must open its folder first.
@@ -44,7 +44,7 @@ def versions_of(name: str, modules: list[str]) -> list[str]:
     return [module for module in modules if module.partition("/")[0] == package]
 
 
-def explain(system: ModuleSystem, history: History, name: str, complaints: str) -> Refusal:
+def explain(system: ModuleSystem, history: History, name: str, complaints: str) -> ModuleRefusal:
     """`name` is the one whose load has failed with these complaints."""
     reason, modules = _reason(complaints), available(system, history)
     versions = versions_of(name, modules)
@@ -54,7 +54,7 @@ def explain(system: ModuleSystem, history: History, name: str, complaints: str) 
     packages = {module.partition("/")[0] for module in modules}
     may_be_mistyped = is_unknown_name and not versions
     needs_first = _needs_first(system, history, name) if is_out_of_reach else []
-    return Refusal(
+    return ModuleRefusal(
         reason=reason,
         is_unknown_name=is_unknown_name,
         is_out_of_reach=is_out_of_reach and bool(needs_first or not versions),

@@ -17,7 +17,7 @@ _RC_FOLDERS = (
 _RC_FOLDERS_BY_VARIABLE = {"CONDA_PREFIX": ("",), "XDG_CONFIG_HOME": ("/conda", "/mamba")}
 
 
-class Lookup(NamedTuple):
+class EnvironmentSearch(NamedTuple):
     """With no `folder`, the environment is missing if `is_sure`, and unknown otherwise."""
 
     folder: str | None = None
@@ -53,10 +53,10 @@ def mamba_roots(variables: Mapping[str, str]) -> list[str]:
 
 def find_environment(
     name: str, roots: list[str], disk: Disk, variables: Mapping[str, str]
-) -> Lookup:
+) -> EnvironmentSearch:
     """`roots` are the installations of which the job may be using one."""
     if name in ("base", "root"):
-        return Lookup(_expanded(roots[0], variables) if len(set(roots)) == 1 else None)
+        return EnvironmentSearch(_expanded(roots[0], variables) if len(set(roots)) == 1 else None)
     settings = list(_settings_files(roots, disk, variables))
     configured = (place for path in settings for place in _configured_places(path, disk))
     written = (*_usual_places(roots, variables), *configured)
@@ -65,9 +65,9 @@ def find_environment(
     is_sure = bool(roots) and None not in places and None not in listings.values()
     named = {disk.real_path(f"{at}/{name}") for at in listings if name in (listings[at] or ())}
     if named:
-        return Lookup(named.pop() if is_sure and len(named) == 1 else None)
+        return EnvironmentSearch(named.pop() if is_sure and len(named) == 1 else None)
     others = {entry for names in listings.values() for entry in names or () if entry[0] != "."}
-    return Lookup(
+    return EnvironmentSearch(
         is_sure=is_sure,
         others=tuple(sorted(others)),
         consulted=(*(f"{place}/{name}" for place in listings), *filter(None, settings)),

@@ -9,7 +9,7 @@ from sbatchlint.slurm.getopt import Dialect, Origin, parse_options
 _ONLY_INFORM = ("help", "usage", "version", "autocomplete")
 
 
-class CommandLine(NamedTuple):
+class SbatchCommandLine(NamedTuple):
     options: list[str]  # These are its words before the script, without `--wrap`.
     names: set[str]  # These are the long names of the options.
     wrapped: str | None
@@ -32,14 +32,14 @@ class CommandLine(NamedTuple):
         return None if self.wrapped is None else f"#!/bin/sh\n{self.wrapped}\n"
 
 
-def read_command_line(words: Sequence[str]) -> CommandLine:
+def read_command_line(words: Sequence[str]) -> SbatchCommandLine:
     args = [Arg(text, text) for text in map(computed, words)]
     parsed = parse_options(args, "sbatch", Dialect(), Origin.COMMAND)
     wraps = [option for option in parsed.given if option.name == "wrap"]
     of_wrap = {id(word) for option in wraps for word in option.words}
     leading = args[: len(args) - len(parsed.rest)]
     rest = [word.chars for word in parsed.rest]
-    return CommandLine(
+    return SbatchCommandLine(
         options=[word.chars for word in leading if id(word) not in of_wrap and word.chars != "--"],
         names={option.name for option in parsed.given},
         wrapped=wraps[-1].chars if wraps else None,

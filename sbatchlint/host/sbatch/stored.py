@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sbatchlint.core.errors import SbatchlintError
 from sbatchlint.host import limits
 from sbatchlint.host.commands import output_of
-from sbatchlint.host.sbatch.command_line import CommandLine, read_command_line
+from sbatchlint.host.sbatch.command_line import SbatchCommandLine, read_command_line
 from sbatchlint.host.sbatch.recorded import Record, differing_options
 
 _WHOLE_LINES = ("Command", "SubmitLine", "WorkDir", "StdErr", "StdIn", "StdOut", "Comment")
@@ -48,7 +48,7 @@ def stored_job(number: str) -> StoredJob:
     )
 
 
-def _names_the_recorded_script(line: CommandLine, record: Record) -> bool:
+def _names_the_recorded_script(line: SbatchCommandLine, record: Record) -> bool:
     """If it does not, a quoted blank has shifted the words of the stored line."""
     command = record.get("Command", "")
     is_known = command.startswith("/")
@@ -111,7 +111,7 @@ def _submit_line_in_accounting(number: str) -> str:
         return ""
 
 
-def _command_line(submit_line: str) -> CommandLine | None:
+def _command_line(submit_line: str) -> SbatchCommandLine | None:
     """Slurm joins the words with blanks, so a line that had a quoted blank cannot be trusted."""
     program, *words = submit_line.partition(" --wrap")[0].split() or [""]
     if os.path.basename(program) != "sbatch":

@@ -52,14 +52,14 @@ _NEVER_PASSES = r"can ?not be satisfied|\b(?:QOS|Assoc)[A-Z]\w+"
 _SAID_BY_SBATCH = r"(?m)^(?:\S*sbatch: |allocation failure: )"
 
 
-class Outcome(Enum):
+class TrialOutcome(Enum):
     ACCEPTED = auto()
     REFUSED = auto()
     NOT_NOW = auto()  # It is refused, or else it is queued but cannot start as things are.
 
 
-class Verdict(NamedTuple):
-    outcome: Outcome
+class TrialVerdict(NamedTuple):
+    outcome: TrialOutcome
     words: str  # This is the reason, or the estimated start, as sbatch gives it.
     cause: OptionUse | None = None
 
@@ -68,7 +68,9 @@ class Trial(NamedTuple):
     sbatch: str
     variables: Mapping[str, str]
 
-    def verdict(self, options: Sequence[str], script: str, in_force: list[OptionUse]) -> Verdict:
+    def verdict(
+        self, options: Sequence[str], script: str, in_force: list[OptionUse]
+    ) -> TrialVerdict:
         """`options` is the command line, and `in_force` also has the header's and the variables'.
 
         Raises NoAnswer if Slurm does not judge the job.
@@ -76,7 +78,9 @@ class Trial(NamedTuple):
         answer = self._ask(options, script, self.variables)
         if answer.exit_code == 0:
             start = re.search(r"to start at (.+?)(?: a)? using (.*)", answer.complaints)
-            return Verdict(Outcome.ACCEPTED, f"{start[1]}, using {start[2]}" if start else "")
+            return TrialVerdict(
+                TrialOutcome.ACCEPTED, f"{start[1]}, using {start[2]}" if start else ""
+            )
         reason = _reason(answer)
         is_about_the_job = (
             re.search(_SAID_BY_SBATCH, answer.complaints) and "test-only" not in reason
@@ -86,8 +90,8 @@ class Trial(NamedTuple):
         may_pass = re.search(_MAY_PASS, reason) and not re.search(_NEVER_PASSES, reason)
         if may_pass and _may_need_unlisted_nodes(in_force):
             raise NoAnswer("sbatch --test-only looks only at the nodes of --nodelist")
-        outcome = Outcome.NOT_NOW if may_pass else Outcome.REFUSED
-        return Verdict(outcome, reason, self._cause(reason, in_force))
+        outcome = TrialOutcome.NOT_NOW if may_pass else TrialOutcome.REFUSED
+        return TrialVerdict(outcome, reason, self._cause(reason, in_force))
 
     def _ask(self, options: Sequence[str], script: str, variables: Mapping[str, str]) -> Answer:
         command = [self.sbatch, "--test-only", *options]

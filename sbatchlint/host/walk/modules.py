@@ -12,7 +12,7 @@ from sbatchlint.host.modules.reply import Reply
 from sbatchlint.host.modules.system import Call, History, is_plain
 from sbatchlint.host.node import LoginNode
 from sbatchlint.host.walk.inheritance import is_set_anew, value_in_the_job
-from sbatchlint.host.walk.record import NodeRecord, OnFailure, UnloadedModule
+from sbatchlint.host.walk.record import LoginNodeRecord, OnFailure, UnloadedModule
 from sbatchlint.launch.events import SoftwareAction
 from sbatchlint.launch.software import changes_of
 from sbatchlint.shell.walking.interpreter import Shell
@@ -37,7 +37,7 @@ _AS_A_CALL = {SoftwareAction.UNLOAD: "unload", SoftwareAction.LOAD: "load"}
 class JobModules:
     """One for each job."""
 
-    def __init__(self, node: LoginNode, record: NodeRecord) -> None:
+    def __init__(self, node: LoginNode, record: LoginNodeRecord) -> None:
         self._node = node
         self._record = record
         self._calls_left = limits.MODULE_CALLS

@@ -5,8 +5,8 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from sbatchlint.core.text import Text
-from sbatchlint.host.modules.refusal import Refusal
-from sbatchlint.host.python.conda import Lookup
+from sbatchlint.host.modules.refusal import ModuleRefusal
+from sbatchlint.host.python.conda import EnvironmentSearch
 from sbatchlint.shell.walking.trace import OutsideEvent
 
 
@@ -43,7 +43,7 @@ class Opened(NamedTuple):
 
 class UnloadedModule(NamedTuple):
     word: Text
-    refusal: Refusal
+    refusal: ModuleRefusal
     folders: list[str]  # These were searched.
     own_variable: str | None  # The job exports this one, and the module command was not given it.
     position: int
@@ -52,7 +52,7 @@ class UnloadedModule(NamedTuple):
 
 class AbsentEnvironment(NamedTuple):
     word: Text
-    lookup: Lookup
+    lookup: EnvironmentSearch
     position: int
     on_failure: OnFailure
 
@@ -81,7 +81,7 @@ class Interpreter(NamedTuple):
 
 
 @dataclass(eq=False, repr=False)
-class NodeRecord(OutsideEvent):
+class LoginNodeRecord(OutsideEvent):
     """Only what is certain to be reached is noted. A position counts the job's events."""
 
     on_failure: dict[int, OnFailure] = field(default_factory=dict)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from sbatchlint.core.text import Text, computed, hole, join
-from sbatchlint.host.disk import Disk, State
+from sbatchlint.host.disk import Disk, PathState
 from sbatchlint.shell.walking.interpreter import Shell
 
 
@@ -37,8 +37,8 @@ def search(name: str, folders: list[str | None], disk: Disk) -> Search:
     is_sure = bool(folders)
     for folder in folders:
         path = os.path.join(folder, name) if folder else None
-        state = disk.entry(path).state if path else State.UNKNOWN
-        if state is State.FILE:
+        state = disk.entry(path).state if path else PathState.UNKNOWN
+        if state is PathState.FILE:
             return Search(path, is_sure)
-        is_sure &= state is not State.UNKNOWN
+        is_sure &= state is not PathState.UNKNOWN
     return Search(None, is_sure)

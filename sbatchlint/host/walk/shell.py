@@ -13,7 +13,7 @@ from sbatchlint.host.node import LoginNode
 from sbatchlint.host.walk import containers, programs, search_path
 from sbatchlint.host.walk.failure import Stakes
 from sbatchlint.host.walk.inheritance import inherited_values, inherits_all
-from sbatchlint.host.walk.record import NodeRecord, OnFailure, Opened, Unseen, Use
+from sbatchlint.host.walk.record import LoginNodeRecord, OnFailure, Opened, Unseen, Use
 from sbatchlint.host.walk.search_path import Search
 from sbatchlint.host.walk.software import CONDAS, SoftwareState
 from sbatchlint.launch.events import Launch, SrunCall
@@ -37,7 +37,7 @@ class _Shared:
     """What all the shells of one job have in common."""
 
     node: LoginNode
-    record: NodeRecord
+    record: LoginNodeRecord
     software: SoftwareState
     is_in_a_container: bool
     starts_with_a_profile: bool
@@ -49,13 +49,13 @@ def start_shell(
     node: LoginNode, world: JobWorld, trace: Trace, request: Request, first_line: str
 ) -> Shell:
     """The shell of a batch script. Its record is the first event of the trace."""
-    record = NodeRecord(knows_all_variables=node.knows_environment and inherits_all(request))
+    record = LoginNodeRecord(knows_all_variables=node.knows_environment and inherits_all(request))
     software = SoftwareState(node, record, inherits_all(request))
     is_in_a_container = bool(request.among(*containers.CONTAINER_OPTIONS))
     is_login_shell = bool(re.match(r"#!.*\s(?:--login|-\w*[li])", first_line))
     # Lmod names a start-up file too, but that one only defines `module`.
     has_start_up_file = "/init/" not in node.inherited.get("BASH_ENV", "/init/")
-    shell = NodeShell(world, trace, Variables())
+    shell = LoginNodeShell(world, trace, Variables())
     shell.shared = _Shared(
         node, record, software, is_in_a_container, is_login_shell or has_start_up_file
     )
@@ -64,18 +64,18 @@ def start_shell(
         shell.provide(name, value)
     if record.knows_all_variables:
         software.modules.start(shell)
-    script = world.files.whereabouts.script.parent.path if world.files.whereabouts else node.folder
+    script = world.files.location.script.parent.path if world.files.location else node.folder
     for folder in (node.folder, script):
         node.note_project(folder)
     return shell
 
 
-class NodeShell(Shell):
+class LoginNodeShell(Shell):
     shared: _Shared
 
     def child(self, world: World, passes: Callable[[str], bool] | None = None) -> Shell:
         shell = super().child(world, passes)
-        assert isinstance(shell, NodeShell)
+        assert isinstance(shell, LoginNodeShell)
         shell.shared = self.shared
         return shell
 

@@ -11,7 +11,7 @@ from sbatchlint.host.python import conda
 from sbatchlint.host.reach import Reach
 from sbatchlint.host.walk import search_path
 from sbatchlint.host.walk.modules import JobModules
-from sbatchlint.host.walk.record import AbsentEnvironment, NodeRecord, OnFailure, Unseen
+from sbatchlint.host.walk.record import AbsentEnvironment, LoginNodeRecord, OnFailure, Unseen
 from sbatchlint.launch.wrappers.plain_flags import BY_NAME
 from sbatchlint.shell.walking.interpreter import Shell
 from sbatchlint.shell.walking.trace import Sourced
@@ -31,7 +31,7 @@ _OWN_CHANGE_OF_PATH = r"""\bPATH=(?!"?\$\{?(?:VIRTUAL_ENV\}?/"?bin"?:\$PATH|_OLD
 class SoftwareState:
     """One for each job. What must follow a subshell or a branch is kept in a shell variable."""
 
-    def __init__(self, node: LoginNode, record: NodeRecord, inherits: bool) -> None:
+    def __init__(self, node: LoginNode, record: LoginNodeRecord, inherits: bool) -> None:
         self._node = node
         self._record = record
         self.modules = JobModules(node, record)
@@ -165,7 +165,7 @@ class SoftwareState:
         if is_a_path or "/" in name.chars or name.chars in (".", ".."):
             found = self._environment_at(search_path.absolute(shell, name).known, command)
         elif self._has_lost_track or name.known is None:
-            found = conda.Lookup()
+            found = conda.EnvironmentSearch()
         else:
             roots, variables = self._conda_roots, _exported(shell)
             found = conda.find_environment(name.chars, roots, self._node.disk, variables)
@@ -181,17 +181,17 @@ class SoftwareState:
         search_path.prepend(shell, [None])
         shell.provide("CONDA_PREFIX", hole())
 
-    def _environment_at(self, path: str | None, command: str) -> conda.Lookup:
+    def _environment_at(self, path: str | None, command: str) -> conda.EnvironmentSearch:
         disk = self._node.disk
         if path is None or "$" in path:  # conda expands variables too.
-            return conda.Lookup()
+            return conda.EnvironmentSearch()
         if disk.is_absent(path):
             is_sure = self._node.view.absence(path).reach is not Reach.UNKNOWN
-            return conda.Lookup(is_sure=is_sure, consulted=(path,))
+            return conda.EnvironmentSearch(is_sure=is_sure, consulted=(path,))
         if command == "conda" and disk.is_absent(f"{path}/conda-meta"):  # mamba takes any folder.
             is_sure = disk.is_file(f"{path}/pyvenv.cfg")
-            return conda.Lookup(is_sure=is_sure, consulted=(path,), is_a_virtualenv=True)
-        return conda.Lookup(path if disk.is_folder(path) else None)
+            return conda.EnvironmentSearch(is_sure=is_sure, consulted=(path,), is_a_virtualenv=True)
+        return conda.EnvironmentSearch(path if disk.is_folder(path) else None)
 
     def _enter_conda(self, shell: Shell, prefix: str) -> None:
         hooks = f"{prefix}/etc/conda/activate.d"

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from sbatchlint.core.text import Arg
 from sbatchlint.core.yaml_values import Scalar, read_scalars
-from sbatchlint.launch.declaration import Call, Declaration
+from sbatchlint.launch.declaration import Declaration, LauncherCall
 from sbatchlint.launch.flags import Flags, FlagValue, Syntax, default
-from sbatchlint.launch.launcher import Abilities, Backend, Launcher, Objection, Refusal
+from sbatchlint.launch.launcher import Abilities, Backend, Launcher, LauncherRefusal, Objection
 from sbatchlint.launch.program import Program
 from sbatchlint.launch.programs import worker_program
 
@@ -97,7 +97,7 @@ class _Options(NamedTuple):
         return self.value("distributed-type").value.chars
 
 
-def read(call: Call) -> tuple[Launcher, Program]:
+def read(call: LauncherCall) -> tuple[Launcher, Program]:
     flags = call.flags
     file = flags.get("config-file", "config")
     content = call.world.read(call.shell, file.value) if file else None
@@ -126,18 +126,18 @@ def read(call: Call) -> tuple[Launcher, Program]:
     return launcher, program_of(call)
 
 
-def program_of(call: Call) -> Program:
+def program_of(call: LauncherCall) -> Program:
     module, binary = bool(call.flags.get("m", "module")), "no-python" in call.flags
     return worker_program(call.world, call.shell, call.flags.rest, module, binary)
 
 
-def _refusal(flags: Flags) -> Refusal | None:
+def _refusal(flags: Flags) -> LauncherRefusal | None:
     modes = [found for name in _MODES if (found := flags.get(name))]
     if len(modes) > 1:
-        return Refusal(Objection.TWO_MODES, modes[0], modes[1])
+        return LauncherRefusal(Objection.TWO_MODES, modes[0], modes[1])
     multi_gpu, processes = flags.get("multi-gpu"), flags.get("num-processes")
     if multi_gpu and processes and processes.number == 1:
-        return Refusal(Objection.ONE_PROCESS, multi_gpu, processes)
+        return LauncherRefusal(Objection.ONE_PROCESS, multi_gpu, processes)
     return None
 
 

@@ -1,7 +1,7 @@
 """MosaicML's `composer` (composer/cli/launcher.py). Most of its flags can come from a variable."""
 
 from sbatchlint.core.text import computed
-from sbatchlint.launch.declaration import Call, Declaration
+from sbatchlint.launch.declaration import Declaration, LauncherCall
 from sbatchlint.launch.flags import FlagValue, Syntax, default
 from sbatchlint.launch.launcher import EVERY_GPU, Abilities, Backend, Launcher
 from sbatchlint.launch.program import Program
@@ -16,7 +16,7 @@ SYNTAX = Syntax(
 )
 
 
-def read(call: Call) -> tuple[Launcher, Program]:
+def read(call: LauncherCall) -> tuple[Launcher, Program]:
     flags, workers = call.flags, _workers(call)
     nodes, port = _nodes(call, workers), call.value("--master_port", variable="MASTER_PORT")
     # On one node it finds a free port, and a base rank gives the node's rank too.
@@ -38,13 +38,13 @@ def read(call: Call) -> tuple[Launcher, Program]:
     return launcher, worker_program(call.world, call.shell, flags.rest, module, binary)
 
 
-def _workers(call: Call) -> FlagValue:
+def _workers(call: LauncherCall) -> FlagValue:
     """A file that sets up software is taken to leave LOCAL_WORLD_SIZE alone."""
     given = call.value("--nproc", "-n", variable="LOCAL_WORLD_SIZE")
     return given if given.words else call.value("--nproc", default=EVERY_GPU)
 
 
-def _nodes(call: Call, workers: FlagValue) -> FlagValue:
+def _nodes(call: LauncherCall, workers: FlagValue) -> FlagValue:
     """It is told of the total of ranks, which is that of one node by default."""
     total = call.value("--world_size", variable="WORLD_SIZE", default="1")
     if not total.words:
@@ -55,7 +55,7 @@ def _nodes(call: Call, workers: FlagValue) -> FlagValue:
     return total._replace(value=computed(str(total.number // per_node), total.value))
 
 
-def _gpus_in_sight(call: Call) -> int | None:
+def _gpus_in_sight(call: LauncherCall) -> int | None:
     step, devices = call.world.step, from_environment(call.shell, "CUDA_VISIBLE_DEVICES")
     if call.world.allocation.spare_gpus or (devices and devices.words) or (step and step.bound):
         return None

@@ -6,9 +6,16 @@ It reaches the hosts in its hostfile by itself. Without one it knows only the no
 import re
 
 from sbatchlint.core.text import VARIES_BY_TASK, Arg, Kind, Text, computed, hole
-from sbatchlint.launch.declaration import Call, Declaration
+from sbatchlint.launch.declaration import Declaration, LauncherCall
 from sbatchlint.launch.flags import Flags, FlagValue, Syntax, default
-from sbatchlint.launch.launcher import EVERY_GPU, Abilities, Backend, Launcher, Objection, Refusal
+from sbatchlint.launch.launcher import (
+    EVERY_GPU,
+    Abilities,
+    Backend,
+    Launcher,
+    LauncherRefusal,
+    Objection,
+)
 from sbatchlint.launch.program import Program
 from sbatchlint.launch.programs import worker_program
 
@@ -30,7 +37,7 @@ SYNTAX = Syntax(
 )
 
 
-def read(call: Call) -> tuple[Launcher, Program]:
+def read(call: LauncherCall) -> tuple[Launcher, Program]:
     flags, hostfile = call.flags, _hostfile(call)
     count, device_filter = _count(flags, "num-gpus", "num-accelerators"), _filter(flags)
     slots = []
@@ -73,7 +80,7 @@ def _filter(flags: Flags) -> FlagValue | None:
     return found if found and found.value else None
 
 
-def _hostfile(call: Call) -> FlagValue | None:
+def _hostfile(call: LauncherCall) -> FlagValue | None:
     """It passes over a file that does not exist, and a number is hardly the name of one."""
     found = call.flags.get("H", "hostfile")
     if found is None:
@@ -123,13 +130,13 @@ def _slots(hostfile: Text | None) -> list[Text]:
     return counts
 
 
-def _refusal(flags: Flags, hostfile: FlagValue | None) -> Refusal | None:
+def _refusal(flags: Flags, hostfile: FlagValue | None) -> LauncherRefusal | None:
     nodes, device_filter = _count(flags, "num-nodes"), _filter(flags)
     count = _count(flags, "num-gpus", "num-accelerators") or nodes
     if count and count.number is not None and device_filter and not device_filter.value.symbol:
-        return Refusal(Objection.COUNT_WITH_FILTER, count, device_filter)
+        return LauncherRefusal(Objection.COUNT_WITH_FILTER, count, device_filter)
     if nodes and (nodes.number or 1) > 1 and not hostfile and not flags.open:
-        return Refusal(Objection.NO_HOSTFILE, nodes)
+        return LauncherRefusal(Objection.NO_HOSTFILE, nodes)
     return None
 
 

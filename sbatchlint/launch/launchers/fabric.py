@@ -3,7 +3,7 @@
 from itertools import takewhile
 
 from sbatchlint.core.text import Arg, computed
-from sbatchlint.launch.declaration import Call, Declaration
+from sbatchlint.launch.declaration import Declaration, LauncherCall
 from sbatchlint.launch.flags import FlagValue, Syntax, default, option_values
 from sbatchlint.launch.launcher import EVERY_GPU, Backend, Launcher
 from sbatchlint.launch.program import Program, ProgramKind
@@ -16,7 +16,7 @@ SYNTAX = Syntax(
 )
 
 
-def read(call: Call) -> tuple[Launcher, Program]:
+def read(call: LauncherCall) -> tuple[Launcher, Program]:
     launcher = Launcher(
         name=call.name,
         word=call.word,
@@ -32,18 +32,18 @@ def read(call: Call) -> tuple[Launcher, Program]:
     return launcher, _program(call)
 
 
-def _value(call: Call, name: str, fallback: str) -> FlagValue:
+def _value(call: LauncherCall, name: str, fallback: str) -> FlagValue:
     """Its flags may stand after the program too."""
     may_hold_flags = any(word.may_split for word in call.arguments)
     found = option_values(_before_the_end_of_flags(call), name)
     return found or default(f"--{name}", None if may_hold_flags else fallback)
 
 
-def _before_the_end_of_flags(call: Call) -> list[Arg]:
+def _before_the_end_of_flags(call: LauncherCall) -> list[Arg]:
     return list(takewhile(lambda word: word.chars != "--", call.arguments))
 
 
-def _workers(call: Call) -> FlagValue:
+def _workers(call: LauncherCall) -> FlagValue:
     devices = _value(call, "devices", "1")
     chosen = devices.value.known
     if chosen is None or _value(call, "strategy", "").value.chars == "dp":
@@ -55,7 +55,7 @@ def _workers(call: Call) -> FlagValue:
     return devices if count == chosen else devices._replace(value=computed(count, devices.value))
 
 
-def _program(call: Call) -> Program:
+def _program(call: LauncherCall) -> Program:
     """The script, with the arguments that Fabric does not take for itself."""
     own = [option_values(_before_the_end_of_flags(call), name) for name in SYNTAX.valued.split()]
     taken = {id(word) for flag in own if flag for word in flag.words}

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from sbatchlint.launch.declaration import Call, Declaration
+from sbatchlint.launch.declaration import Declaration, LauncherCall
 from sbatchlint.launch.flags import default
 from sbatchlint.launch.launcher import EVERY_GPU, Abilities, Launcher
 from sbatchlint.launch.launchers import accelerate
 from sbatchlint.launch.program import Program
 
 
-def read(call: Call) -> tuple[Launcher, Program]:
+def read(call: LauncherCall) -> tuple[Launcher, Program]:
     flags = call.flags
     workers = default("--num_processes", None if "num-processes" in flags else EVERY_GPU)
     launcher = Launcher(call.name, call.word, call.abilities, workers)

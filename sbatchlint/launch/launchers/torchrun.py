@@ -1,7 +1,7 @@
 """torchrun, torch.distributed.run and torch.distributed.launch (torch/distributed/run.py)."""
 
 from sbatchlint.core.text import HOLE, Kind, computed, hole
-from sbatchlint.launch.declaration import Call, Declaration
+from sbatchlint.launch.declaration import Declaration, LauncherCall
 from sbatchlint.launch.flags import Flags, FlagValue, Syntax, default
 from sbatchlint.launch.launcher import EVERY_GPU, Abilities, Backend, Launcher
 from sbatchlint.launch.program import Program
@@ -28,7 +28,7 @@ _DEFAULTS = {
 _C10D_PORT = "29400"
 
 
-def read(call: Call) -> tuple[Launcher, Program]:
+def read(call: LauncherCall) -> tuple[Launcher, Program]:
     flags = call.flags
     workers = _value(call, "nproc-per-node")
     if workers.value.chars == "auto":
@@ -57,13 +57,13 @@ def _lacks_use_env(flags: Flags) -> bool:
     return "use-env" not in flags and not flags.open
 
 
-def _value(call: Call, name: str) -> FlagValue:
+def _value(call: LauncherCall, name: str) -> FlagValue:
     """Every flag can come from PET_NAME too. MASTER_ADDR is only ever written, never read."""
     variable = f"PET_{name.upper().replace('-', '_')}"
     return call.value(f"--{name}", variable=variable, default=_DEFAULTS.get(name, ""))
 
 
-def _with_rendezvous(call: Call, flags: Flags, launcher: Launcher) -> Launcher:
+def _with_rendezvous(call: LauncherCall, flags: Flags, launcher: Launcher) -> Launcher:
     standalone, endpoint = _value(call, "standalone"), _value(call, "rdzv-endpoint")
     if "standalone" in flags or standalone.value.chars not in ("", "0", HOLE):
         nodes = launcher.nodes if launcher.nodes.words else default(launcher.nodes.flag, "1")

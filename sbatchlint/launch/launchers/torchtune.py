@@ -1,13 +1,13 @@
 """`tune run`, which takes torchrun's flags and hands them to it (torchtune/_cli/run.py)."""
 
-from sbatchlint.launch.declaration import Call, Declaration
+from sbatchlint.launch.declaration import Declaration, LauncherCall
 from sbatchlint.launch.flags import default
 from sbatchlint.launch.launcher import Backend, Launcher
 from sbatchlint.launch.launchers import torchrun
 from sbatchlint.launch.program import Program
 
 
-def read(call: Call) -> tuple[Launcher, Program]:
+def read(call: LauncherCall) -> tuple[Launcher, Program]:
     launcher, program = torchrun.read(call)
     if len(program.argv) == len(call.arguments):
         # With no flag of torchrun's, the recipe runs as one plain process, which may use any GPU.

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 
-class Role(Enum):
+class ServerRole(Enum):
     """What a flag means for the GPUs that a server takes."""
 
     TENSOR_SIZE = auto()
@@ -28,7 +28,7 @@ class Role(Enum):
 
 
 class ServerFlag(NamedTuple):
-    role: Role
+    role: ServerRole
     takes_a_value: bool
 
 
@@ -36,7 +36,7 @@ class ServerFlag(NamedTuple):
 class Server:
     """Each list holds flags between blanks. A long flag is written without its two dashes."""
 
-    roles: dict[Role, str]
+    roles: dict[ServerRole, str]
     switches: str
     valued: str
 
@@ -44,7 +44,7 @@ class Server:
     def table(self) -> dict[str, ServerFlag]:
         roles = {flag: role for role, names in self.roles.items() for flag in _spelt_out(names)}
         return {
-            flag: ServerFlag(roles.get(flag, Role.NONE), takes_a_value)
+            flag: ServerFlag(roles.get(flag, ServerRole.NONE), takes_a_value)
             for takes_a_value, names in ((False, self.switches), (True, self.valued))
             for flag in _spelt_out(names)
         }
@@ -57,7 +57,7 @@ class Server:
             return self.table[flag]
         if flag.startswith("--no-"):
             negated = self.table.get("--" + flag.removeprefix("--no-"))
-            return negated if negated == ServerFlag(Role.NONE, takes_a_value=False) else None
+            return negated if negated == ServerFlag(ServerRole.NONE, takes_a_value=False) else None
         if not flag.startswith("--"):
             return None
         # argparse takes the start of a name. Which names share that start depends on the release.

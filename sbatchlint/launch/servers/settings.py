@@ -6,22 +6,24 @@ from dataclasses import dataclass, field
 from sbatchlint.core.text import EMPTY, HOLE, Arg, Text
 from sbatchlint.core.yaml_values import read_scalars
 from sbatchlint.launch.flags import FlagValue
-from sbatchlint.launch.servers.server import Role, Server
+from sbatchlint.launch.servers.server import Server, ServerRole
 
 ReadFile = Callable[[Text], Text | None]
-REPLICA_SIZES = (Role.TENSOR_SIZE, Role.PIPELINE_SIZE, Role.CONTEXT_SIZE)
+REPLICA_SIZES = (ServerRole.TENSOR_SIZE, ServerRole.PIPELINE_SIZE, ServerRole.CONTEXT_SIZE)
 
 
 @dataclass
-class Settings:
-    given: dict[Role, FlagValue] = field(default_factory=dict)  # The last flag of a role wins.
+class ServerSettings:
+    given: dict[ServerRole, FlagValue] = field(
+        default_factory=dict
+    )  # The last flag of a role wins.
     is_complete: bool = True  # No unknown flag, word or file may set anything else.
 
 
-def read_settings(server: Server, words: list[Arg], read_file: ReadFile) -> Settings:
+def read_settings(server: Server, words: list[Arg], read_file: ReadFile) -> ServerSettings:
     """Both servers put the file's settings before the line's, so that the line wins."""
-    line = _with_line(Settings(), server, words)
-    file = line.given.get(Role.CONFIG)
+    line = _with_line(ServerSettings(), server, words)
+    file = line.given.get(ServerRole.CONFIG)
     if file is None:
         return line
     # Some releases look for the exact word `--config`, and so pass over `--config=FILE`.
@@ -29,9 +31,9 @@ def read_settings(server: Server, words: list[Arg], read_file: ReadFile) -> Sett
     return _with_line(_from_file(server, content), server, words)
 
 
-def _from_file(server: Server, content: Text | None) -> Settings:
+def _from_file(server: Server, content: Text | None) -> ServerSettings:
     scalars = read_scalars(content) if content else None
-    settings = Settings(is_complete=scalars is not None)
+    settings = ServerSettings(is_complete=scalars is not None)
     for key, scalar in (scalars or {}).items():
         flag = server.find(f"--{key}")
         if flag is None:
@@ -42,7 +44,7 @@ def _from_file(server: Server, content: Text | None) -> Settings:
     return settings
 
 
-def _with_line(settings: Settings, server: Server, words: list[Arg]) -> Settings:
+def _with_line(settings: ServerSettings, server: Server, words: list[Arg]) -> ServerSettings:
     words = [word for word in words if not word.vanishes]
     position = 0
     while position < len(words):
@@ -65,14 +67,14 @@ def _may_be_any_flag(word: Arg) -> bool:
     return has_unknown_name or set(word.chars) == {HOLE}
 
 
-def _forget_sizes(settings: Settings) -> None:
+def _forget_sizes(settings: ServerSettings) -> None:
     """An unknown word may give any size again."""
     settings.is_complete = False
     for role in REPLICA_SIZES:
         settings.given.pop(role, None)
 
 
-def _read_flag(settings: Settings, server: Server, word: Arg, following: list[Arg]) -> int:
+def _read_flag(settings: ServerSettings, server: Server, word: Arg, following: list[Arg]) -> int:
     """Note what a flag sets, and return how many of the following words are its value."""
     name, attached = _name_and_value(server, word)
     flag = server.find(name)

@@ -4,19 +4,19 @@ They are those of ServerArgs.add_cli_args in sglang/srt/server_args.py of releas
 each list after a blank line is what releases 0.4 and 0.5 had besides.
 """
 
-from sbatchlint.launch.servers.server import Role, Server
+from sbatchlint.launch.servers.server import Server, ServerRole
 
 SERVER = Server(
     roles={
-        Role.TENSOR_SIZE: "tp-size tensor-parallel-size",
-        Role.PIPELINE_SIZE: "pp-size pipeline-parallel-size",
-        Role.REPLICAS: "dp-size data-parallel-size",
-        Role.SHARED_REPLICAS: "enable-dp-attention",
-        Role.NODES: "nnodes",
-        Role.USES_RAY: "use-ray",
-        Role.CONFIG: "config",
-        Role.DEVICE: "device",
-        Role.OBSCURES_SIZES: "-h help encoder-only elastic-ep-initial-size max-ep-size",
+        ServerRole.TENSOR_SIZE: "tp-size tensor-parallel-size",
+        ServerRole.PIPELINE_SIZE: "pp-size pipeline-parallel-size",
+        ServerRole.REPLICAS: "dp-size data-parallel-size",
+        ServerRole.SHARED_REPLICAS: "enable-dp-attention",
+        ServerRole.NODES: "nnodes",
+        ServerRole.USES_RAY: "use-ray",
+        ServerRole.CONFIG: "config",
+        ServerRole.DEVICE: "device",
+        ServerRole.OBSCURES_SIZES: "-h help encoder-only elastic-ep-initial-size max-ep-size",
     },
     switches="""
         abort-on-priority-when-disabled allow-auto-truncate allow-local-media-files

@@ -4,24 +4,24 @@ They are those of make_arg_parser in vllm/entrypoints/common/cli_args.py of rele
 of each list after a blank line is what releases 0.6 to 0.15 had besides.
 """
 
-from sbatchlint.launch.servers.server import Role, Server
+from sbatchlint.launch.servers.server import Server, ServerRole
 
 SERVER = Server(
     roles={
-        Role.TENSOR_SIZE: "tensor-parallel-size -tp",
-        Role.PIPELINE_SIZE: "pipeline-parallel-size -pp",
-        Role.CONTEXT_SIZE: "prefill-context-parallel-size -pcp",
-        Role.REPLICAS: "data-parallel-size -dp",
-        Role.LOCAL_REPLICAS: "data-parallel-size-local -dpl",
-        Role.ONE_REPLICA: "data-parallel-rank -dpn data-parallel-external-lb -dpe",
-        Role.NODES: "nnodes -n",
-        Role.EXECUTOR: "distributed-executor-backend",
-        Role.REPLICA_BACKEND: "data-parallel-backend -dpb",
-        Role.USES_RAY: "worker-use-ray",
-        Role.HAS_PEERS: "data-parallel-address -dpa",
-        Role.CONFIG: "config",
-        Role.DEVICE: "device",
-        Role.OBSCURES_SIZES: "-h help enable-elastic-ep mm-processor-device worker-cls",
+        ServerRole.TENSOR_SIZE: "tensor-parallel-size -tp",
+        ServerRole.PIPELINE_SIZE: "pipeline-parallel-size -pp",
+        ServerRole.CONTEXT_SIZE: "prefill-context-parallel-size -pcp",
+        ServerRole.REPLICAS: "data-parallel-size -dp",
+        ServerRole.LOCAL_REPLICAS: "data-parallel-size-local -dpl",
+        ServerRole.ONE_REPLICA: "data-parallel-rank -dpn data-parallel-external-lb -dpe",
+        ServerRole.NODES: "nnodes -n",
+        ServerRole.EXECUTOR: "distributed-executor-backend",
+        ServerRole.REPLICA_BACKEND: "data-parallel-backend -dpb",
+        ServerRole.USES_RAY: "worker-use-ray",
+        ServerRole.HAS_PEERS: "data-parallel-address -dpa",
+        ServerRole.CONFIG: "config",
+        ServerRole.DEVICE: "device",
+        ServerRole.OBSCURES_SIZES: "-h help enable-elastic-ep mm-processor-device worker-cls",
     },
     switches="""
         aggregate-engine-logging allow-credentials allow-deprecated-quantization async-scheduling

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sbatchlint.checkout.paths import ProjectPath
 from sbatchlint.programs.hydra.defaults import (
     SELF,
-    Default,
+    DefaultsEntry,
     Unreadable,
     package_header,
     read_defaults,
@@ -35,19 +35,21 @@ class Composition:
     def __init__(self, folder: ProjectPath, choices: dict[str, tuple[str, ...]]) -> None:
         self.folder = folder
         self.choices = dict(choices)
-        self.groups: dict[str, Default] = {}  # those in the defaults lists, by their keys
+        self.groups: dict[str, DefaultsEntry] = {}  # those in the defaults lists, by their keys
         self.repeated: set[str] = set()  # the keys that come twice with different options
-        self.unchosen: list[Default] = []  # those whose option is ???
+        self.unchosen: list[DefaultsEntry] = []  # those whose option is ???
         self.uses_newer_syntax = False  # Hydra 1.0 would not understand it.
         self.taken_as_absent: list[str] = []  # optional files that the cluster's copy may have
         self._files = 0
 
-    def compose(self, name: str, appended: list[Default]) -> list[Layer]:
+    def compose(self, name: str, appended: list[DefaultsEntry]) -> list[Layer]:
         """The layers in the order in which they are merged. It raises `Unreadable`."""
         folder, _, option = name.rpartition("/")
-        return self._file(Default(folder, (option,), is_group=False), option, appended)
+        return self._file(DefaultsEntry(folder, (option,), is_group=False), option, appended)
 
-    def _file(self, default: Default, option: str, appended: list[Default]) -> list[Layer]:
+    def _file(
+        self, default: DefaultsEntry, option: str, appended: list[DefaultsEntry]
+    ) -> list[Layer]:
         file = config_file(self.folder / default.folder, option)
         self._files += 1
         if default.is_optional and not file.exists:
@@ -62,12 +64,12 @@ class Composition:
         listed = read_defaults(tree.entries)
         self.uses_newer_syntax |= any(entry.is_self or entry.is_override for entry in listed)
         if not any(entry.is_self for entry in listed):
-            listed.append(Default("", (SELF,), is_group=False))
+            listed.append(DefaultsEntry("", (SELF,), is_group=False))
         listed = [entry.inside(default.folder, package) for entry in (*listed, *appended)]
         own = {key: node for key, node in tree.entries.items() if key != "defaults"}
         return self._list(listed, Layer(package, own))
 
-    def _list(self, listed: list[Default], own: Layer) -> list[Layer]:
+    def _list(self, listed: list[DefaultsEntry], own: Layer) -> list[Layer]:
         """Hydra goes through a list backwards, so that a later file can choose for an earlier."""
         for entry in listed:
             if entry.is_override:
@@ -88,7 +90,7 @@ class Composition:
             layers[position] = self._entry(replace(entry, options=options))
         return [layer for position in sorted(layers) for layer in layers[position]]
 
-    def _chosen(self, entry: Default) -> Default:
+    def _chosen(self, entry: DefaultsEntry) -> DefaultsEntry:
         if entry.is_group and entry.key in self.choices:
             return replace(entry, options=self.choices[entry.key])
         return entry
@@ -99,7 +101,7 @@ class Composition:
             raise Unreadable
         return group.options[0]
 
-    def _entry(self, entry: Default) -> list[Layer]:
+    def _entry(self, entry: DefaultsEntry) -> list[Layer]:
         if entry.is_group:
             if self.groups.get(entry.key, entry).options != entry.options:
                 self.repeated.add(entry.key)

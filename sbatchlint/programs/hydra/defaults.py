@@ -17,7 +17,7 @@ class Unreadable(Exception):
 
 
 @dataclass(frozen=True)
-class Default:
+class DefaultsEntry:
     """`group: option`, or with no `is_group` the path of a file, split at its last slash."""
 
     group: str  # as it is written: from the root if it starts with a slash
@@ -59,29 +59,31 @@ class Default:
         joined = ".".join(filter(None, (self.parent_package, package.replace("_here_", ""))))
         return joined.rpartition(GLOBAL)[2].strip(".")
 
-    def inside(self, folder: str, package: str) -> Default:
+    def inside(self, folder: str, package: str) -> DefaultsEntry:
         return replace(self, parent_folder=folder, parent_package=package)
 
 
-def read_defaults(config: dict[str, Node]) -> list[Default]:
+def read_defaults(config: dict[str, Node]) -> list[DefaultsEntry]:
     listed = config.get("defaults", Node([])).value
     if not isinstance(listed, list):
         raise Unreadable
     return [_default(item) for item in listed]
 
 
-def _default(item: Node) -> Default:
+def _default(item: Node) -> DefaultsEntry:
     if isinstance(item.value, str):
         path, at, package = item.value.partition("@")
         folder, slash, name = path.rpartition("/")
         group = folder or slash
-        return Default(group, (name,), package if at else None, is_group=False, place=item.place)
+        return DefaultsEntry(
+            group, (name,), package if at else None, is_group=False, place=item.place
+        )
     if item.entries is None or len(item.entries) != 1:
         raise Unreadable
     [(key, value)] = item.entries.items()
     named, at, package = key.partition("@")
     *keywords, group = named.split() or [""]
-    return Default(
+    return DefaultsEntry(
         group=group,
         options=_options(value),
         package=package if at else None,

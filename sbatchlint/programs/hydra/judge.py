@@ -8,7 +8,7 @@ from sbatchlint.checkout.paths import ProjectPath
 from sbatchlint.core.text import Arg, Text
 from sbatchlint.programs.complaints import Complaint, Fault, Place
 from sbatchlint.programs.hydra.composition import Composition, Layer, config_file, merged
-from sbatchlint.programs.hydra.defaults import Default, Unreadable
+from sbatchlint.programs.hydra.defaults import DefaultsEntry, Unreadable
 from sbatchlint.programs.hydra.folders import (
     is_absent,
     may_be_optional,
@@ -16,7 +16,7 @@ from sbatchlint.programs.hydra.folders import (
     nearest_option,
     options_in,
 )
-from sbatchlint.programs.hydra.keys import Config
+from sbatchlint.programs.hydra.keys import HydraConfig
 from sbatchlint.programs.hydra.overrides import Override, Verb, Words, read_words
 from sbatchlint.programs.hydra.reader import HydraParse
 from sbatchlint.programs.parsers.judging import flag_of
@@ -32,7 +32,7 @@ class HydraLaunch:
         self.folder = self._folder(line)
         given = self.words.config_name
         self.name = given.value.known if given else parse.config_name
-        self.config: Config | None = None
+        self.config: HydraConfig | None = None
         self.assumes = ""
 
     def _folder(self, line: CommandLine) -> ProjectPath | None:
@@ -115,7 +115,7 @@ class HydraLaunch:
     def _searches_further(self) -> bool:
         assert self.folder and self.name is not None
         tree = read_tree(config_file(self.folder, self.name))
-        is_in_file = tree is not None and not Config(tree).find("hydra.searchpath")[1]
+        is_in_file = tree is not None and not HydraConfig(tree).find("hydra.searchpath")[1]
         return is_in_file or any(o.key == "hydra.searchpath" for o in self.words.overrides)
 
     @staticmethod
@@ -149,7 +149,9 @@ class HydraLaunch:
         if any(c.verb is not Verb.DELETE and not c.option for c in choices):
             raise Unreadable
         changed = {_key(c): _options(c) for c in choices if c.verb in (Verb.CHANGE, Verb.DELETE)}
-        added = [Default(c.key, _options(c), c.package) for c in choices if c.verb is Verb.ADD]
+        added = [
+            DefaultsEntry(c.key, _options(c), c.package) for c in choices if c.verb is Verb.ADD
+        ]
         composition = Composition(folder, changed)
         layers = composition.compose(name, added)
         if absent := composition.taken_as_absent:
@@ -157,7 +159,7 @@ class HydraLaunch:
         self._check_the_groups(composition, choices)
         if self.complaints or composition.unchosen:
             return
-        self.config = Config(merged(layers))
+        self.config = HydraConfig(merged(layers))
         is_old = not self.parse.is_recent and not composition.uses_newer_syntax
         for override in overrides:
             is_key = override not in choices and override.package is None

@@ -10,14 +10,14 @@ from sbatchlint.core.text import Text
 from sbatchlint.programs.complaints import Complaint, Fault, Place
 from sbatchlint.programs.hydra.composition import MISSING
 from sbatchlint.programs.hydra.overrides import Override, Verb
-from sbatchlint.programs.python.resolving import Origin, Resolved, Settings
+from sbatchlint.programs.python.resolving import ProgramSettings, Resolved, ValueOrigin
 from sbatchlint.programs.python.values import UNKNOWN
 from sbatchlint.programs.yaml_tree import Node, scalar
 
 _MOST_INTERPOLATIONS = 10  # of one value that stands for another
 
 
-class Config:
+class HydraConfig:
     def __init__(self, root: Node) -> None:
         self.root = root
         self._given: dict[str, Text] = {}  # the values that the command line has set
@@ -85,12 +85,14 @@ class Config:
                 yield prefix + key
                 yield from self.paths(child, f"{prefix}{key}.")
 
-    def settings(self) -> Settings:
+    def settings(self) -> ProgramSettings:
         return self._section(self.root, "")
 
-    def _section(self, node: Node, prefix: str) -> Settings:
+    def _section(self, node: Node, prefix: str) -> ProgramSettings:
         entries = (node.entries or {}).items()
-        return Settings({k: self._setting(child, prefix + k) for k, child in entries}, whole=True)
+        return ProgramSettings(
+            {k: self._setting(child, prefix + k) for k, child in entries}, whole=True
+        )
 
     def _setting(self, node: Node, key: str) -> Resolved:
         if node.entries is not None:
@@ -101,7 +103,7 @@ class Config:
                 break
             key, node = target[1], self.find(target[1])[0]
         text = self._given.get(key)
-        origin = Origin(key, text, None if text else node.place, prefix=f"{key}=")
+        origin = ValueOrigin(key, text, None if text else node.place, prefix=f"{key}=")
         return Resolved(plain_value(node), origin)
 
 

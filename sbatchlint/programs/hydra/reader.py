@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from sbatchlint.programs.parsers.model import CommandLine, Parse, Suggestion, Verdict
-from sbatchlint.programs.python.objects import Function
+from sbatchlint.programs.python.objects import PythonFunction
 from sbatchlint.programs.python.standard_library import same_settings
 from sbatchlint.programs.python.values import ABSENT, UNKNOWN, Call, Value
 from sbatchlint.programs.python.walk import Handler, Model, Walk
@@ -58,10 +58,10 @@ class _Main(Model):
         if isinstance(path, str) and path.endswith((".yaml", ".yml")):
             return None  # It is written for Hydra 0.11, whose overrides are different.
         original = self.function
-        if isinstance(original, Function):
+        if isinstance(original, PythonFunction):
             original = original.attributes.get("__wrapped__", original)
         is_where_it_seems = (
-            isinstance(original, Function) and original.scope.file == self.options.file
+            isinstance(original, PythonFunction) and original.scope.file == self.options.file
         )
         has_plugins = walk.modules.has_package("hydra_plugins")
         return HydraParse(

@@ -15,17 +15,17 @@ from sbatchlint.programs.parsers.judging import (
     may_be_flag,
 )
 from sbatchlint.programs.parsers.model import (
-    Argument,
     CommandLine,
     Conversion,
-    Declaration,
+    DeclaredArgument,
     DeclaredParse,
     Effect,
+    ParserDeclaration,
     Verdict,
 )
 from sbatchlint.programs.python.names import load, setting
 from sbatchlint.programs.python.objects import Module
-from sbatchlint.programs.python.values import UNKNOWN, Call, Guard, Symbol, Value, strings
+from sbatchlint.programs.python.values import UNKNOWN, Call, PythonGuard, Symbol, Value, strings
 from sbatchlint.programs.python.walk import Handler, Leaves, Model, Walk
 
 FLAGS = "absl.flags.FLAGS"
@@ -64,7 +64,9 @@ class AbslParse(DeclaredParse):
         judgement.require(arguments)
         return Verdict(judgement.final_complaints(), judgement.settings())
 
-    def _take(self, words: list[Arg], arguments: list[Argument], judgement: Judgement) -> None:
+    def _take(
+        self, words: list[Arg], arguments: list[DeclaredArgument], judgement: Judgement
+    ) -> None:
         word = words.pop(0)
         if may_be_flag(word):
             judgement.forget()
@@ -89,7 +91,9 @@ class AbslParse(DeclaredParse):
             )
 
     @staticmethod
-    def _switch(argument: Argument, word: Arg, rest: list[Arg], judgement: Judgement) -> None:
+    def _switch(
+        argument: DeclaredArgument, word: Arg, rest: list[Arg], judgement: Judgement
+    ) -> None:
         judgement.give(argument, word, [])
         if "=" in word.chars:
             judgement.values.pop(argument.setting, None)
@@ -107,7 +111,7 @@ def _long_form(word: Arg) -> str:
     return name if name.startswith("--") or not name.startswith("-") else f"-{name}"
 
 
-def _give(judgement: Judgement, argument: Argument, flag: Arg, value: Arg) -> None:
+def _give(judgement: Judgement, argument: DeclaredArgument, flag: Arg, value: Arg) -> None:
     has_other_base = value.chars.startswith(("0x", "0o"))
     lenient = replace(argument, conversion=Conversion.OTHER) if has_other_base else argument
     judgement.give(lenient, flag, [(value, value.value)])
@@ -119,7 +123,7 @@ class Registry(Model):
 
     def __init__(self, walk: Walk) -> None:
         self.walk = walk
-        self.arguments: list[Argument] = []
+        self.arguments: list[DeclaredArgument] = []
         self.required: set[str] = set()
         self.definitions: set[object] = set()  # the calls that were followed
         self.is_open = False
@@ -152,7 +156,7 @@ def _define(walk: Walk, call: Call) -> Value:
     if not isinstance(name, str) or not isinstance(short, str | None):
         registry.is_open = True
         return UNKNOWN
-    argument = Argument(
+    argument = DeclaredArgument(
         flags=(f"--{name}", f"--{short}") if short else (f"--{name}",),
         setting=name,
         place=call.place,
@@ -189,7 +193,7 @@ def _run(walk: Walk, call: Call) -> Value:
     registry = _registry(walk)
     for file, text in walk.survey.texts.items():
         if "DEFINE_" in text:
-            load(walk, Module(file, (Guard(Symbol(), True),)))
+            load(walk, Module(file, (PythonGuard(Symbol(), True),)))
     if not registry.is_changed and len(call.given) == 1 and call.is_plain:
         registry.parse = AbslParse(call, _declaration(walk, registry, call))
         walk.parsed(registry.parse)
@@ -198,11 +202,14 @@ def _run(walk: Walk, call: Call) -> Value:
     return None
 
 
-def _declaration(walk: Walk, registry: Registry, call: Call) -> Declaration:
+def _declaration(walk: Walk, registry: Registry, call: Call) -> ParserDeclaration:
     own = [
-        *(Argument((f"--{n}", f"--no{n}"), n, count=0) for n in _OWN_SWITCHES),
-        *(Argument((f"--{n}",), n) for n in _OWN_VALUES),
-        *(Argument((f"--{n}", f"--no{n}"), n, count=0, effect=Effect.EXITS) for n in _OWN_EXITS),
+        *(DeclaredArgument((f"--{n}", f"--no{n}"), n, count=0) for n in _OWN_SWITCHES),
+        *(DeclaredArgument((f"--{n}",), n) for n in _OWN_VALUES),
+        *(
+            DeclaredArgument((f"--{n}", f"--no{n}"), n, count=0, effect=Effect.EXITS)
+            for n in _OWN_EXITS
+        ),
     ]
     declared = [
         replace(
@@ -215,7 +222,7 @@ def _declaration(walk: Walk, registry: Registry, call: Call) -> Declaration:
     has_helpers = survey.count("DEFINE", rf"(?m)^[ \t]+.*{_DEFINITION}") > 0
     has_other_sources = bool(survey.libraries - _WITHOUT_FLAGS) or survey.imports("absl.testing")
     is_open = registry.is_open or misses_some or has_helpers or has_other_sources
-    return Declaration(call.place, declared + own, is_open=is_open)
+    return ParserDeclaration(call.place, declared + own, is_open=is_open)
 
 
 HANDLERS: dict[str, Handler] = {

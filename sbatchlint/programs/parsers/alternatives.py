@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from sbatchlint.programs.complaints import Complaint, Fault
 from sbatchlint.programs.parsers.judging import Judgement
-from sbatchlint.programs.parsers.model import Argument, Declaration
+from sbatchlint.programs.parsers.model import DeclaredArgument, ParserDeclaration
 
 
 def check_alternatives(
-    declaration: Declaration, declared: list[Argument], judgement: Judgement
+    declaration: ParserDeclaration, declared: list[DeclaredArgument], judgement: Judgement
 ) -> None:
     """`declared` are the arguments that are there for this command line."""
     may_be_given_unseen = judgement.may_give_more or judgement.may_split or declaration.is_open
@@ -29,6 +29,6 @@ def check_alternatives(
             )
 
 
-def _conflict(first: Argument, second: Argument, judgement: Judgement) -> Complaint:
+def _conflict(first: DeclaredArgument, second: DeclaredArgument, judgement: Judgement) -> Complaint:
     word = judgement.given[second]
     return Complaint(Fault.CONFLICT, second.name, word, place=second.place, options=(first.name,))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from sbatchlint.programs.parsers.model import Argument, Conversion, Effect
+from sbatchlint.programs.parsers.model import Conversion, DeclaredArgument, Effect
 from sbatchlint.programs.python.operations import literal
 from sbatchlint.programs.python.values import UNKNOWN, Call, Value, elements, name_of, strings
 
@@ -15,13 +15,13 @@ _COUNTS: dict[Value, str] = {
 _MOST_VALUES = 100
 
 
-def read_argument(call: Call) -> list[Argument] | None:
+def read_argument(call: Call) -> list[DeclaredArgument] | None:
     """None if its names are not known. A flag with a negative twin gives two arguments."""
     names = strings(tuple(call.positional))
     if call.more_positional or not names or not _are_names(names):
         return None
     flags = tuple(names) if names[0].startswith("-") else ()
-    argument = Argument(flags, _setting(names, call), call.place, guards=call.guards)
+    argument = DeclaredArgument(flags, _setting(names, call), call.place, guards=call.guards)
     action = call.argument("action", default="store")
     if call.more_keywords:
         return [replace(argument, effect=Effect.UNKNOWN)]
@@ -52,11 +52,11 @@ def _setting(names: list[str], call: Call) -> str:
     return first_long.lstrip("-").replace("-", "_")
 
 
-def _vague(argument: Argument) -> Argument:
+def _vague(argument: DeclaredArgument) -> DeclaredArgument:
     return replace(argument, effect=Effect.UNKNOWN, default=UNKNOWN)
 
 
-def _without_values(argument: Argument, call: Call, action: Value) -> Argument:
+def _without_values(argument: DeclaredArgument, call: Call, action: Value) -> DeclaredArgument:
     switch = replace(argument, count=0)
     if action in ("store_true", "store_false"):
         sets = action == "store_true"
@@ -70,7 +70,7 @@ def _without_values(argument: Argument, call: Call, action: Value) -> Argument:
     return _vague(argument)
 
 
-def _with_values(argument: Argument, call: Call, collects: bool) -> Argument:
+def _with_values(argument: DeclaredArgument, call: Call, collects: bool) -> DeclaredArgument:
     given = call.argument("nargs")
     count: int | str | None
     if given is None or (type(given) is int and 0 < given <= _MOST_VALUES):

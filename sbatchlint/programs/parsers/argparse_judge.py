@@ -9,16 +9,16 @@ from sbatchlint.programs.complaints import Complaint, Fault
 from sbatchlint.programs.parsers import argparse_words
 from sbatchlint.programs.parsers.alternatives import check_alternatives
 from sbatchlint.programs.parsers.argparse_rebuilt import Sorting, Use, sort_words
-from sbatchlint.programs.parsers.argparse_words import Role, Token
+from sbatchlint.programs.parsers.argparse_words import MatchedWord, WordKind
 from sbatchlint.programs.parsers.judging import Judgement, Level, attached_value, flag_of
 from sbatchlint.programs.parsers.model import (
     COMMAND,
     SUBCOMMAND_WORDS,
     THE_REST,
     CommandLine,
-    Declaration,
     DeclaredParse,
     Effect,
+    ParserDeclaration,
     Verdict,
 )
 from sbatchlint.programs.python.resolving import Resolved
@@ -44,7 +44,11 @@ class _Level(Level):
     """One of argparse's parsers, which sorts all of its words at once."""
 
     def __init__(
-        self, parse: ArgparseParse, declaration: Declaration, judgement: Judgement, words: list[Arg]
+        self,
+        parse: ArgparseParse,
+        declaration: ParserDeclaration,
+        judgement: Judgement,
+        words: list[Arg],
     ) -> None:
         super().__init__(parse, declaration, judgement, words)
         self.parse = parse
@@ -65,7 +69,7 @@ class _Level(Level):
         command = self._take(sorting.uses)
         if not self.declaration.is_open and not self.parse.takes_the_rest:
             self._left_over(sorting.extras)
-        has_unknown_flags = any(token.role is Role.UNKNOWN_FLAG for token in sorting.extras)
+        has_unknown_flags = any(token.role is WordKind.UNKNOWN_FLAG for token in sorting.extras)
         is_whole = self._run_command(command, has_unknown_flags) if command else True
         self.judgement.require(a for a in self.arguments if a.flags or self._positions_are_sure)
         check_alternatives(self.declaration, self.arguments, self.judgement)
@@ -89,19 +93,19 @@ class _Level(Level):
         )
         return is_fixed and not self.declaration.is_open and not self._doubts(self.tokens)
 
-    def _doubts(self, tokens: list[Token]) -> bool:
+    def _doubts(self, tokens: list[MatchedWord]) -> bool:
         return any(
-            token.role is Role.ANYTHING
+            token.role is WordKind.ANYTHING
             or token.word.may_split
             or any(meaning.effect is Effect.UNKNOWN for meaning in token.meanings)
             for token in tokens
         )
 
-    def _take(self, uses: list[Use]) -> list[Token]:
+    def _take(self, uses: list[Use]) -> list[MatchedWord]:
         """Note each use, and return the words of the subcommand, from its name on."""
-        unused_flags = [token for token in self.tokens if token.role is Role.FLAG]
-        unknown = [token for token in self.tokens if token.role is Role.ANYTHING]
-        command: list[Token] = []
+        unused_flags = [token for token in self.tokens if token.role is WordKind.FLAG]
+        unknown = [token for token in self.tokens if token.role is WordKind.ANYTHING]
+        command: list[MatchedWord] = []
         for argument, given in uses:
             flag = next((t for t in unused_flags if t.meanings[0] is argument), None)
             if flag is not None:
@@ -123,14 +127,14 @@ class _Level(Level):
 
     @property
     def _has_unknown_flags(self) -> bool:
-        return any(token.role is Role.UNKNOWN_FLAG for token in self.tokens)
+        return any(token.role is WordKind.UNKNOWN_FLAG for token in self.tokens)
 
-    def _values(self, flag: Token | None, given: list[Token]) -> list[tuple[Arg, Text]]:
+    def _values(self, flag: MatchedWord | None, given: list[MatchedWord]) -> list[tuple[Arg, Text]]:
         if flag is not None and (attached := attached_value(flag.word)) is not None:
             return [(flag.word, attached)]
         values = []
         for token in given:
-            is_known = HOLE not in token or token.role is Role.VALUE
+            is_known = HOLE not in token or token.role is WordKind.VALUE
             values.append((token.word, token.word.value if is_known else hole()))
             if self._doubts([token]):
                 break
@@ -138,15 +142,15 @@ class _Level(Level):
 
     def _refused(self, sorting: Sorting) -> None:
         """argparse stops at the first flag that it cannot use."""
-        ambiguous = [token for token in self.tokens if token.role is Role.AMBIGUOUS_FLAG]
-        flags = [token for token in self.tokens if token.role is Role.FLAG]
+        ambiguous = [token for token in self.tokens if token.role is WordKind.AMBIGUOUS_FLAG]
+        flags = [token for token in self.tokens if token.role is WordKind.FLAG]
         used = sum(1 for argument, _ in sorting.uses if argument.flags)
         if ambiguous:
             self._ambiguous(ambiguous[0])
         elif sorting.names_a_flag and used < len(flags):
             self._wrong_count(flags[used])
 
-    def _ambiguous(self, token: Token) -> None:
+    def _ambiguous(self, token: MatchedWord) -> None:
         name = flag_of(token.word)
         options = tuple(dict.fromkeys(meaning.name for meaning in token.meanings))
         place = token.meanings[0].place
@@ -154,7 +158,7 @@ class _Level(Level):
             Complaint(Fault.AMBIGUOUS_FLAG, name.chars, token.word, name, place, options)
         )
 
-    def _wrong_count(self, flag: Token) -> None:
+    def _wrong_count(self, flag: MatchedWord) -> None:
         argument = flag.meanings[0]
         count = argument.count if isinstance(argument.count, int) else 1
         if self._doubts(self.tokens[flag.position : flag.position + count + 1]):
@@ -165,16 +169,16 @@ class _Level(Level):
             Complaint(fault, argument.name, flag.word, text, argument.place, wanted=count)
         )
 
-    def _left_over(self, extras: list[Token]) -> None:
-        unknown = [token for token in extras if token.role is Role.UNKNOWN_FLAG]
+    def _left_over(self, extras: list[MatchedWord]) -> None:
+        unknown = [token for token in extras if token.role is WordKind.UNKNOWN_FLAG]
         for token in unknown:
             self.judgement.unknown_flag(token.word, self.declaration, self.arguments)
         if unknown or (self.positionals and not self._positions_are_sure):
             return
         for token in extras:
-            flags_before = [t for t in self.tokens[: token.position] if t.role is Role.FLAG]
+            flags_before = [t for t in self.tokens[: token.position] if t.role is WordKind.FLAG]
             start = flags_before[-1].position if flags_before else 0
-            if token.role is Role.VALUE and not self._doubts(
+            if token.role is WordKind.VALUE and not self._doubts(
                 self.tokens[start : token.position + 1]
             ):
                 is_next = bool(flags_before) and start == token.position - 1
@@ -183,7 +187,7 @@ class _Level(Level):
                 self.judgement.stray_word(token.word, switch, self.declaration)
                 return
 
-    def _run_command(self, command: list[Token], has_unknown_flags: bool) -> bool:
+    def _run_command(self, command: list[MatchedWord], has_unknown_flags: bool) -> bool:
         name = command[0]
         if has_unknown_flags or self._doubts([name]) or HOLE in name:
             self.judgement.forget()

@@ -11,9 +11,9 @@ from sbatchlint.programs.parsers.model import (
     COMMAND,
     SUBCOMMAND_WORDS,
     Alternatives,
-    Argument,
-    Declaration,
+    DeclaredArgument,
     Effect,
+    ParserDeclaration,
 )
 from sbatchlint.programs.python.objects import Method
 from sbatchlint.programs.python.sharing import is_shared
@@ -29,7 +29,7 @@ from sbatchlint.programs.python.values import (
 )
 from sbatchlint.programs.python.walk import Handler, Leaves, Model, Walk
 
-HELP = Argument(("-h", "--help"), "help", count=0, effect=Effect.EXITS)
+HELP = DeclaredArgument(("-h", "--help"), "help", count=0, effect=Effect.EXITS)
 _ONLY_FOR_HELP = (
     "prog", "usage", "description", "epilog", "formatter_class", "help", "title",
     "print_help", "print_usage", "format_help", "format_usage", "get_default", "suggest_on_error",
@@ -43,7 +43,7 @@ class Parser(Model):
 
     def __init__(self, call: Call) -> None:
         self.subcommands: list[Parser] = []
-        self.declaration = Declaration(call.place)
+        self.declaration = ParserDeclaration(call.place)
         self.guards: Guards = call.guards
         self._configure(call)
 
@@ -155,7 +155,7 @@ class Parser(Model):
         return UNKNOWN
 
 
-def _snapshot(declaration: Declaration) -> Declaration:
+def _snapshot(declaration: ParserDeclaration) -> ParserDeclaration:
     """A parser may be extended after it has parsed, and then parse again."""
     return replace(
         declaration,
@@ -166,7 +166,7 @@ def _snapshot(declaration: Declaration) -> Declaration:
     )
 
 
-def _levels(declaration: Declaration) -> Iterator[Declaration]:
+def _levels(declaration: ParserDeclaration) -> Iterator[ParserDeclaration]:
     yield declaration
     for command in declaration.commands.values():
         yield from _levels(command)
@@ -213,7 +213,7 @@ class _Subcommands(Model):
     def __init__(self, parser: Parser, call: Call) -> None:
         self.parser = parser
         setting = call.argument("dest")
-        self.chooser = Argument(
+        self.chooser = DeclaredArgument(
             flags=(),
             setting=setting if isinstance(setting, str) else COMMAND,
             place=call.place,

@@ -8,15 +8,17 @@ import argparse
 from functools import lru_cache
 from typing import Any, NamedTuple, NoReturn
 
-from sbatchlint.programs.parsers.argparse_words import Token
-from sbatchlint.programs.parsers.model import Argument, Effect
+from sbatchlint.programs.parsers.argparse_words import MatchedWord
+from sbatchlint.programs.parsers.model import DeclaredArgument, Effect
 
-Use = tuple[Argument, list[Token]]  # The words are its values, apart from one after an `=`.
+Use = tuple[
+    DeclaredArgument, list[MatchedWord]
+]  # The words are its values, apart from one after an `=`.
 
 
 class Sorting(NamedTuple):
     uses: list[Use]
-    extras: list[Token]  # the words for which there is no place
+    extras: list[MatchedWord]  # the words for which there is no place
     is_refused: bool = False  # argparse stopped after the last of the uses.
     names_a_flag: bool = False  # It stopped as the next flag has the wrong number of values.
 
@@ -38,20 +40,24 @@ class _Recorder(argparse.Action):
 
     def __call__(self, parser: Any, namespace: Any, values: Any, option_string: Any = None) -> None:
         listed = values if isinstance(values, list) else [values]
-        namespace.uses.append((self.const, [value for value in listed if isinstance(value, Token)]))
+        namespace.uses.append(
+            (self.const, [value for value in listed if isinstance(value, MatchedWord)])
+        )
 
 
-def sort_words(tokens: list[Token], arguments: list[Argument], abbreviates: bool) -> Sorting:
+def sort_words(
+    tokens: list[MatchedWord], arguments: list[DeclaredArgument], abbreviates: bool
+) -> Sorting:
     namespace = argparse.Namespace(uses=[])
     try:
         _, extras = _rebuilt(tuple(arguments), abbreviates).parse_known_args(tokens, namespace)
     except argparse.ArgumentError as error:
         return Sorting(namespace.uses, [], True, names_a_flag=error.argument_name is not None)
-    return Sorting(namespace.uses, [extra for extra in extras if isinstance(extra, Token)])
+    return Sorting(namespace.uses, [extra for extra in extras if isinstance(extra, MatchedWord)])
 
 
 @lru_cache(maxsize=8)
-def _rebuilt(arguments: tuple[Argument, ...], abbreviates: bool) -> argparse.ArgumentParser:
+def _rebuilt(arguments: tuple[DeclaredArgument, ...], abbreviates: bool) -> argparse.ArgumentParser:
     parser = _Parser(
         "",
         formatter_class=_Formatter,

@@ -11,13 +11,13 @@ from enum import Enum, auto
 
 from sbatchlint.core.text import HOLE, Arg
 from sbatchlint.programs.parsers.judging import may_be_flag
-from sbatchlint.programs.parsers.model import THE_REST, Argument, Declaration
+from sbatchlint.programs.parsers.model import THE_REST, DeclaredArgument, ParserDeclaration
 
 _NEGATIVE_EVERYWHERE = r"-\d+|-\d*\.\d+"
 _NEGATIVE_SINCE_3_14 = r"-\.?\d"
 
 
-class Role(Enum):
+class WordKind(Enum):
     VALUE = auto()
     FLAG = auto()
     UNKNOWN_FLAG = auto()
@@ -25,23 +25,27 @@ class Role(Enum):
     ANYTHING = auto()  # It may stand for any flags and values.
 
 
-class Token(str):
+class MatchedWord(str):
     """A word as argparse gets it. argparse hands the same object back, with all that it holds."""
 
     word: Arg
-    role: Role
+    role: WordKind
     position: int
-    meanings: list[Argument]  # what the flag stands for, or may stand for
+    meanings: list[DeclaredArgument]  # what the flag stands for, or may stand for
 
 
-def tokens(words: list[Arg], declaration: Declaration, flags: dict[str, Argument]) -> list[Token]:
-    found: list[Token] = []
+def tokens(
+    words: list[Arg], declaration: ParserDeclaration, flags: dict[str, DeclaredArgument]
+) -> list[MatchedWord]:
+    found: list[MatchedWord] = []
     for position, word in enumerate(words):
         chars = _normalised(word.chars, declaration)
         previous = found[-1] if found else None
         role, meanings = _role(word, chars, previous, declaration, flags)
-        is_masked = role is Role.ANYTHING or (role is Role.VALUE and _is_disputed_number(chars))
-        token = Token(HOLE if is_masked else chars)
+        is_masked = role is WordKind.ANYTHING or (
+            role is WordKind.VALUE and _is_disputed_number(chars)
+        )
+        token = MatchedWord(HOLE if is_masked else chars)
         token.word, token.role, token.position, token.meanings = word, role, position, meanings
         found.append(token)
         if chars == "--":
@@ -49,7 +53,7 @@ def tokens(words: list[Arg], declaration: Declaration, flags: dict[str, Argument
     return found
 
 
-def _normalised(chars: str, declaration: Declaration) -> str:
+def _normalised(chars: str, declaration: ParserDeclaration) -> str:
     if not declaration.mixes_separators or not chars.startswith("--"):
         return chars
     name, equals, value = chars.partition("=")
@@ -65,45 +69,47 @@ def _is_disputed_number(chars: str) -> bool:
 def _role(
     word: Arg,
     chars: str,
-    previous: Token | None,
-    declaration: Declaration,
-    flags: dict[str, Argument],
-) -> tuple[Role, list[Argument]]:
+    previous: MatchedWord | None,
+    declaration: ParserDeclaration,
+    flags: dict[str, DeclaredArgument],
+) -> tuple[WordKind, list[DeclaredArgument]]:
     if may_be_flag(word):
         is_value = _wants_value(previous) and chars.startswith(HOLE) and not word.vanishes
-        return (Role.VALUE if is_value else Role.ANYTHING), []
+        return (WordKind.VALUE if is_value else WordKind.ANYTHING), []
     if chars == "--" or chars.endswith("=--") or chars.startswith(tuple(declaration.file_prefixes)):
-        return Role.ANYTHING, []
+        return WordKind.ANYTHING, []
     name = chars.partition("=")[0]
     if name in flags:
         return _exact_role(chars, flags[name]), [flags[name]]
     if not chars.startswith("-") or chars == "-":
-        return Role.VALUE, []
+        return WordKind.VALUE, []
     if re.match(_NEGATIVE_SINCE_3_14, chars):
         has_number_flags = any(re.match(_NEGATIVE_SINCE_3_14, flag) for flag in flags)
-        return (Role.ANYTHING if has_number_flags else Role.VALUE), []
+        return (WordKind.ANYTHING if has_number_flags else WordKind.VALUE), []
     longer = [argument for flag, argument in flags.items() if flag.startswith(name)]
     if not chars.startswith("--") and (longer or chars[:2] in flags):
-        return Role.ANYTHING, []  # It is a cluster, an attached value or an abbreviation.
+        return WordKind.ANYTHING, []  # It is a cluster, an attached value or an abbreviation.
     if longer and (declaration.abbreviates or declaration.is_open):
         return _abbreviated_role(chars, longer, declaration), longer
-    return (Role.VALUE if " " in chars else Role.UNKNOWN_FLAG), []
+    return (WordKind.VALUE if " " in chars else WordKind.UNKNOWN_FLAG), []
 
 
-def _wants_value(previous: Token | None) -> bool:
-    if previous is None or previous.role is not Role.FLAG or "=" in previous:
+def _wants_value(previous: MatchedWord | None) -> bool:
+    if previous is None or previous.role is not WordKind.FLAG or "=" in previous:
         return False
     return previous.meanings[0].count not in (0, "?", "*")
 
 
-def _exact_role(chars: str, argument: Argument) -> Role:
+def _exact_role(chars: str, argument: DeclaredArgument) -> WordKind:
     is_short_switch_with_value = "=" in chars and argument.count == 0 and chars[1] != "-"
-    return Role.ANYTHING if is_short_switch_with_value or chars.endswith("=") else Role.FLAG
+    return WordKind.ANYTHING if is_short_switch_with_value or chars.endswith("=") else WordKind.FLAG
 
 
-def _abbreviated_role(chars: str, longer: list[Argument], declaration: Declaration) -> Role:
+def _abbreviated_role(
+    chars: str, longer: list[DeclaredArgument], declaration: ParserDeclaration
+) -> WordKind:
     if declaration.is_open or declaration.mixes_separators:
-        return Role.ANYTHING
+        return WordKind.ANYTHING
     if len(longer) == 1:
         return _exact_role(chars, longer[0])
     # Older releases refuse an ambiguous word even if a subcommand would take it.
@@ -111,5 +117,7 @@ def _abbreviated_role(chars: str, longer: list[Argument], declaration: Declarati
     is_one_argument = len(set(longer)) == 1
     is_doubtful = any(argument.guards for argument in longer)
     return (
-        Role.ANYTHING if hands_words_on or is_one_argument or is_doubtful else Role.AMBIGUOUS_FLAG
+        WordKind.ANYTHING
+        if hands_words_on or is_one_argument or is_doubtful
+        else WordKind.AMBIGUOUS_FLAG
     )

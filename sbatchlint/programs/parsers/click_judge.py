@@ -18,11 +18,11 @@ from sbatchlint.programs.parsers.judging import (
 )
 from sbatchlint.programs.parsers.model import (
     COMMAND,
-    Argument,
     CommandLine,
-    Declaration,
+    DeclaredArgument,
     DeclaredParse,
     Effect,
+    ParserDeclaration,
     Verdict,
 )
 from sbatchlint.programs.python.resolving import Resolved
@@ -40,11 +40,15 @@ class _Command(Level):
     """One command or group. It takes the words that it uses from the front of `words`."""
 
     def __init__(
-        self, parse: ClickParse, declaration: Declaration, judgement: Judgement, words: list[Arg]
+        self,
+        parse: ClickParse,
+        declaration: ParserDeclaration,
+        judgement: Judgement,
+        words: list[Arg],
     ) -> None:
         super().__init__(parse, declaration, judgement, words)
         self.parse = parse
-        self.loose: list[tuple[Arg, Argument | None]] = []  # each with the switch before it
+        self.loose: list[tuple[Arg, DeclaredArgument | None]] = []  # each with the switch before it
         self.has_doubts = declaration.is_open  # It is not certain which words are positional.
 
     def judge(self) -> bool:
@@ -76,7 +80,7 @@ class _Command(Level):
         self.has_doubts = True
         self.judgement.forget()
 
-    def _option(self, word: Arg) -> Argument | None:
+    def _option(self, word: Arg) -> DeclaredArgument | None:
         """Returns the option if it is a switch."""
         argument = self.flags.get(flag_of(word).chars)
         is_short = len(flag_of(word)) == 2 and "=" in word.chars
@@ -91,7 +95,7 @@ class _Command(Level):
             self.words.clear()  # It may take the next word for its value.
         return None
 
-    def _take_values(self, argument: Argument, word: Arg) -> None:
+    def _take_values(self, argument: DeclaredArgument, word: Arg) -> None:
         attached = attached_value(word)
         if argument.effect is Effect.UNKNOWN:
             self._doubt()

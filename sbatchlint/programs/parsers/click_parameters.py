@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from sbatchlint.programs.parsers.argparse_arguments import choices_of
-from sbatchlint.programs.parsers.model import Argument, Conversion, Effect
+from sbatchlint.programs.parsers.model import Conversion, DeclaredArgument, Effect
 from sbatchlint.programs.python.values import UNKNOWN, Call, Symbol, Value, name_of, strings
 
 # With one of these, a value may come from elsewhere, or the program may end early.
@@ -18,7 +18,7 @@ _TYPES = {
 _BY_DEFAULT = {int: Conversion.INTEGER, float: Conversion.REAL, str: Conversion.TEXT}
 
 
-def read_option(call: Call) -> list[Argument] | None:
+def read_option(call: Call) -> list[DeclaredArgument] | None:
     """None if its names are not known. `--on/--off` gives two arguments."""
     names = strings(tuple(call.positional))
     if call.more_positional or not names:
@@ -28,7 +28,7 @@ def read_option(call: Call) -> list[Argument] | None:
         return None
     longest = max(on, key=lambda flag: len(flag) - len(flag.lstrip("-")))
     setting = next(filter(str.isidentifier, names), longest.lstrip("-").replace("-", "_").lower())
-    option = _with_type(Argument(on, setting, call.place, guards=call.guards), call)
+    option = _with_type(DeclaredArgument(on, setting, call.place, guards=call.guards), call)
     is_flag, counts = call.argument("is_flag"), call.argument("count")
     if isinstance(is_flag, Symbol) or isinstance(counts, Symbol) or _is_special(call):
         return [replace(option, flags=on + off, effect=Effect.UNKNOWN, is_required=False)]
@@ -43,11 +43,11 @@ def read_option(call: Call) -> list[Argument] | None:
     return [option]
 
 
-def read_argument(call: Call) -> list[Argument] | None:
+def read_argument(call: Call) -> list[DeclaredArgument] | None:
     name = call.argument("", 0)
     if not isinstance(name, str):
         return None
-    argument = _with_type(Argument((), name.replace("-", "_").lower(), call.place), call)
+    argument = _with_type(DeclaredArgument((), name.replace("-", "_").lower(), call.place), call)
     is_optional = "default" in call.keywords or call.argument("required", default=True) is not True
     argument = replace(argument, is_required=not is_optional and not _has_other_source(call))
     return [replace(argument, effect=Effect.UNKNOWN) if _is_special(call) else argument]
@@ -74,7 +74,7 @@ def _has_other_source(call: Call) -> bool:
     return any(key in call.keywords for key in OTHER_SOURCES)
 
 
-def _with_type(argument: Argument, call: Call) -> Argument:
+def _with_type(argument: DeclaredArgument, call: Call) -> DeclaredArgument:
     kind, default = call.argument("type"), call.argument("default")
     count = call.argument("nargs", default=1)
     collects = call.argument("multiple") not in (None, False)

@@ -9,23 +9,23 @@ from dataclasses import dataclass, field, replace
 
 from sbatchlint.programs.parsers import click_parameters
 from sbatchlint.programs.parsers.click_judge import ClickParse
-from sbatchlint.programs.parsers.model import COMMAND, Argument, Declaration, Effect
-from sbatchlint.programs.python.objects import Function
+from sbatchlint.programs.parsers.model import COMMAND, DeclaredArgument, Effect, ParserDeclaration
+from sbatchlint.programs.python.objects import PythonFunction
 from sbatchlint.programs.python.sharing import is_shared
 from sbatchlint.programs.python.values import (
     UNKNOWN,
     Call,
-    Guard,
+    Dictionary,
     Lookup,
     Operation,
+    PythonGuard,
     Symbol,
-    Table,
     Value,
     strings,
 )
 from sbatchlint.programs.python.walk import Handler, Leaves, Model, Walk
 
-HELP = Argument(("--help",), "help", count=0, effect=Effect.EXITS)
+HELP = DeclaredArgument(("--help",), "help", count=0, effect=Effect.EXITS)
 _PARAMETERS = "__click_params__"
 _TAKES_CONTEXT = "__click_context__"
 _HARMLESS_OPTIONS = (
@@ -39,7 +39,7 @@ _HARMLESS_SETTINGS = ("help_option_names", "show_default", "max_content_width", 
 class _Parameters(Symbol):
     """The parameters that decorators have left on a function. None stands for an unknown one."""
 
-    declared: list[Argument | None] = field(default_factory=list)
+    declared: list[DeclaredArgument | None] = field(default_factory=list)
 
 
 @dataclass(eq=False, repr=False)
@@ -50,21 +50,21 @@ class Decorator(Model):
         return self.apply(call.argument("f", 0)) if method == "__call__" else UNKNOWN
 
 
-class Command(Model):
+class ClickCommand(Model):
     """A command, or a group of them."""
 
     def __init__(self, call: Call, function: Value) -> None:
         self.function = function
-        self.subcommands: dict[str, Command] = {}
-        self.declaration = Declaration(call.place, [help_option(call)], abbreviates=False)
+        self.subcommands: dict[str, ClickCommand] = {}
+        self.declaration = ParserDeclaration(call.place, [help_option(call)], abbreviates=False)
         self.declaration.is_unreadable = not has_plain_settings(call, _HARMLESS_OPTIONS)
         self.names = _names(call, function)
-        if isinstance(function, Function):
+        if isinstance(function, PythonFunction):
             self.declare(reversed(_parameters_of(function).declared))
         else:
             self.declaration.is_unreadable = True
 
-    def declare(self, arguments: Iterable[Argument | None]) -> None:
+    def declare(self, arguments: Iterable[DeclaredArgument | None]) -> None:
         for argument in arguments:
             if argument:
                 self.declaration.arguments.append(argument)
@@ -93,7 +93,7 @@ class Command(Model):
         return UNKNOWN
 
     def add(self, command: Value, name: Value = None) -> Value:
-        if isinstance(command, Command) and isinstance(name, str | None):
+        if isinstance(command, ClickCommand) and isinstance(name, str | None):
             names = [name] if name else command.names
             self.subcommands.update(dict.fromkeys(names, command))
             self.declaration.is_open |= not names
@@ -107,18 +107,18 @@ class Command(Model):
         self._invoke(walk, parse)
         for name, command in self.subcommands.items():
             is_chosen = Operation(operator.eq, (Lookup(parse, COMMAND), name))
-            with walk.under(Guard(is_chosen, True)):
+            with walk.under(PythonGuard(is_chosen, True)):
                 command._invoke(walk, parse)
         walk.jump(Leaves.PROGRAM)
 
-    def _declared(self, walk: Walk) -> Declaration:
+    def _declared(self, walk: Walk) -> ParserDeclaration:
         commands = {name: c._declared(walk) for name, c in self.subcommands.items()}
         is_open = self.declaration.is_open or is_shared(walk, [self])
         arguments = list(self.declaration.arguments)
         return replace(self.declaration, arguments=arguments, commands=commands, is_open=is_open)
 
     def _invoke(self, walk: Walk, parse: ClickParse) -> None:
-        if not isinstance(self.function, Function):
+        if not isinstance(self.function, PythonFunction):
             return
         names = {a.setting for a in self.declaration.arguments if a.effect is not Effect.EXITS}
         call = replace(parse.call.passing(), guards=walk.guards)
@@ -128,16 +128,16 @@ class Command(Model):
         walk.call(self.function, call)
 
 
-def help_option(call: Call) -> Argument:
+def help_option(call: Call) -> DeclaredArgument:
     settings = call.argument("context_settings")
-    names = settings.entries.get("help_option_names") if isinstance(settings, Table) else None
+    names = settings.entries.get("help_option_names") if isinstance(settings, Dictionary) else None
     return replace(HELP, flags=tuple(strings(names) or HELP.flags))
 
 
 def has_plain_settings(call: Call, harmless: tuple[str, ...]) -> bool:
     """Whether nothing changes the way in which the command reads its words."""
-    settings = call.argument("context_settings") or Table({})
-    if not isinstance(settings, Table) or not settings.known or not call.is_plain:
+    settings = call.argument("context_settings") or Dictionary({})
+    if not isinstance(settings, Dictionary) or not settings.known or not call.is_plain:
         return False
     has_plain_context = all(key in _HARMLESS_SETTINGS for key in settings.entries)
     return has_plain_context and all(key in harmless for key in call.keywords)
@@ -147,33 +147,33 @@ def _names(call: Call, function: Value) -> list[str]:
     given = call.argument("name", 0)
     if isinstance(given, str):
         return [given]
-    if not isinstance(function, Function) or not isinstance(given, Function | None):
+    if not isinstance(function, PythonFunction) or not isinstance(given, PythonFunction | None):
         return []
     name = function.name.lower().replace("_", "-")
     # click 8.2 drops these endings.
     return list(dict.fromkeys([name, re.sub(r"-(command|cmd|group|grp)$", "", name)]))
 
 
-def _parameters_of(function: Function) -> _Parameters:
+def _parameters_of(function: PythonFunction) -> _Parameters:
     found = function.attributes.setdefault(_PARAMETERS, _Parameters())
     assert isinstance(found, _Parameters)
     return found
 
 
-def _command(call: Call, then: Callable[[Command], Value] = lambda command: command) -> Value:
+def _command(call: Call, then: Callable[[ClickCommand], Value] = lambda command: command) -> Value:
     first = call.argument("name", 0)
     if not isinstance(first, str | None):  # The decorator is used without parentheses.
-        return then(Command(call, first))
-    return Decorator(lambda function: then(Command(call, function)))
+        return then(ClickCommand(call, first))
+    return Decorator(lambda function: then(ClickCommand(call, function)))
 
 
-def _parameter(arguments: list[Argument] | None) -> Value:
-    declared: list[Argument | None] = [None] if arguments is None else [*arguments]
+def _parameter(arguments: list[DeclaredArgument] | None) -> Value:
+    declared: list[DeclaredArgument | None] = [None] if arguments is None else [*arguments]
 
     def apply(target: Value) -> Value:
-        if isinstance(target, Function):
+        if isinstance(target, PythonFunction):
             _parameters_of(target).declared += declared
-        elif isinstance(target, Command):
+        elif isinstance(target, ClickCommand):
             # It goes after the command's own, which matters only for positional arguments.
             target.declare(declared)
         return target
@@ -191,7 +191,7 @@ def _exiting_option(flag: str) -> Handler:
 
 def _pass_context(walk: Walk, call: Call) -> Value:
     function = call.argument("f", 0)
-    if isinstance(function, Function):
+    if isinstance(function, PythonFunction):
         function.attributes[_TAKES_CONTEXT] = True
     return function
 

@@ -7,15 +7,15 @@ from dataclasses import replace
 
 from sbatchlint.programs.parsers.argparse_arguments import choices_of
 from sbatchlint.programs.parsers.argparse_reader import Parser
-from sbatchlint.programs.parsers.model import Argument, Conversion, Effect
-from sbatchlint.programs.python.annotations import Field, Fields, read_fields
+from sbatchlint.programs.parsers.model import Conversion, DeclaredArgument, Effect
+from sbatchlint.programs.python.annotations import DataclassFields, Field, read_fields
 from sbatchlint.programs.python.modules import WRITTEN_BY_THE_JOB
 from sbatchlint.programs.python.values import (
     ABSENT,
     UNKNOWN,
     Call,
+    Dictionary,
     Scalar,
-    Table,
     Value,
     elements,
     strings,
@@ -32,7 +32,7 @@ class _DataclassParser(Parser):
         super().__init__(replace(call, positional=[], keywords=keywords))
         given = call.argument("dataclass_types", 0, default=())
         classes = elements(given)
-        self.dataclasses: list[Fields] = [
+        self.dataclasses: list[DataclassFields] = [
             read_fields(walk, cls) for cls in ([given] if classes is None else classes)
         ]
         for dataclass in self.dataclasses:
@@ -46,7 +46,7 @@ class _DataclassParser(Parser):
         more_flags = strings((aliases,) if isinstance(aliases, str) else aliases)
         if more_flags is None or not all(flag.startswith("-") for flag in more_flags):
             self.declaration.is_open, more_flags = True, []
-        argument = Argument((*_flags(field.name), *more_flags), field.name, field.place)
+        argument = DeclaredArgument((*_flags(field.name), *more_flags), field.name, field.place)
         if metadata is None or any(key not in _UNDERSTOOD_METADATA for key in metadata):
             argument = replace(argument, effect=Effect.UNKNOWN)
         else:
@@ -55,7 +55,7 @@ class _DataclassParser(Parser):
         may_be_bool = field.annotation.is_bool or argument.effect is Effect.UNKNOWN
         if may_be_bool and field.default not in (False, None, ABSENT):
             flags = _flags(f"no_{field.name}")
-            switch = Argument(flags, field.name, field.place, count=0, constant=False)
+            switch = DeclaredArgument(flags, field.name, field.place, count=0, constant=False)
             self.declaration.arguments.append(switch)
 
     def call(self, walk: Walk, method: str, call: Call) -> Value:
@@ -91,11 +91,11 @@ def _metadata(field: Field) -> dict[Scalar, Value] | None:
         return {}
     if field.options.name != "dataclasses.field":
         return None
-    metadata = field.options.argument("metadata") or Table({})
-    return metadata.entries if isinstance(metadata, Table) and metadata.known else None
+    metadata = field.options.argument("metadata") or Dictionary({})
+    return metadata.entries if isinstance(metadata, Dictionary) and metadata.known else None
 
 
-def _with_type(argument: Argument, field: Field, choices: Value) -> Argument:
+def _with_type(argument: DeclaredArgument, field: Field, choices: Value) -> DeclaredArgument:
     annotation = field.annotation
     has_default = field.default is not ABSENT
     argument = replace(argument, default=field.default if has_default else UNKNOWN)

@@ -13,14 +13,20 @@ from sbatchlint.programs.parsers.model import (
     COMMAND,
     SUBCOMMAND_WORDS,
     THE_REST,
-    Argument,
     CommandLine,
     Conversion,
-    Declaration,
+    DeclaredArgument,
     DeclaredParse,
     Effect,
+    ParserDeclaration,
 )
-from sbatchlint.programs.python.resolving import UNRESOLVED, Origin, Resolved, Resolver, Settings
+from sbatchlint.programs.python.resolving import (
+    UNRESOLVED,
+    ProgramSettings,
+    Resolved,
+    ValueOrigin,
+    ValueResolver,
+)
 from sbatchlint.programs.python.values import UNKNOWN, Guards
 
 FALSE_WORDS = ("false", "0", "no", "off", "n", "f")
@@ -29,8 +35,8 @@ _LONGEST_NUMBER = 600  # Whether `int` takes more digits than this depends on Py
 
 
 def declared_arguments(
-    declaration: Declaration, resolver: Resolver, holding: Guards
-) -> list[Argument]:
+    declaration: ParserDeclaration, resolver: ValueResolver, holding: Guards
+) -> list[DeclaredArgument]:
     """The arguments for this command line. One that may or may not be there is made lenient."""
     found = []
     for argument in declaration.arguments:
@@ -45,7 +51,7 @@ def declared_arguments(
     return [lenient(a) if any(uses[flag] > 1 for flag in a.flags) else a for a in found]
 
 
-def lenient(argument: Argument) -> Argument:
+def lenient(argument: DeclaredArgument) -> DeclaredArgument:
     return replace(argument, effect=Effect.UNKNOWN, is_required=False, default=UNKNOWN)
 
 
@@ -71,13 +77,13 @@ class Judgement:
         self.resolver = line.resolver
         self.complaints: list[Complaint] = []
         self.values: dict[str, Resolved] = {}
-        self.given: dict[Argument, Arg | None] = {}
+        self.given: dict[DeclaredArgument, Arg | None] = {}
         self.exits = False  # A flag such as --help ends the program first.
         self.may_give_more = False  # An unknown word may be any flag.
         # An unknown value may be several words.
         self.may_split = any(word.may_split for word in line.words)
 
-    def start(self, declaration: Declaration, arguments: list[Argument]) -> None:
+    def start(self, declaration: ParserDeclaration, arguments: list[DeclaredArgument]) -> None:
         """Give each setting its default."""
         defaults: dict[str, Resolved] = {}
         hands_words_on = any(argument.count == THE_REST for argument in arguments)
@@ -90,7 +96,7 @@ class Judgement:
                 value = convert(argument.conversion, value)
             takes_one_value = bool(argument.flags) and argument.count is None
             prefix = f"{argument.name} " if takes_one_value and takes_flags_last else ""
-            origin = Origin(argument.name, place=argument.place, prefix=prefix)
+            origin = ValueOrigin(argument.name, place=argument.place, prefix=prefix)
             defaults.setdefault(argument.setting, Resolved(value, origin))
         self.values.update(defaults)
         if self.may_give_more:
@@ -103,7 +109,9 @@ class Judgement:
             name: value if name == COMMAND else UNRESOLVED for name, value in self.values.items()
         }
 
-    def give(self, argument: Argument, flag: Arg | None, values: list[tuple[Arg, Text]]) -> None:
+    def give(
+        self, argument: DeclaredArgument, flag: Arg | None, values: list[tuple[Arg, Text]]
+    ) -> None:
         self.given[argument] = flag
         if argument.effect is Effect.EXITS:
             self.exits = True
@@ -113,14 +121,14 @@ class Judgement:
             converted = [self._checked(argument, word, text) for word, text in values]
             self.values[argument.setting] = self._stored(argument, converted)
 
-    def _stored(self, argument: Argument, converted: list[Resolved]) -> Resolved:
+    def _stored(self, argument: DeclaredArgument, converted: list[Resolved]) -> Resolved:
         if argument.effect is Effect.STORES and argument.count == 0:
             return Resolved(self.resolver.resolve(argument.constant).value)
         is_one_value = argument.count in (None, "?") and len(converted) == 1
         return converted[0] if argument.effect is Effect.STORES and is_one_value else UNRESOLVED
 
-    def _checked(self, argument: Argument, word: Arg, text: Text) -> Resolved:
-        origin = Origin(argument.name, text=text)
+    def _checked(self, argument: DeclaredArgument, word: Arg, text: Text) -> Resolved:
+        origin = ValueOrigin(argument.name, text=text)
         if text.known is None or len(text) > _LONGEST_NUMBER:
             return Resolved(UNKNOWN, origin)
         value = convert(argument.conversion, text.chars)
@@ -134,7 +142,9 @@ class Judgement:
             )
         return Resolved(value, origin)
 
-    def unknown_flag(self, word: Arg, declaration: Declaration, known: list[Argument]) -> None:
+    def unknown_flag(
+        self, word: Arg, declaration: ParserDeclaration, known: list[DeclaredArgument]
+    ) -> None:
         name = flag_of(word)
         by_flag = {flag: a for a in known if a.effect is not Effect.EXITS for flag in a.flags}
         meant = _nearest_flag(name.chars, by_flag)
@@ -143,7 +153,7 @@ class Judgement:
             Complaint(Fault.UNKNOWN_FLAG, name.chars, word, name, place, replacement=meant)
         )
 
-    def unknown_command(self, word: Arg, declaration: Declaration) -> None:
+    def unknown_command(self, word: Arg, declaration: ParserDeclaration) -> None:
         names = tuple(declaration.commands)
         meant = nearest(word.chars, names)
         place = declaration.commands[meant].place if meant else declaration.place
@@ -153,7 +163,9 @@ class Judgement:
             )
         )
 
-    def stray_word(self, word: Arg, switch: Argument | None, declaration: Declaration) -> None:
+    def stray_word(
+        self, word: Arg, switch: DeclaredArgument | None, declaration: ParserDeclaration
+    ) -> None:
         """`switch` is the flag without a value that stands right before the word, if one does."""
         if switch:
             complaint = Complaint(Fault.VALUE_FOR_SWITCH, switch.name, place=switch.place)
@@ -161,7 +173,7 @@ class Judgement:
             complaint = Complaint(Fault.STRAY_WORD, word.value.shown, place=declaration.place)
         self.complaints.append(complaint._replace(word=word, text=word.value))
 
-    def require(self, arguments: Iterable[Argument]) -> None:
+    def require(self, arguments: Iterable[DeclaredArgument]) -> None:
         if self.may_give_more or self.may_split:
             return
         for argument in arguments:
@@ -184,23 +196,23 @@ class Judgement:
             rest[rest.index(misplaced[0])] = _meant_as(misplaced[0], missing[0])
         return rest
 
-    def settings(self) -> Settings:
+    def settings(self) -> ProgramSettings:
         """A name with dots leads into sections."""
-        root = Settings({}, whole=False)
+        root = ProgramSettings({}, whole=False)
         for name, value in self.values.items():
             *path, last = name.split(".")
             section = root
             for key in path:
                 inner = section.entries.get(key, UNRESOLVED).value
-                if not isinstance(inner, Settings):
-                    inner = Settings({}, whole=False)
+                if not isinstance(inner, ProgramSettings):
+                    inner = ProgramSettings({}, whole=False)
                     section.entries[key] = Resolved(inner)
                 section = inner
             section.entries[last] = value
         return root
 
 
-def _has_plain_default(argument: Argument) -> bool:
+def _has_plain_default(argument: DeclaredArgument) -> bool:
     """Libraries make lists, tuples or counts of the defaults of other arguments."""
     return argument.effect is Effect.STORES and argument.count in (None, 0, "?", SUBCOMMAND_WORDS)
 
@@ -219,7 +231,7 @@ def convert(conversion: Conversion, chars: str) -> object:
         return UNKNOWN
 
 
-def _fault_of(argument: Argument, chars: str, value: object) -> Fault | None:
+def _fault_of(argument: DeclaredArgument, chars: str, value: object) -> Fault | None:
     if value is UNKNOWN:
         faults = {Conversion.INTEGER: Fault.NOT_AN_INTEGER, Conversion.REAL: Fault.NOT_A_NUMBER}
         return faults.get(argument.conversion)
@@ -252,7 +264,11 @@ class Level:
     """The parser of the program, or of one subcommand, with the words that it gets."""
 
     def __init__(
-        self, parse: DeclaredParse, declaration: Declaration, judgement: Judgement, words: list[Arg]
+        self,
+        parse: DeclaredParse,
+        declaration: ParserDeclaration,
+        judgement: Judgement,
+        words: list[Arg],
     ) -> None:
         self.declaration = declaration
         self.judgement = judgement

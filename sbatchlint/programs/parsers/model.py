@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sbatchlint.core.text import Arg
 from sbatchlint.programs.complaints import Complaint, Place
 from sbatchlint.programs.imports import PythonProgram
-from sbatchlint.programs.python.resolving import Resolver, Settings
+from sbatchlint.programs.python.resolving import ProgramSettings, ValueResolver
 from sbatchlint.programs.python.values import UNKNOWN, Attempt, Call, Guards, Input, Value, name_of
 
 SUBCOMMAND_WORDS = "A..."  # argparse's count for the name of a subcommand and all words after it
@@ -47,7 +47,7 @@ class Effect(Enum):
 
 
 @dataclass(eq=False, repr=False)
-class Argument:
+class DeclaredArgument:
     """One flag or positional argument, as it is declared."""
 
     flags: tuple[str, ...]  # A positional argument has none.
@@ -73,16 +73,16 @@ class Alternatives:
     """Arguments of which at most one may be given."""
 
     is_required: bool
-    members: list[Argument] = field(default_factory=list)
+    members: list[DeclaredArgument] = field(default_factory=list)
 
 
 @dataclass(eq=False, repr=False)
-class Declaration:
+class ParserDeclaration:
     """A parser, or the parser of one subcommand."""
 
     place: Place
-    arguments: list[Argument] = field(default_factory=list)
-    commands: "dict[str, Declaration]" = field(default_factory=dict)
+    arguments: list[DeclaredArgument] = field(default_factory=list)
+    commands: "dict[str, ParserDeclaration]" = field(default_factory=dict)
     alternatives: list[Alternatives] = field(default_factory=list)
     defaults: dict[str, Value] = field(default_factory=dict)  # They win over an argument's own.
     is_open: bool = False  # Code that was not read may have declared more.
@@ -94,13 +94,13 @@ class Declaration:
 
 class Verdict(NamedTuple):
     complaints: list[Complaint]
-    settings: Settings | None = None
+    settings: ProgramSettings | None = None
     assumes: str = ""
 
 
 class CommandLine(NamedTuple):
     words: list[Arg]  # They follow the program's name.
-    resolver: Resolver
+    resolver: ValueResolver
     program: PythonProgram | None
 
 
@@ -137,11 +137,11 @@ class Parse(Input, ABC):
 class DeclaredParse(Parse):
     """A parse by a parser whose arguments the program declares one by one."""
 
-    declaration: Declaration
+    declaration: ParserDeclaration
 
     def suggestions(self, line: CommandLine) -> list[Suggestion]:
         found = []
-        declaration: Declaration | None = self.declaration
+        declaration: ParserDeclaration | None = self.declaration
         words = iter(line.words)
         while declaration:
             arguments, commands = declaration.arguments, declaration.commands

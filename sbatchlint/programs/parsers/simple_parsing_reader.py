@@ -5,10 +5,18 @@ from __future__ import annotations
 from dataclasses import replace
 
 from sbatchlint.programs.parsers.argparse_reader import Parser
-from sbatchlint.programs.parsers.model import Argument, Conversion, Effect
+from sbatchlint.programs.parsers.model import Conversion, DeclaredArgument, Effect
 from sbatchlint.programs.python import limits
 from sbatchlint.programs.python.annotations import Field, is_dataclass, read_fields
-from sbatchlint.programs.python.values import ABSENT, UNKNOWN, Call, Formula, Lookup, Table, Value
+from sbatchlint.programs.python.values import (
+    ABSENT,
+    UNKNOWN,
+    Call,
+    Dictionary,
+    Formula,
+    Lookup,
+    Value,
+)
 from sbatchlint.programs.python.walk import Handler, Walk
 
 _SETTING = "config"  # `parse` keeps the dataclass under this name.
@@ -50,7 +58,7 @@ class _DataclassParser(Parser):
         is_taken = any(flags[0] in argument.flags for argument in self.declaration.arguments)
         is_simple = annotation.name.startswith(("builtins.", "pathlib.")) or annotation.literals
         self.declaration.is_unreadable |= is_taken or not is_simple or not _is_plain(field)
-        argument = Argument(
+        argument = DeclaredArgument(
             flags=flags,
             setting=".".join((*path, field.name)),
             place=field.place,
@@ -76,8 +84,8 @@ def _is_plain(field: Field) -> bool:
     """Whether nothing gives the field other names, or makes subcommands of it."""
     if field.options is None:
         return True
-    metadata = field.options.argument("metadata") or Table({})
-    has_only_help = isinstance(metadata, Table) and metadata.entries.keys() <= {"help"}
+    metadata = field.options.argument("metadata") or Dictionary({})
+    has_only_help = isinstance(metadata, Dictionary) and metadata.entries.keys() <= {"help"}
     return field.options.name == "dataclasses.field" and has_only_help
 
 

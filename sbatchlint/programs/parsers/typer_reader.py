@@ -8,15 +8,15 @@ from dataclasses import replace
 from sbatchlint.programs.parsers.click_parameters import OTHER_SOURCES, split_flags
 from sbatchlint.programs.parsers.click_reader import (
     HELP,
-    Command,
+    ClickCommand,
     Decorator,
     has_plain_settings,
     help_option,
 )
-from sbatchlint.programs.parsers.model import Argument, Conversion, Effect
+from sbatchlint.programs.parsers.model import Conversion, DeclaredArgument, Effect
 from sbatchlint.programs.python.annotations import Annotation, enum_members, read_annotation
 from sbatchlint.programs.python.functions import parameters
-from sbatchlint.programs.python.objects import Function
+from sbatchlint.programs.python.objects import PythonFunction
 from sbatchlint.programs.python.sharing import is_shared
 from sbatchlint.programs.python.syntax import place_of
 from sbatchlint.programs.python.values import ABSENT, UNKNOWN, Call, Value, strings
@@ -36,8 +36,8 @@ _DECLARATIONS = ("typer.Option", "typer.Argument")
 class _App(Model):
     def __init__(self, call: Call) -> None:
         self.made = call
-        self.commands: list[tuple[Value, Command | _App]] = []  # each with its given name
-        self.callback: Command | None = None
+        self.commands: list[tuple[Value, ClickCommand | _App]] = []  # each with its given name
+        self.callback: ClickCommand | None = None
         self.is_unreadable = not has_plain_settings(call, _HARMLESS_OPTIONS)
 
     def escape(self) -> None:
@@ -65,12 +65,12 @@ class _App(Model):
             self.commands.append((call.argument("name", 0), command))
         return function
 
-    def command(self, walk: Walk, is_nested: bool = False) -> Command:
+    def command(self, walk: Walk, is_nested: bool = False) -> ClickCommand:
         only = self.commands[0][1] if len(self.commands) == 1 else None
-        if isinstance(only, Command) and not self.callback and not is_nested:
+        if isinstance(only, ClickCommand) and not self.callback and not is_nested:
             command = only
         else:
-            command = self.callback or Command(self.made, None)
+            command = self.callback or ClickCommand(self.made, None)
             command.declaration.is_unreadable &= self.callback is not None
             for name, member in self.commands:
                 inner = member.command(walk, True) if isinstance(member, _App) else member
@@ -81,7 +81,7 @@ class _App(Model):
         return command
 
 
-def _start(walk: Walk, command: Command, call: Call) -> None:
+def _start(walk: Walk, command: ClickCommand, call: Call) -> None:
     command.declaration.arguments.append(_COMPLETION)
     command.start(walk, call)
 
@@ -91,10 +91,10 @@ def _run(walk: Walk, call: Call) -> Value:
     return UNKNOWN
 
 
-def _command(walk: Walk, call: Call, function: Value) -> Command:
-    command = Command(call, function)
+def _command(walk: Walk, call: Call, function: Value) -> ClickCommand:
+    command = ClickCommand(call, function)
     declaration = command.declaration
-    if not isinstance(function, Function) or "__wrapped__" in function.attributes:
+    if not isinstance(function, PythonFunction) or "__wrapped__" in function.attributes:
         declaration.is_unreadable = True
         return command
     signature = function.node.args
@@ -109,8 +109,8 @@ def _command(walk: Walk, call: Call, function: Value) -> Command:
 
 
 def _parameter(
-    walk: Walk, function: Function, parameter: ast.arg, default_node: ast.expr | None
-) -> list[Argument] | None:
+    walk: Walk, function: PythonFunction, parameter: ast.arg, default_node: ast.expr | None
+) -> list[DeclaredArgument] | None:
     """None if it is not known what kind of parameter it is."""
     annotation = read_annotation(walk, parameter.annotation, function.scope)
     if annotation.name == "typer.Context":
@@ -129,7 +129,7 @@ def _parameter(
         return None
     is_positional = options.name == "typer.Argument" if options else default is ABSENT
     has_other_source = any(key in OTHER_SOURCES for key in (options.keywords if options else ()))
-    argument = Argument(
+    argument = DeclaredArgument(
         flags=(),
         setting=parameter.arg,
         place=place_of(function.scope.file, parameter),
@@ -153,8 +153,8 @@ def _lacks_default(options: Call) -> bool:
 
 
 def _with_type(
-    walk: Walk, argument: Argument, annotation: Annotation, options: Call | None
-) -> Argument:
+    walk: Walk, argument: DeclaredArgument, annotation: Annotation, options: Call | None
+) -> DeclaredArgument:
     keywords = options.keywords if options else {}
     members = enum_members(walk, annotation.base)
     is_one_word = annotation.name in _ONE_WORD_TYPES or annotation.is_bool or members is not None
@@ -168,7 +168,9 @@ def _with_type(
     return replace(argument, effect=effect, conversion=Conversion.by(annotation.base))
 
 
-def _options(argument: Argument, names: list[str], annotation: Annotation) -> list[Argument]:
+def _options(
+    argument: DeclaredArgument, names: list[str], annotation: Annotation
+) -> list[DeclaredArgument]:
     # Releases differ in whether they keep the capitals of a parameter's name.
     spellings = dict.fromkeys([argument.setting.lower(), argument.setting])
     dashed = [spelling.replace("_", "-") for spelling in spellings]

@@ -6,7 +6,12 @@ from dataclasses import replace
 
 from sbatchlint.programs.parsers.argparse_judge import ArgparseParse
 from sbatchlint.programs.parsers.argparse_reader import HELP
-from sbatchlint.programs.parsers.model import Argument, Conversion, Declaration, Effect
+from sbatchlint.programs.parsers.model import (
+    Conversion,
+    DeclaredArgument,
+    Effect,
+    ParserDeclaration,
+)
 from sbatchlint.programs.python import limits
 from sbatchlint.programs.python.annotations import (
     Field,
@@ -16,7 +21,7 @@ from sbatchlint.programs.python.annotations import (
     read_fields,
 )
 from sbatchlint.programs.python.functions import parameters
-from sbatchlint.programs.python.objects import Function
+from sbatchlint.programs.python.objects import PythonFunction
 from sbatchlint.programs.python.syntax import place_of
 from sbatchlint.programs.python.values import ABSENT, UNKNOWN, Call, Lookup, Value
 from sbatchlint.programs.python.walk import Handler, Walk
@@ -29,7 +34,9 @@ _TRUE_OR_FALSE = ("True", "False")
 class _Reader:
     def __init__(self, walk: Walk, call: Call) -> None:
         self.walk = walk
-        self.declaration = Declaration(call.place, [HELP], abbreviates=False, mixes_separators=True)
+        self.declaration = ParserDeclaration(
+            call.place, [HELP], abbreviates=False, mixes_separators=True
+        )
         self.adjusts_values = False
 
     def add_dataclass(self, cls: Value, path: tuple[str, ...], has_default: bool) -> None:
@@ -54,9 +61,9 @@ class _Reader:
             # It may be a set of subcommands, or a structure with flags of its own.
             self.declaration.is_unreadable = True
 
-    def _arguments(self, field: Field, path: tuple[str, ...]) -> list[Argument]:
+    def _arguments(self, field: Field, path: tuple[str, ...]) -> list[DeclaredArgument]:
         annotation = field.annotation
-        argument = Argument(
+        argument = DeclaredArgument(
             flags=(_flag(*path, field.name),),
             setting=".".join((*path, field.name)),
             place=field.place,
@@ -82,7 +89,7 @@ def _flag(*path: str) -> str:
     return "--" + ".".join(path).replace("_", "-")
 
 
-def _booleans(argument: Argument, field: Field, negative: str) -> list[Argument]:
+def _booleans(argument: DeclaredArgument, field: Field, negative: str) -> list[DeclaredArgument]:
     if isinstance(field.default, bool) and not field.annotation.is_optional:
         switch = replace(argument, count=0, constant=True)
         return [switch, replace(switch, flags=(negative,), constant=False)]
@@ -92,7 +99,7 @@ def _booleans(argument: Argument, field: Field, negative: str) -> list[Argument]
     return [replace(argument, flags=(*argument.flags, negative), effect=Effect.UNKNOWN)]
 
 
-def _function_fields(walk: Walk, function: Function) -> list[Field]:
+def _function_fields(walk: Walk, function: PythonFunction) -> list[Field]:
     return [
         Field(
             name=parameter.arg,
@@ -104,7 +111,7 @@ def _function_fields(walk: Walk, function: Function) -> list[Field]:
     ]
 
 
-def _has_only_named_parameters(function: Function) -> bool:
+def _has_only_named_parameters(function: PythonFunction) -> bool:
     signature = function.node.args
     is_wrapper = "__wrapped__" in function.attributes
     return not (signature.vararg or signature.kwarg or signature.posonlyargs or is_wrapper)
@@ -116,7 +123,7 @@ def _cli(walk: Walk, call: Call) -> Value:
         return walk.unread(call)
     reader = _Reader(walk, call)
     fields = []
-    if isinstance(target, Function) and _has_only_named_parameters(target):
+    if isinstance(target, PythonFunction) and _has_only_named_parameters(target):
         fields = _function_fields(walk, target)
     elif is_dataclass(walk, target):
         reader.add_dataclass(target, (), has_default=False)
@@ -127,7 +134,7 @@ def _cli(walk: Walk, call: Call) -> Value:
     parse = ArgparseParse(call, reader.declaration)
     walk.parsed(parse)
     walk.changes_settings |= reader.adjusts_values
-    if isinstance(target, Function):
+    if isinstance(target, PythonFunction):
         return walk.call(target, call.passing(**{f.name: Lookup(parse, f.name) for f in fields}))
     return parse
 

@@ -42,7 +42,7 @@ class Field(NamedTuple):
     options: Call | None = None  # the call that gives its default, such as `field(...)`
 
 
-class Fields(NamedTuple):
+class DataclassFields(NamedTuple):
     fields: list[Field]
     is_whole: bool  # No base class from a library adds more.
     adjusts_values: bool  # It has a `__post_init__`.
@@ -104,7 +104,7 @@ def is_dataclass(walk: Walk, value: Value) -> bool:
     return name_of(walk.evaluate(named, value.scope)) == "dataclasses.dataclass"
 
 
-def read_fields(walk: Walk, value: Value) -> Fields:
+def read_fields(walk: Walk, value: Value) -> DataclassFields:
     """The fields that a dataclass takes when it is made, with those of its bases."""
     bases = lineage(walk, value) if isinstance(value, Class) else [value]
     own = [base for base in bases if isinstance(base, Class) and is_dataclass(walk, base)]
@@ -121,7 +121,7 @@ def read_fields(walk: Walk, value: Value) -> Fields:
                 fields[name] = field
             elif isinstance(statement, ast.If | ast.Try):
                 is_whole = False
-    return Fields(
+    return DataclassFields(
         fields=[field for field in fields.values() if _is_taken(field)],
         is_whole=is_whole,
         adjusts_values=any(definition_of(cls, "__post_init__") for cls in own),

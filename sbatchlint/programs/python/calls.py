@@ -10,12 +10,12 @@ from sbatchlint.programs.python.classes import SUBCLASS, class_attribute, lineag
 from sbatchlint.programs.python.functions import enter
 from sbatchlint.programs.python.names import force, reference, setting
 from sbatchlint.programs.python.objects import (
-    Bound,
+    BoundMethod,
     Class,
-    Function,
     Instance,
     Member,
     Method,
+    PythonFunction,
     Scope,
     Super,
 )
@@ -25,12 +25,12 @@ from sbatchlint.programs.python.values import (
     COMMAND_LINE,
     UNKNOWN,
     Call,
-    Container,
+    Dictionary,
     External,
     Formula,
     Input,
     Lookup,
-    Table,
+    PythonContainer,
     Value,
     name_of,
 )
@@ -52,7 +52,7 @@ def evaluate_call(walk: Walk, node: ast.Call, scope: Scope) -> Value:
         value = walk.evaluate(keyword.value, scope)
         if keyword.arg:
             made.keywords[keyword.arg] = value
-        elif isinstance(value, Table) and value.known:
+        elif isinstance(value, Dictionary) and value.known:
             made.keywords.update((str(key), entry) for key, entry in value.entries.items())
         else:
             made.more_keywords.append(value)
@@ -67,9 +67,9 @@ def call(walk: Walk, callee: Value, made: Call) -> Value:
     match callee:
         case External(name=name):
             return _call_library(walk, name, made)
-        case Function():
+        case PythonFunction():
             return enter(walk, callee, made, ABSENT)
-        case Bound():
+        case BoundMethod():
             return enter(walk, callee.function, made, callee.receiver)
         case Class():
             return _construct(walk, callee, made)
@@ -101,11 +101,11 @@ def _construct(walk: Walk, cls: Class, made: Call) -> Value:
 
 def _wrap(wrapper: Value, wrapped: Value) -> Value:
     if (
-        isinstance(wrapper, Function)
-        and isinstance(wrapped, Function | Model)
+        isinstance(wrapper, PythonFunction)
+        and isinstance(wrapped, PythonFunction | Model)
         and wrapped is not wrapper
     ):
-        inherited = wrapped.attributes if isinstance(wrapped, Function) else {}
+        inherited = wrapped.attributes if isinstance(wrapped, PythonFunction) else {}
         wrapper.attributes.update({"__wrapped__": wrapped, **inherited})
         return wrapper
     return UNKNOWN
@@ -117,7 +117,7 @@ def _call_library(walk: Walk, name: str, made: Call) -> Value:
         walk.escape(made.given, may_change=False)
         return operate(FUNCTIONS[name], *made.positional)
     first = made.argument("", 0)
-    if isinstance(first, Function | Model) and _is_transparent(name):
+    if isinstance(first, PythonFunction | Model) and _is_transparent(name):
         return first
     walk.calls.append(made)
     if handler := walk.libraries.handlers.get(name):
@@ -133,7 +133,7 @@ def _call_library(walk: Walk, name: str, made: Call) -> Value:
 def _call_method(walk: Walk, receiver: Value, name: str, made: Call) -> Value:
     if isinstance(receiver, Model):
         return receiver.call(walk, name, made)
-    if isinstance(receiver, Container):
+    if isinstance(receiver, PythonContainer):
         return containers.call_method(walk, receiver, name, made)
     if name in STRING_METHODS and isinstance(receiver, str | Formula) and not made.keywords:
         walk.escape((receiver, *made.given), may_change=False)

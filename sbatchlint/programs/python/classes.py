@@ -5,7 +5,14 @@ from __future__ import annotations
 import ast
 
 from sbatchlint.programs.python import limits
-from sbatchlint.programs.python.objects import Bound, Class, Function, Instance, Method, Super
+from sbatchlint.programs.python.objects import (
+    BoundMethod,
+    Class,
+    Instance,
+    Method,
+    PythonFunction,
+    Super,
+)
 from sbatchlint.programs.python.values import External, Value, name_of
 from sbatchlint.programs.python.walk import Walk
 
@@ -38,7 +45,7 @@ def class_attribute(walk: Walk, owner: Instance | Class | Super, name: str) -> V
             break
         definition = definition_of(base, name)
         if isinstance(definition, ast.FunctionDef):
-            return _method(Function(definition, base.scope, base), definition, receiver, cls)
+            return _method(PythonFunction(definition, base.scope, base), definition, receiver, cls)
         if definition:
             break
     return Method(receiver, name)
@@ -60,12 +67,12 @@ def definition_of(cls: Class, name: str) -> ast.stmt | None:
     return None
 
 
-def _method(function: Function, node: ast.FunctionDef, receiver: Value, cls: Value) -> Value:
+def _method(function: PythonFunction, node: ast.FunctionDef, receiver: Value, cls: Value) -> Value:
     decorators = [ast.unparse(decorator) for decorator in node.decorator_list]
     if decorators == ["staticmethod"]:
         return function
     if decorators == ["classmethod"]:
-        return Bound(function, cls)
+        return BoundMethod(function, cls)
     if decorators:
         return Method(receiver, node.name)
-    return Bound(function, receiver) if isinstance(receiver, Instance) else function
+    return BoundMethod(function, receiver) if isinstance(receiver, Instance) else function

@@ -11,14 +11,14 @@ from sbatchlint.programs.python.objects import Scope
 from sbatchlint.programs.python.values import (
     UNKNOWN,
     Call,
-    Container,
-    Guard,
+    Dictionary,
     Input,
     Items,
     Lookup,
+    PythonContainer,
+    PythonGuard,
     Scalar,
     Symbol,
-    Table,
     Value,
     elements,
 )
@@ -41,7 +41,7 @@ def table(walk: Walk, pairs: list[tuple[Value, Value]]) -> Value:
             walk.escape(tuple(pairs))
             return UNKNOWN
         entries[key] = value
-    return Table(entries, guards=walk.guards)
+    return Dictionary(entries, guards=walk.guards)
 
 
 def sequence(walk: Walk, node: ast.Tuple | ast.List | ast.Set, scope: Scope) -> Value:
@@ -73,7 +73,7 @@ def dictionary(walk: Walk, node: ast.Dict, scope: Scope) -> Value:
         value = walk.evaluate(entry, scope)
         if key:
             pairs.append((walk.evaluate(key, scope), value))
-        elif isinstance(value, Table) and value.known:
+        elif isinstance(value, Dictionary) and value.known:
             pairs += value.entries.items()
         else:
             pairs.append((UNKNOWN, value))
@@ -98,7 +98,7 @@ def comprehension(walk: Walk, node: Comprehension, scope: Scope) -> Value:
 
 
 def _unknown_comprehension(walk: Walk, node: Comprehension, scope: Scope) -> None:
-    with walk.under(Guard(Symbol(), True)):
+    with walk.under(PythonGuard(Symbol(), True)):
         for loop in node.generators:
             walk.escape(walk.evaluate(loop.iter, scope), may_change=False)
             assign(walk, loop.target, UNKNOWN, scope)
@@ -112,10 +112,10 @@ def _one_turn(walk: Walk, node: Comprehension, scope: Scope) -> tuple[Value, Val
     return None, walk.evaluate(node.elt, scope)
 
 
-def call_method(walk: Walk, container: Container, name: str, call: Call) -> Value:
+def call_method(walk: Walk, container: PythonContainer, name: str, call: Call) -> Value:
     if not container.known or not call.is_plain:
         return walk.unread(call, container)
-    if isinstance(container, Table) and name in ("keys", "values", "items", "copy", "get"):
+    if isinstance(container, Dictionary) and name in ("keys", "values", "items", "copy", "get"):
         return _read_table(walk, container, name, call)
     is_sure = not walk.guards_since(container.guards)
     if isinstance(container, Items) and name == "append" and is_sure:
@@ -125,7 +125,7 @@ def call_method(walk: Walk, container: Container, name: str, call: Call) -> Valu
     return walk.unread(call, container)
 
 
-def _read_table(walk: Walk, source: Table, name: str, call: Call) -> Value:
+def _read_table(walk: Walk, source: Dictionary, name: str, call: Call) -> Value:
     if name == "keys":
         return items(walk, list(source.entries))
     if name == "values":
@@ -133,7 +133,7 @@ def _read_table(walk: Walk, source: Table, name: str, call: Call) -> Value:
     if name == "items":
         return items(walk, list(source.entries.items()))
     if name == "copy":
-        return Table(dict(source.entries), guards=walk.guards)
+        return Dictionary(dict(source.entries), guards=walk.guards)
     key = call.argument("key", 0)
     if isinstance(key, Symbol | tuple):
         walk.escape(tuple(source.entries.values()))
@@ -166,8 +166,8 @@ def _unpack(walk: Walk, targets: list[ast.expr], value: Value, scope: Scope) -> 
 
 
 def _set_item(walk: Walk, owner: Value, key: Value, value: Value) -> None:
-    is_sure = isinstance(owner, Table) and owner.known and not walk.guards_since(owner.guards)
-    if isinstance(owner, Table) and is_sure and not isinstance(key, Symbol | tuple):
+    is_sure = isinstance(owner, Dictionary) and owner.known and not walk.guards_since(owner.guards)
+    if isinstance(owner, Dictionary) and is_sure and not isinstance(key, Symbol | tuple):
         owner.entries[key] = value
         return
     if isinstance(owner, Input | Lookup):

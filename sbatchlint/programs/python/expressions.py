@@ -11,7 +11,7 @@ from sbatchlint.core.text import HOLE
 from sbatchlint.programs.python import containers
 from sbatchlint.programs.python.calls import evaluate_call
 from sbatchlint.programs.python.names import bind, force, reference, setting
-from sbatchlint.programs.python.objects import Class, Function, Instance, Scope
+from sbatchlint.programs.python.objects import Class, Instance, PythonFunction, Scope
 from sbatchlint.programs.python.operations import (
     OPERATORS,
     as_test,
@@ -27,14 +27,14 @@ from sbatchlint.programs.python.values import (
     UNKNOWN,
     WORD_BY_INDEX,
     Call,
-    Container,
+    Dictionary,
     External,
-    Guard,
     Input,
     Items,
     Lookup,
+    PythonContainer,
+    PythonGuard,
     Symbol,
-    Table,
     Value,
     choose,
     elements,
@@ -44,7 +44,7 @@ from sbatchlint.programs.python.walk import Model, Walk
 
 Side = TypeVar("Side")  # of an `if`: an expression, or a block of statements
 
-_NEVER_NONE = (Model, Container, Instance, Class, Function, Input)
+_NEVER_NONE = (Model, PythonContainer, Instance, Class, PythonFunction, Input)
 
 
 def evaluate(walk: Walk, node: ast.expr, scope: Scope) -> Value:
@@ -82,7 +82,7 @@ def evaluate(walk: Walk, node: ast.expr, scope: Scope) -> Value:
         case ast.IfExp():
             return fork(walk, node.test, (node.body, node.orelse), evaluate, scope)
         case ast.Lambda():
-            return Function(node, scope)
+            return PythonFunction(node, scope)
         case ast.NamedExpr():
             value = evaluate(walk, node.value, scope)
             bind(walk, node.target.id, value, scope)
@@ -116,12 +116,12 @@ def _compare(comparison: ast.cmpop, left: Value, right: Value) -> Value:
 def _short_circuit(walk: Walk, nodes: list[ast.expr], goes_on_if: bool, scope: Scope) -> Value:
     """`and` goes on to its next operand if the first is true, and `or` if it is false."""
     first = evaluate(walk, nodes[0], scope)
-    known = True if isinstance(first, Model | Class | Function) else truth(first)
+    known = True if isinstance(first, Model | Class | PythonFunction) else truth(first)
     if len(nodes) == 1 or known is (not goes_on_if):
         return first
     if known is goes_on_if:
         return _short_circuit(walk, nodes[1:], goes_on_if, scope)
-    guard = Guard(as_test(first), goes_on_if)
+    guard = PythonGuard(as_test(first), goes_on_if)
     with walk.under(guard):
         rest = _short_circuit(walk, nodes[1:], goes_on_if, scope)
     return choose((guard,), rest, first)
@@ -140,10 +140,10 @@ def fork(
     first, second = sides
     if known is not None:
         return follow(walk, first if known else second, scope)
-    guard = Guard(as_test(condition), True)
+    guard = PythonGuard(as_test(condition), True)
     with walk.under(guard):
         chosen = follow(walk, first, scope)
-    with walk.under(Guard(guard.test, False)):
+    with walk.under(PythonGuard(guard.test, False)):
         other = follow(walk, second, scope)
     return choose((guard,), chosen, other)
 
@@ -164,13 +164,13 @@ def _subscript(walk: Walk, node: ast.Subscript, scope: Scope) -> Value:
         return Call(scope.file, node, walk.guards, [key], name="os.getenv")
     if isinstance(owner, Input | Lookup) and isinstance(key, str):
         return setting(walk, owner, key)
-    if isinstance(owner, Table) and owner.known and not isinstance(key, Symbol | tuple):
+    if isinstance(owner, Dictionary) and owner.known and not isinstance(key, Symbol | tuple):
         return owner.entries.get(key, UNKNOWN)
     found = elements(owner)
     if found is not None and isinstance(key, int) and -len(found) <= key < len(found):
         return found[key]
     if isinstance(owner, External):
         return UNKNOWN
-    for part in owner.parts() if isinstance(owner, Container) else (owner,):
+    for part in owner.parts() if isinstance(owner, PythonContainer) else (owner,):
         walk.escape(part)
     return operate(operator.getitem, owner, key)

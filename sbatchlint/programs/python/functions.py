@@ -5,12 +5,12 @@ from __future__ import annotations
 import ast
 
 from sbatchlint.programs.python import containers, limits
-from sbatchlint.programs.python.objects import Function, Scope
+from sbatchlint.programs.python.objects import PythonFunction, Scope
 from sbatchlint.programs.python.values import ABSENT, UNKNOWN, Call, Value, choose
 from sbatchlint.programs.python.walk import Leaves, Walk
 
 
-def enter(walk: Walk, function: Function, made: Call, receiver: Value) -> Value:
+def enter(walk: Walk, function: PythonFunction, made: Call, receiver: Value) -> Value:
     """`receiver` is the `self` of a method, or ABSENT."""
     node = function.node
     is_too_deep = node in walk.stack or len(walk.stack) >= limits.CALL_DEPTH
@@ -32,7 +32,7 @@ def enter(walk: Walk, function: Function, made: Call, receiver: Value) -> Value:
     return result
 
 
-def _is_generator(walk: Walk, function: Function) -> bool:
+def _is_generator(walk: Walk, function: PythonFunction) -> bool:
     if "yield" not in walk.survey.texts.get(function.scope.file, "yield"):
         return False
     if function.node not in walk.generators:
@@ -55,7 +55,7 @@ def _run_body(walk: Walk, body: list[ast.stmt], scope: Scope) -> Value:
 
 
 def _bind_parameters(
-    walk: Walk, function: Function, made: Call, positional: list[Value], scope: Scope
+    walk: Walk, function: PythonFunction, made: Call, positional: list[Value], scope: Scope
 ) -> None:
     signature = function.node.args
     ordered = [*signature.posonlyargs, *signature.args]
@@ -80,7 +80,7 @@ def _bind_parameters(
         walk.escape((*positional[len(ordered) :], *keywords.values(), *made.more_keywords))
 
 
-def parameters(function: Function) -> list[tuple[ast.arg, ast.expr | None]]:
+def parameters(function: PythonFunction) -> list[tuple[ast.arg, ast.expr | None]]:
     """The named parameters, each with its default."""
     signature = function.node.args
     ordered = [*signature.posonlyargs, *signature.args]

@@ -13,11 +13,11 @@ from sbatchlint.programs.python.values import (
     COMMAND_LINE,
     UNKNOWN,
     Choice,
-    Container,
     External,
     Formula,
     Input,
     Lookup,
+    PythonContainer,
     Symbol,
     Value,
     choose,
@@ -102,7 +102,7 @@ def _in_module(walk: Walk, name: str, scope: Scope, depth: int = 0) -> Value:
 
 def _may_be_stale(walk: Walk, name: str, value: Value) -> bool:
     """Whether code that was not followed may have changed the data in a module's variable."""
-    if isinstance(value, Container):
+    if isinstance(value, PythonContainer):
         return walk.survey.changes_in_place(name) or walk.survey.rebinds(name)
     is_data = not isinstance(value, Symbol) or isinstance(value, Choice)
     return is_data and name != "__name__" and walk.survey.rebinds(name)

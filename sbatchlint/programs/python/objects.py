@@ -60,7 +60,7 @@ class Member(Symbol):
         return hash((self.module, self.name))
 
 
-class Function(Symbol):
+class PythonFunction(Symbol):
     """A function of the project, with the scope in which it was defined."""
 
     def __init__(
@@ -77,7 +77,7 @@ class Function(Symbol):
     @property
     def name(self) -> str:
         wrapped = self.attributes.get("__wrapped__")
-        node = wrapped.node if isinstance(wrapped, Function) else self.node
+        node = wrapped.node if isinstance(wrapped, PythonFunction) else self.node
         return "<lambda>" if isinstance(node, ast.Lambda) else node.name
 
     def parts(self) -> Iterable[Value]:
@@ -119,10 +119,10 @@ class Super(Symbol):
         return (self.receiver,)
 
 
-class Bound(Symbol):
+class BoundMethod(Symbol):
     """A function of the project with its `self` or `cls`."""
 
-    def __init__(self, function: Function, receiver: Value) -> None:
+    def __init__(self, function: PythonFunction, receiver: Value) -> None:
         self.function = function
         self.receiver = receiver
 

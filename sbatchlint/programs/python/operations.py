@@ -10,11 +10,11 @@ from typing import Any
 from sbatchlint.programs.python import limits
 from sbatchlint.programs.python.values import (
     UNKNOWN,
+    Dictionary,
     Formula,
     Items,
     Operation,
     Symbol,
-    Table,
     Value,
     elements,
 )
@@ -116,11 +116,11 @@ def literal(value: Value) -> object:
     """A scalar, or a flat collection of them, as a plain Python object. All else is UNKNOWN."""
     if not isinstance(value, Symbol | tuple):
         return value
-    parts = list(value.entries.values()) if isinstance(value, Table) else []
+    parts = list(value.entries.values()) if isinstance(value, Dictionary) else []
     found = elements(value)
     if found is None or any(isinstance(part, Symbol | tuple) for part in (*found, *parts)):
         return UNKNOWN
-    if isinstance(value, Table):
+    if isinstance(value, Dictionary):
         return dict(value.entries)
     return value if isinstance(value, tuple) else found
 

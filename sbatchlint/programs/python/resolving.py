@@ -13,12 +13,12 @@ from sbatchlint.programs.python.values import (
     UNKNOWN,
     Call,
     Choice,
-    Container,
     Formula,
     Guards,
     Input,
     Lookup,
     Operation,
+    PythonContainer,
     Symbol,
     Value,
 )
@@ -26,7 +26,7 @@ from sbatchlint.programs.python.values import (
 _DEEPEST_FORMULA = 100
 
 
-class Origin(NamedTuple):
+class ValueOrigin(NamedTuple):
     """Where a setting gets its value, and how a command line would give it another."""
 
     name: str  # the flag or the key, such as `--nodes` or `trainer.num_nodes`
@@ -36,10 +36,10 @@ class Origin(NamedTuple):
 
 
 class Resolved(NamedTuple):
-    """`value` is a plain Python object, `Settings`, or a `Symbol` for what is not known."""
+    """`value` is a plain Python object, `ProgramSettings`, or a `Symbol` for what is not known."""
 
     value: object
-    origin: Origin | None = None
+    origin: ValueOrigin | None = None
 
     @property
     def is_known(self) -> bool:
@@ -49,7 +49,7 @@ class Resolved(NamedTuple):
 UNRESOLVED = Resolved(UNKNOWN)
 
 
-class Settings(Symbol):
+class ProgramSettings(Symbol):
     """A parser's result, or a section of one. If it is `whole`, it has no other keys."""
 
     def __init__(self, entries: dict[str, Resolved], whole: bool) -> None:
@@ -57,9 +57,9 @@ class Settings(Symbol):
         self.whole = whole
 
 
-class Resolver:
+class ValueResolver:
     def __init__(
-        self, reading: Reading, words: list[Arg], parse: Callable[[Input], Settings | None]
+        self, reading: Reading, words: list[Arg], parse: Callable[[Input], ProgramSettings | None]
     ) -> None:
         """`words` follow the program's name, and `parse` says what a parser makes of them."""
         self._reading = reading
@@ -80,7 +80,7 @@ class Resolver:
         return True if is_sure else None
 
     def resolve(self, value: Value) -> Resolved:
-        if isinstance(value, Container | tuple):
+        if isinstance(value, PythonContainer | tuple):
             return Resolved(literal(value))
         if not isinstance(value, Formula):
             return Resolved(value)
@@ -98,7 +98,7 @@ class Resolver:
             found = self.resolve(call.keywords[name])
             if found.origin or not self._is_written_in_the_call(call, name):
                 return found
-            return Resolved(found.value, Origin(name, place=call.keyword_place(name)))
+            return Resolved(found.value, ValueOrigin(name, place=call.keyword_place(name)))
         if position is not None and position < len(call.positional):
             return self.resolve(call.positional[position])
         for mapping in call.more_keywords:
@@ -109,7 +109,7 @@ class Resolver:
     def entry(self, section: Resolved, key: str) -> Resolved | None:
         """One of some settings, unless the program may change it. None if it is not there."""
         settings = section.value
-        if not isinstance(settings, Settings) or self._may_be_changed(key):
+        if not isinstance(settings, ProgramSettings) or self._may_be_changed(key):
             return UNRESOLVED
         return settings.entries.get(key, None if settings.whole else UNRESOLVED)
 

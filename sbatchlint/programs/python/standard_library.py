@@ -10,9 +10,9 @@ from sbatchlint.programs.python.values import (
     ARGUMENTS,
     UNKNOWN,
     Call,
+    Dictionary,
     Input,
     Lookup,
-    Table,
     Value,
     elements,
 )
@@ -67,8 +67,8 @@ def _list(walk: Walk, call: Call) -> Value:
 
 
 def _dict(walk: Walk, call: Call) -> Value:
-    source = call.argument("", 0, default=Table({}))
-    if isinstance(source, Table) and source.known and call.is_plain:
+    source = call.argument("", 0, default=Dictionary({}))
+    if isinstance(source, Dictionary) and source.known and call.is_plain:
         return containers.table(walk, [*source.entries.items(), *call.keywords.items()])
     return walk.unread(call)
 

@@ -8,15 +8,15 @@ from sbatchlint.programs.python.containers import assign
 from sbatchlint.programs.python.expressions import binary, fork
 from sbatchlint.programs.python.importing import run_import, run_import_from
 from sbatchlint.programs.python.names import bind, reference
-from sbatchlint.programs.python.objects import Class, Function, Scope
+from sbatchlint.programs.python.objects import Class, PythonFunction, Scope
 from sbatchlint.programs.python.values import (
     UNKNOWN,
     Attempt,
     Call,
     Choice,
-    Container,
-    Guard,
     Guards,
+    PythonContainer,
+    PythonGuard,
     Symbol,
     Value,
     elements,
@@ -49,10 +49,10 @@ def _guard_the_rest(walk: Walk, start: int) -> bool:
     return False
 
 
-def _negation(guards: Guards) -> Guard:
+def _negation(guards: Guards) -> PythonGuard:
     if len(guards) == 1:
-        return Guard(guards[0].test, not guards[0].holds)
-    return Guard(Choice(guards, True, False), False)
+        return PythonGuard(guards[0].test, not guards[0].holds)
+    return PythonGuard(Choice(guards, True, False), False)
 
 
 def _run_statement(walk: Walk, node: ast.stmt, scope: Scope) -> bool:
@@ -114,13 +114,13 @@ def _run_statement(walk: Walk, node: ast.stmt, scope: Scope) -> bool:
 def _augment(walk: Walk, node: ast.AugAssign, scope: Scope) -> None:
     old = walk.evaluate(node.target, scope)
     new = binary(walk, node.op, old, walk.evaluate(node.value, scope))
-    if isinstance(old, Container) or not isinstance(node.target, ast.Attribute):
+    if isinstance(old, PythonContainer) or not isinstance(node.target, ast.Attribute):
         walk.change(old)
     assign(walk, node.target, new, scope)
 
 
 def _decorated(walk: Walk, node: ast.FunctionDef | ast.AsyncFunctionDef, scope: Scope) -> Value:
-    value: Value = Function(node, scope)
+    value: Value = PythonFunction(node, scope)
     for decorator in reversed(node.decorator_list):
         applied = Call(scope.file, decorator, walk.guards, [value])
         value = walk.call(reference(walk, decorator, scope), applied)
@@ -136,11 +136,11 @@ def _loop(walk: Walk, node: ast.For | ast.AsyncFor | ast.While, scope: Scope) ->
     else:
         walk.escape(source)
         _forget_what_is_assigned(walk, node, scope)
-        with walk.under(Guard(Symbol(), True)):
+        with walk.under(PythonGuard(Symbol(), True)):
             run(walk, node.body, scope)
         walk.take_jumps(start, Leaves.TURN)
     walk.take_jumps(start, Leaves.LOOP)
-    with walk.under(Guard(Symbol(), True)):
+    with walk.under(PythonGuard(Symbol(), True)):
         run(walk, node.orelse, scope)
 
 
@@ -169,7 +169,7 @@ def _with(walk: Walk, node: ast.With | ast.AsyncWith, scope: Scope) -> bool:
     for item in node.items:
         manager = walk.evaluate(item.context_expr, scope)
         if isinstance(manager, Call) and manager.name == "contextlib.suppress":
-            guards.append(Guard(Attempt(catches_exit=True), True))
+            guards.append(PythonGuard(Attempt(catches_exit=True), True))
         if item.optional_vars:
             walk.escape(manager)
             assign(walk, item.optional_vars, UNKNOWN, scope)
@@ -180,11 +180,11 @@ def _with(walk: Walk, node: ast.With | ast.AsyncWith, scope: Scope) -> bool:
 def _try(walk: Walk, node: ast.Try, scope: Scope) -> bool:
     recovering = [handler for handler in node.handlers if _recovers(handler)]
     attempt = Attempt(catches_exit=any(map(_catches_exit, recovering)))
-    guards = [Guard(attempt, True)] if recovering else []
+    guards = [PythonGuard(attempt, True)] if recovering else []
     with walk.under(*guards):
         always_jumps = run(walk, node.body + node.orelse, scope)
     for handler in recovering:
-        with walk.under(Guard(attempt, False)):
+        with walk.under(PythonGuard(attempt, False)):
             always_jumps = run(walk, handler.body, scope) and always_jumps
     return run(walk, node.finalbody, scope) or always_jumps
 
@@ -204,7 +204,7 @@ def _run_blocks_of(walk: Walk, node: ast.AST, scope: Scope) -> None:
     """Of a statement such as `match`, any block may run."""
     for _, field in ast.iter_fields(node):
         children = field if isinstance(field, list) else [field]
-        with walk.under(Guard(Symbol(), True)):
+        with walk.under(PythonGuard(Symbol(), True)):
             run(walk, [child for child in children if isinstance(child, ast.stmt)], scope)
             for child in children:
                 if isinstance(child, ast.expr):

@@ -30,14 +30,14 @@ UNKNOWN = Symbol()
 ABSENT = Symbol()  # There is no such argument, attribute or key.
 
 
-class Guard(NamedTuple):
+class PythonGuard(NamedTuple):
     """A condition under which code runs: that `test` is true, or that it is false."""
 
     test: Symbol
     holds: bool
 
 
-Guards: TypeAlias = tuple[Guard, ...]
+Guards: TypeAlias = tuple[PythonGuard, ...]
 
 
 class Attempt(Symbol):
@@ -60,7 +60,7 @@ class External(Symbol):
         return hash(self.name)
 
 
-class Container(Symbol):
+class PythonContainer(Symbol):
     """`guards` held when it was made. It is not `known` once it may have changed unseen."""
 
     def __init__(self, guards: Guards) -> None:
@@ -68,7 +68,7 @@ class Container(Symbol):
         self.known = True
 
 
-class Items(Container):
+class Items(PythonContainer):
     """A list or a set."""
 
     def __init__(self, values: list[Value], guards: Guards = ()) -> None:
@@ -79,7 +79,7 @@ class Items(Container):
         return self.values
 
 
-class Table(Container):
+class Dictionary(PythonContainer):
     """A dictionary."""
 
     def __init__(self, entries: dict[Scalar, Value], guards: Guards = ()) -> None:
@@ -181,7 +181,7 @@ def elements(value: Value) -> list[Value] | None:
         return list(value)
     if isinstance(value, Items) and value.known:
         return list(value.values)
-    if isinstance(value, Table) and value.known:
+    if isinstance(value, Dictionary) and value.known:
         return list(value.entries)
     return None
 
@@ -211,7 +211,7 @@ def narrow(value: Value, guards: Guards) -> Value:
     while isinstance(value, Choice):
         if all(guard in guards for guard in value.guards):
             value = value.chosen
-        elif any(Guard(test, not holds) in guards for test, holds in value.guards):
+        elif any(PythonGuard(test, not holds) in guards for test, holds in value.guards):
             value = value.other
         else:
             break

@@ -17,10 +17,10 @@ from sbatchlint.programs.python.values import (
     ARGUMENTS,
     COMMAND_LINE,
     Call,
-    Container,
-    Guard,
     Guards,
     Input,
+    PythonContainer,
+    PythonGuard,
     Symbol,
     Value,
 )
@@ -40,7 +40,7 @@ class Leaves(Enum):
     BY_FAILING = auto()
 
 
-class Jump(NamedTuple):
+class PythonJump(NamedTuple):
     leaves: Leaves
     guards: Guards
     result: Value = None
@@ -89,7 +89,7 @@ class Walk(ABC):
         self.library_objects: dict[str, Value] = {}
         self.assigned_settings: dict[tuple[Symbol, str], Value] = {}
         self.guards: Guards = ()
-        self.jumps: list[Jump] = []
+        self.jumps: list[PythonJump] = []
         self.stack: list[ast.AST] = []  # the functions that are being followed
         self.entered: set[ast.AST] = set()
         self.generators: dict[ast.AST, bool] = {}  # whether each function that was called yields
@@ -131,7 +131,7 @@ class Walk(ABC):
         return any(isinstance(part, Model) for part in self.reachable(values))
 
     @contextmanager
-    def under(self, *guards: Guard) -> Iterator[None]:
+    def under(self, *guards: PythonGuard) -> Iterator[None]:
         before = self.guards
         self.guards = (*before, *guards)
         yield
@@ -141,9 +141,9 @@ class Walk(ABC):
         return tuple(guard for guard in self.guards if guard not in earlier)
 
     def jump(self, leaves: Leaves, result: Value = None) -> None:
-        self.jumps.append(Jump(leaves, self.guards, result))
+        self.jumps.append(PythonJump(leaves, self.guards, result))
 
-    def take_jumps(self, start: int, leaves: Leaves) -> list[Jump]:
+    def take_jumps(self, start: int, leaves: Leaves) -> list[PythonJump]:
         """Remove the jumps of one kind that were made since there were `start` of them."""
         recent = self.jumps[start:]
         self.jumps[start:] = [jump for jump in recent if jump.leaves is not leaves]
@@ -161,7 +161,7 @@ class Walk(ABC):
         for part in self.reachable(value):
             if isinstance(part, Model):
                 part.escape()
-            elif isinstance(part, Container) and may_change:
+            elif isinstance(part, PythonContainer) and may_change:
                 part.known = False
 
     def change(self, value: Value) -> None:

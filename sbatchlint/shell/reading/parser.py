@@ -14,7 +14,7 @@ from sbatchlint.shell.reading.tree import (
     Block,
     Node,
     ParseError,
-    Refusal,
+    SyntaxFault,
     TooComplexError,
     Unparsed,
 )
@@ -81,20 +81,22 @@ def _is_our_limit(error: ParseError, statement: str) -> bool:
     return isinstance(error, TooComplexError) or bool(re.search(_SPLIT_OPERATOR, statement))
 
 
-def _refusal(lexer: Lexer, error: ParseError) -> Refusal:
+def _refusal(lexer: Lexer, error: ParseError) -> SyntaxFault:
     """Why bash refuses the statement. A quote or a document left open explains any later error."""
     unclosed = next((document for document in lexer.documents if not document.closed), None)
     if unclosed:
         at = unclosed.missed.source if unclosed.missed else unclosed.delimiter.source
         cause = f"the here-document up to `{unclosed.marker}` never ends"
-        return Refusal(cause, at, f"put `{unclosed.marker}` alone at the start of a line")
+        return SyntaxFault(cause, at, f"put `{unclosed.marker}` alone at the start of a line")
     if lexer.runaway_quote is not None:
         quote = lexer.code[lexer.runaway_quote : lexer.runaway_quote + 1]
-        return Refusal(f"this `{quote.chars}` is not closed where it should be", quote, "close it")
+        return SyntaxFault(
+            f"this `{quote.chars}` is not closed where it should be", quote, "close it"
+        )
     start = min(error.position, len(lexer.chars) - 1)
     word = re.compile(r"\w+|\[\[|.", re.S).match(lexer.chars, start)
     assert word
-    return Refusal(str(error), lexer.code[start : word.end()], error.advice)
+    return SyntaxFault(str(error), lexer.code[start : word.end()], error.advice)
 
 
 def _commands(code: Text, position: int, enclosed: bool, depth: int) -> tuple[Node, int]:

@@ -264,7 +264,7 @@ class Calculation(NamedTuple):
     expression: Word
 
 
-class Refusal(NamedTuple):
+class SyntaxFault(NamedTuple):
     """A syntax error, by its likely cause."""
 
     cause: str
@@ -275,7 +275,7 @@ class Refusal(NamedTuple):
 class Unparsed(NamedTuple):
     source: Text
     reason: str
-    refusal: Refusal | None = None  # None unless bash is sure to refuse it too
+    refusal: SyntaxFault | None = None  # None unless bash is sure to refuse it too
 
 
 Node: TypeAlias = (

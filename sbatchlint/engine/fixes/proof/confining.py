@@ -13,19 +13,19 @@ from sbatchlint.engine.findings import RuleHit
 from sbatchlint.engine.fixes.proof.flows import Flows
 from sbatchlint.engine.fixes.proof.proposals import Proposal
 from sbatchlint.engine.fixes.proof.rewriting import Regions, Replacement, in_order
-from sbatchlint.engine.fixes.proof.variables import Binding, Reader, Variables
+from sbatchlint.engine.fixes.proof.variables import Binding, VariableIndex, VariableUse
 
 
 class _Readers(NamedTuple):
-    meant: set[Reader]  # Findings of the fix's own rule point at these.
-    others: list[Reader]
+    meant: set[VariableUse]  # Findings of the fix's own rule point at these.
+    others: list[VariableUse]
 
 
 class Confiner:
     def __init__(self, examination: Examination, proposals: list[Proposal]) -> None:
         self._examination = examination
         # The readers that some finding is about, by its rule and the variable's name.
-        self._meant: dict[tuple[str, str], set[Reader]] = defaultdict(set)
+        self._meant: dict[tuple[str, str], set[VariableUse]] = defaultdict(set)
         self._sorted_readers: dict[tuple[object, ...], _Readers] = {}
         for proposal in proposals:
             if self._only_edits_the_header(proposal):
@@ -36,8 +36,8 @@ class Confiner:
                         self._meant[hit.rule.name, binding.name].add(use)
 
     @cached_property
-    def _variables(self) -> Variables:
-        return Variables(self._examination.scripts, self._examination.sources)
+    def _variables(self) -> VariableIndex:
+        return VariableIndex(self._examination.scripts, self._examination.sources)
 
     @cached_property
     def _flows(self) -> Flows:
@@ -94,7 +94,7 @@ class Confiner:
             if binding and not all(_is_about(binding, hit) for hit in proposal.findings):
                 yield binding
 
-    def _use(self, binding: Binding, hit: RuleHit) -> Reader | None:
+    def _use(self, binding: Binding, hit: RuleHit) -> VariableUse | None:
         """The one expansion of the variable that the finding points at."""
         for place in hit.finding.spans:
             if readers := self._variables.readers_at(binding, place):

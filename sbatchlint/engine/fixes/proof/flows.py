@@ -17,7 +17,7 @@ from sbatchlint.job.model import Job
 _PASS_IT_ON = (":", "echo", "eval", "printf", "salloc", "set")
 
 
-class Role(NamedTuple):
+class WordUse(NamedTuple):
     """What an argument is to its command. Arguments with equal roles are right or wrong alike."""
 
     program: str
@@ -26,7 +26,7 @@ class Role(NamedTuple):
 
 class Flows:
     def __init__(self, scripts: list[Job]) -> None:
-        self._roles: dict[int, set[Role]] = defaultdict(set)
+        self._roles: dict[int, set[WordUse]] = defaultdict(set)
         for word, role in chain.from_iterable(map(_arguments, scripts)):
             for origin in word.value.origins:
                 if isinstance(origin, int):
@@ -38,7 +38,7 @@ class Flows:
         return max(len(self._roles.get(offset, ())) for offset in offsets)
 
 
-def _arguments(script: Job) -> Iterator[tuple[Arg, Role]]:
+def _arguments(script: Job) -> Iterator[tuple[Arg, WordUse]]:
     """Without those that hold code or go to a shell script, as the walk follows both."""
     commands = script.trace.commands.values()
     places = (command.argv[0].span for command in commands if command.argv)
@@ -51,7 +51,7 @@ def _arguments(script: Job) -> Iterator[tuple[Arg, Role]]:
             if posixpath.basename(before.chars) in followed:
                 break
             if len(word.chars.split()) == 1:
-                yield word, Role(command.name, _flag(before.chars, word.chars))
+                yield word, WordUse(command.name, _flag(before.chars, word.chars))
 
 
 def _flag(before: str, word: str) -> str:

@@ -12,7 +12,7 @@ from sbatchlint.shell.reading import tree
 _DIRECTIVE = "directive"
 
 
-class Word(NamedTuple):
+class OutlineWord(NamedTuple):
     text: Text
     start: int
     command: int  # where the first word of its command starts
@@ -39,8 +39,8 @@ def distinct(jobs: Iterable[Job]) -> Iterable[Job]:
     return {(job.script.text.chars, job.script.text[:1].span): job for job in jobs}.values()
 
 
-def outline(jobs: Iterable[Job]) -> list[Word]:
-    words: list[Word] = []
+def outline(jobs: Iterable[Job]) -> list[OutlineWord]:
+    words: list[OutlineWord] = []
     for job in distinct(jobs):
         for node, around in nodes_of(job.tree):
             if isinstance(node, tree.Simple):
@@ -52,9 +52,9 @@ def outline(jobs: Iterable[Job]) -> list[Word]:
     return words
 
 
-def _command(texts: list[Text], role: str) -> list[Word]:
+def _command(texts: list[Text], role: str) -> list[OutlineWord]:
     placed = [(text, span.start) for text in texts if text and (span := text[:1].span)]
-    return [Word(text, start, placed[0][1], role) for text, start in placed]
+    return [OutlineWord(text, start, placed[0][1], role) for text, start in placed]
 
 
 def _is_edited(text: Text, edits: Regions) -> bool:
@@ -67,7 +67,7 @@ def _is_edited(text: Text, edits: Regions) -> bool:
 
 
 def disturbed(
-    before: list[Word], after: list[Word], sources: Sources, rewrite: Rewrite
+    before: list[OutlineWord], after: list[OutlineWord], sources: Sources, rewrite: Rewrite
 ) -> Iterator[int]:
     """The original offset of each word that no edit rewrote, and that is not what it was.
 

@@ -15,7 +15,7 @@ from sbatchlint.core.text import Span
 from sbatchlint.engine.examination import Examination
 from sbatchlint.engine.findings import RuleHit
 from sbatchlint.engine.fixes.proof.confining import Confiner
-from sbatchlint.engine.fixes.proof.outline import Word, disturbed, outline
+from sbatchlint.engine.fixes.proof.outline import OutlineWord, disturbed, outline
 from sbatchlint.engine.fixes.proof.proposals import Proposal, proposals
 from sbatchlint.engine.fixes.proof.rewriting import Regions, Replacement, Rewrite, in_order
 
@@ -37,7 +37,7 @@ def prove(
     confined = [one for proposal in wanted for one in confiner.confined(proposal)]
     confined.sort(key=lambda proposal: (_stage(proposal), proposal.changes[0][0]))
 
-    trial = Trial(examination)
+    trial = FixTrial(examination)
     applied, left = trial.run(confined)
     proven = list(applied)
     while left:  # These are offered, but `--fix` comes to them in a later round, or never.
@@ -75,7 +75,7 @@ class _State(NamedTuple):
     examination: Examination
 
 
-class Trial:
+class FixTrial:
     def __init__(self, original: Examination) -> None:
         self._original = original
 
@@ -89,7 +89,7 @@ class Trial:
         return self._original._replace(settings=wider).again({})
 
     @cached_property
-    def _outline(self) -> list[Word]:
+    def _outline(self) -> list[OutlineWord]:
         return outline(self._original.scripts)
 
     def run(self, candidates: list[Proposal]) -> tuple[list[Proposal], list[Proposal]]:

@@ -39,12 +39,12 @@ class Binding(NamedTuple):
     has_several_words: bool = False
 
 
-class Reader(NamedTuple):
+class VariableUse(NamedTuple):
     span: Span
     only_prints: bool
 
 
-class Variables:
+class VariableIndex:
     def __init__(self, jobs: list[Job], sources: Sources) -> None:
         self._sources = sources
         by_span = {b.span: b for job in distinct(jobs) for b in _bindings(job.tree)}
@@ -64,7 +64,7 @@ class Variables:
         )
         return None if is_before_the_value else binding
 
-    def readers(self, binding: Binding) -> list[Reader]:
+    def readers(self, binding: Binding) -> list[VariableUse]:
         readers = self._readers.get(binding.name, [])
         if binding.name.isdigit():
             readers = sorted(readers + self._readers.get(_EVERY_ARGUMENT, []))
@@ -72,7 +72,7 @@ class Variables:
             return [reader for reader in readers if scope.start <= reader.span.start < scope.end]
         return readers
 
-    def readers_at(self, binding: Binding, place: Span) -> list[Reader]:
+    def readers_at(self, binding: Binding, place: Span) -> list[VariableUse]:
         """Those inside a finding's place, or else the one that goes on where that ends."""
         readers = self.readers(binding)
         first, last = (bisect_left(readers, at, key=lambda r: r.span.start) for at in place)
@@ -83,7 +83,9 @@ class Variables:
         goes_on = is_near and not self._sources.chars(gap).strip(_BETWEEN_FLAG_AND_VALUE)
         return [readers[last]] if goes_on else []
 
-    def at_the_use(self, change: Replacement, binding: Binding, use: Reader) -> Replacement | None:
+    def at_the_use(
+        self, change: Replacement, binding: Binding, use: VariableUse
+    ) -> Replacement | None:
         """The same change, made by writing the new value in place of one expansion."""
         value = binding.literal.typed if binding.literal else None
         span, text = change
@@ -108,15 +110,15 @@ class Variables:
         return counts
 
     @cached_property
-    def _readers(self) -> dict[str, list[Reader]]:
-        by_name: dict[str, set[Reader]] = defaultdict(set)
+    def _readers(self) -> dict[str, list[VariableUse]]:
+        by_name: dict[str, set[VariableUse]] = defaultdict(set)
         for source in self._sources.files:
             for name, reader in _readers_in(source, self._comments):
                 by_name[name].add(reader)
         return {name: sorted(readers) for name, readers in by_name.items()}
 
 
-def _readers_in(source: Source, comments: set[int]) -> Iterator[tuple[str, Reader]]:
+def _readers_in(source: Source, comments: set[int]) -> Iterator[tuple[str, VariableUse]]:
     for line in re.finditer(r".+", source.chars):
         content = line[0].lstrip(" \t>")
         is_comment = source.base + line.end() - len(content) in comments
@@ -124,7 +126,7 @@ def _readers_in(source: Source, comments: set[int]) -> Iterator[tuple[str, Reade
             continue
         base, only_prints = source.base + line.start(), bool(re.match(_PRINTS, line[0]))
         for name, start, end in _names_read(line[0]):
-            yield name, Reader(Span(base + start, base + end), only_prints)
+            yield name, VariableUse(Span(base + start, base + end), only_prints)
 
 
 def _names_read(line: str) -> Iterator[tuple[str, int, int]]:
