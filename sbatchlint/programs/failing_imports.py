@@ -9,7 +9,7 @@ import re
 import sys
 from collections import deque
 from collections.abc import Iterator
-from itertools import chain, takewhile
+from itertools import chain
 from typing import NamedTuple
 
 from sbatchlint.checkout import limits
@@ -68,7 +68,7 @@ def hidden(program: PythonProgram) -> FailingImport | None:
     if program.import_path.folders[:1] != (folder,) or not (folder / "__init__.py").is_file:
         return None
     hiding = folder.remember("hiding", lambda: _required_neighbours(folder))
-    if not hiding or _changes_the_path(program.file):
+    if not hiding or changes_the_path(program.file):
         return None
     # The program's own package is on the path as well, or its first import would fail.
     path = ImportPath((*program.import_path.folders, _above_packages(folder)))
@@ -83,13 +83,6 @@ def first_relative_import(file: ProjectPath) -> TopLevelImport | None:
     """Unless the file names its own package, which lets a script make such imports."""
     statement = next((statement for statement in _imports(file) if statement.level), None)
     return statement if statement and "__package__" not in (file.peek() or "") else None
-
-
-def sure_imports(program: PythonProgram) -> list[tuple[ProjectPath, TopLevelImport]]:
-    """The absolute imports that the program is sure to make, until a file changes `sys.path`."""
-    imports = _all_imports(program.file, program.import_path)
-    plain = takewhile(lambda found: not _changes_the_path(found[0]), imports)
-    return [(importer, statement) for importer, statement in plain if not statement.level]
 
 
 def _failing(importer: ProjectPath, statement: TopLevelImport, home: ProjectPath) -> FailingImport:
@@ -146,8 +139,8 @@ def _above_packages(folder: ProjectPath) -> ProjectPath:
 def _may_change_path(program: PythonProgram, statements: list[TopLevelImport]) -> bool:
     """Whether the program, or a module that these imports of it lead to, changes `sys.path`."""
     file, path = program.file, program.import_path
-    modules = (_files_of(statement, file, path) for statement in statements)
-    return _changes_the_path(file) or any(_leads_to_a_path_change(m, path) for m in modules)
+    modules = (files_of(statement, file, path) for statement in statements)
+    return changes_the_path(file) or any(_leads_to_a_path_change(m, path) for m in modules)
 
 
 def _leads_to_a_path_change(modules: list[ProjectPath], path: ImportPath) -> bool:
@@ -156,12 +149,12 @@ def _leads_to_a_path_change(modules: list[ProjectPath], path: ImportPath) -> boo
         file
         for module in modules
         for importer, statement in _all_imports(module, path)
-        for file in _files_of(statement, importer, path)
+        for file in files_of(statement, importer, path)
     )
-    return any(map(_changes_the_path, chain(modules, imported)))
+    return any(map(changes_the_path, chain(modules, imported)))
 
 
-def _changes_the_path(file: ProjectPath) -> bool:
+def changes_the_path(file: ProjectPath) -> bool:
     def search() -> bool:
         return bool(re.search(_CHANGES_THE_PATH, file.peek() or ""))
 
@@ -179,12 +172,12 @@ def _all_imports(
         importer = pending.popleft()
         for statement in _imports(importer):
             yield importer, statement
-            new = [file for file in _files_of(statement, importer, path) if file not in seen]
+            new = [file for file in files_of(statement, importer, path) if file not in seen]
             seen.update(new)
             pending.extend(new)
 
 
-def _files_of(
+def files_of(
     statement: TopLevelImport, importer: ProjectPath, path: ImportPath
 ) -> list[ProjectPath]:
     """The project's files that one import runs: the module, its packages and its submodules."""
@@ -207,8 +200,14 @@ def _read_imports(file: ProjectPath) -> Iterator[TopLevelImport]:
     """Only those at the top level, outside `try` and `if`."""
     module = tree_of(file)
     for node in module.body if module else ():
-        if isinstance(node, ast.Import):
-            yield from (TopLevelImport(alias.name, (), 0, node.lineno) for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            names = tuple(alias.name for alias in node.names)
-            yield TopLevelImport(node.module or "", names, node.level, node.lineno)
+        yield from imports_in(node)
+
+
+def imports_in(node: ast.AST) -> list[TopLevelImport]:
+    """None, unless the node itself is an import."""
+    if isinstance(node, ast.Import):
+        return [TopLevelImport(alias.name, (), 0, node.lineno) for alias in node.names]
+    if isinstance(node, ast.ImportFrom):
+        names = tuple(alias.name for alias in node.names)
+        return [TopLevelImport(node.module or "", names, node.level, node.lineno)]
+    return []

@@ -8,8 +8,10 @@ import pytest
 
 from tests.host.scenarios import scenarios_in
 
+SCENARIOS = list(scenarios_in("paths", "python", "conda", "modules", "idioms"))
 
-@pytest.mark.parametrize("scenario", list(scenarios_in("paths", "python", "conda", "modules")))
+
+@pytest.mark.parametrize("scenario", SCENARIOS)
 def test_what_is_said_agrees_with_what_happens(node, scenario):
     node.write(node.desk / "bin/srun", '#!/bin/bash\nexec "$@"\n', 0o755)
     (node.desk / "bin/python3").unlink()

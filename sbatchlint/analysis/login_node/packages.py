@@ -1,7 +1,9 @@
 """The packages that a job's Python programs are sure to import, against their environments."""
 
 import os
+import sys
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from sbatchlint.analysis.login_node.answers import login_node_of, record_of
@@ -12,7 +14,7 @@ from sbatchlint.host.python.packages import extends_the_search, importable_names
 from sbatchlint.host.walk.record import Interpreter, OnFailure
 from sbatchlint.job.model import Job
 from sbatchlint.launch.file_use import FileUse
-from sbatchlint.programs.failing_imports import sure_imports
+from sbatchlint.programs.sure_imports import MadeImport, imports_at_the_start
 
 
 class MissingPackages(NamedTuple):
@@ -35,24 +37,38 @@ def missing_packages(job: Job) -> Iterator[MissingPackages]:
 def _missing_for(
     job: Job, use: FileUse, position: int, interpreter: Interpreter
 ) -> Iterator[MissingPackages]:
-    folders = _plain_folders(job, use, interpreter)
-    lacking = _lacking(job, use, interpreter, folders) if folders else {}
+    node, folders = login_node_of(job), _plain_folders(job, use, interpreter)
+    installed = importable_names(interpreter.prefix, node.disk, interpreter.variables)
+    beside = names_in(folders, node.disk) if folders else None
+    if installed is None or beside is None or "sitecustomize" in beside:  # It can add folders.
+        return
+    made = imports_at_the_start(use.program, installed) if use.program else []
+    made = list(takewhile(lambda one: not _extends_the_search(job, one, interpreter), made))
+    needed = [one.statement.package for one in made if one.is_sure]
+    if use.program is None and use.role is Role.MODULE:
+        needed = [use.written.chars.partition(".")[0]]
+    lacking = [name for name in dict.fromkeys(needed) if name not in installed | beside]
     if not lacking:
         return
-    node = login_node_of(job)
-    places = [interpreter.prefix, *(f"{folder}/{name}" for folder in folders for name in lacking)]
+    earlier = list(takewhile(lambda one: not _is_sure_import_of(lacking[0], one), made))
+    places = [
+        interpreter.prefix,
+        *(f"{folder}/{name}" for folder in folders for name in lacking),
+        *{one.importer.path for one in made},
+    ]
     lack = Lack(
-        origin=Provenance.INSTALLED,
+        provenance=Provenance.INSTALLED,
         position=position,
         on_failure=record_of(job).on_failure.get(position, OnFailure.GOES_ON),
         places=[*map(node.disk.real_path, places)],
         named_by="|".join(map(word, lacking)),
         is_vital=True,
         reach=node.view.reach(interpreter.prefix),
+        assumes=_doubt_about_libraries(earlier, (installed | beside) - _own_modules(use, made)),
     )
     if (assumes := assumption(job, lack)) is not None:
-        first_import = next(iter(lacking.values()))
-        yield MissingPackages(use.written, interpreter.prefix, [*lacking], first_import, assumes)
+        line = _line_of(made[len(earlier)]) if made else None
+        yield MissingPackages(use.written, interpreter.prefix, lacking, line, assumes)
 
 
 def _plain_folders(job: Job, use: FileUse, interpreter: Interpreter) -> list[str]:
@@ -60,31 +76,32 @@ def _plain_folders(job: Job, use: FileUse, interpreter: Interpreter) -> list[str
     first = use.folder.known
     if use.role is not Role.MODULE:
         first = os.path.dirname(use.program.file.resolved().path) if use.program else None
-    return (
-        [first, *interpreter.folders] if first and login_node_of(job).disk.is_folder(first) else []
-    )
+    if first is None or not login_node_of(job).disk.is_folder(first):
+        return []
+    return [first, *interpreter.folders]
 
 
-def _lacking(
-    job: Job, use: FileUse, interpreter: Interpreter, folders: list[str]
-) -> dict[str, Text | None]:
-    """The packages that are not to be found, each with the line that imports it."""
-    disk = login_node_of(job).disk
-    installed = importable_names(interpreter.prefix, disk, interpreter.variables)
-    beside = names_in(folders, disk)
-    if installed is None or beside is None or "sitecustomize" in beside:  # It can add folders.
-        return {}
-    if use.program is None:
-        package = use.written.chars.partition(".")[0]
-        return (
-            {} if use.role is not Role.MODULE or package in installed | beside else {package: None}
-        )
-    lacking: dict[str, Text | None] = {}
-    for importer, statement in sure_imports(use.program):
-        name = statement.package
-        if name in installed and extends_the_search(name, interpreter.prefix, disk):
-            break
-        if name not in installed and name not in beside and name not in lacking:
-            lines = (importer.read() or use.written[:0]).split("\n")
-            lacking[name] = lines[statement.line - 1] if statement.line <= len(lines) else None
-    return lacking
+def _extends_the_search(job: Job, made: MadeImport, interpreter: Interpreter) -> bool:
+    return extends_the_search(made.statement.package, interpreter.prefix, login_node_of(job).disk)
+
+
+def _is_sure_import_of(package: str, made: MadeImport) -> bool:
+    return made.is_sure and made.statement.package == package
+
+
+def _own_modules(use: FileUse, made: list[MadeImport]) -> set[str]:
+    """Those of the project, which have been read."""
+    names = {one.statement.package for one in made}
+    return {name for name in names if use.program and use.program.import_path.find(name)}
+
+
+def _doubt_about_libraries(earlier: list[MadeImport], libraries: set[str]) -> str:
+    """A library is not read, and any of its files may put further folders on Python's path."""
+    names = (one.statement.package for one in earlier)
+    name = next((n for n in names if n in libraries and n not in sys.stdlib_module_names), None)
+    return f"that importing {name} does not provide it" if name else ""
+
+
+def _line_of(made: MadeImport) -> Text | None:
+    code = made.importer.read()
+    return next(iter(code.split("\n")[made.statement.line - 1 :]), None) if code else None

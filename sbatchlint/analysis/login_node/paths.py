@@ -77,12 +77,12 @@ def _missing(job: Job, wanted: Wanted, absence: Gap) -> MissingPath | None:
     return MissingPath(wanted, absence, similar, _found_from(job, wanted), assumes)
 
 
-def _lack(wanted: Wanted, origin: Provenance, place: str) -> Lack:
+def _lack(wanted: Wanted, provenance: Provenance, place: str) -> Lack:
     """A script may be made from a file of its name, as from a notebook, or get a computed name."""
     stem, suffix = os.path.splitext(os.path.basename(place))
     computed_name = r"""|\.sh["']""" if suffix == ".sh" else ""
     return Lack(
-        origin=origin,
+        provenance=provenance,
         position=wanted.position,
         on_failure=wanted.on_failure,
         places=[place],
@@ -133,7 +133,9 @@ def unusable_paths(job: Job) -> list[UnusablePath]:
             continue
         lack = _lack(wanted, Provenance.WRITTEN, node.disk.real_path(wanted.path))
         lack = lack._replace(
-            named_by=f"{lack.named_by}|chmod|setfacl", reach=node.view.reach(wanted.path)
+            named_by=f"{lack.named_by}|chmod|setfacl",
+            exists=True,
+            reach=node.view.reach(wanted.path),
         )
         if (assumes := assumption(job, lack)) is not None:
             found[wanted.path] = UnusablePath(wanted, flaw, assumes)

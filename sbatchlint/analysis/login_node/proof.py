@@ -11,6 +11,7 @@ from enum import Enum, auto
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from sbatchlint.analysis.facts import fact
 from sbatchlint.analysis.login_node.answers import (
     is_submitted_by_a_script,
     login_node_of,
@@ -38,12 +39,13 @@ class Provenance(Enum):
 class Lack(NamedTuple):
     """Something that a job needs, and that is absent or unusable now."""
 
-    origin: Provenance
+    provenance: Provenance
     position: int  # So many of the job's events come before it is needed, or 0 for Slurm's own.
     on_failure: OnFailure
     places: Sequence[str]  # To write at one of these real paths would bring it.
     named_by: str  # A command whose words or code match this has to do with it.
     is_vital: bool = False  # Without it, the program that needs it does not start.
+    exists: bool = False  # It is there, but cannot be used as it is.
     reach: Reach = Reach.SHARED
     assumes: str = ""  # This is a doubt that only the caller can know of.
 
@@ -70,9 +72,10 @@ def _doubts(job: Job, lack: Lack) -> Iterator[Doubt]:
     yield from _before_the_job(job, lack)
     if lack.assumes:
         yield Doubt(lack.assumes)
-    for change in changes(job):
-        if change.position < lack.position and (doubt := _of_a_change(change, lack)):
-            yield doubt
+    earlier = [change for change in changes(job) if change.position < lack.position]
+    yield from filter(None, (_of_a_change(change, lack) for change in earlier))
+    if any(change.position < lack.position for change in _changes_to_what_was_read(job)):
+        yield Doubt("that the files which were read are not replaced", is_strong=True)
     for unseen in record_of(job).unseen:
         if unseen.position <= lack.position:
             yield Doubt(unseen.assumption)
@@ -93,28 +96,43 @@ def _before_the_job(job: Job, lack: Lack) -> Iterator[Doubt]:
     if is_submitted_by_a_script(job):
         yield Doubt("that the script which submits the job does not provide it", is_strong=True)
     for option in job.request.among(*_START_LATER):
-        waits_for_work = option.name != "reservation" and lack.origin is not Provenance.WRITTEN
+        waits_for_work = option.name != "reservation" and lack.provenance is not Provenance.WRITTEN
         yield Doubt(
             f"that it does not appear while the job waits for --{option.name}", waits_for_work
         )
     if job.request.among("bb", "bbf") or re.search(_STAGE_IN, job.script.text.chars):
-        yield Doubt("that the burst buffer does not bring it", lack.origin is Provenance.PRODUCED)
+        yield Doubt(
+            "that the burst buffer does not bring it", lack.provenance is Provenance.PRODUCED
+        )
     if "clusters" in job.request:
         yield Doubt("that the cluster of --clusters has the same files and modules as this node")
 
 
 def _of_a_change(change: Change, lack: Lack) -> Doubt | None:
     reaching = [t for t in change.targets if any(_reaches(t, place) for place in lack.places)]
-    if not reaching and not change.is_unknown:
+    if not change.is_unknown and (not reaching or (change.makes_nothing and not lack.exists)):
         return None
     is_aimed_at_it = any(target.startswith("/") for target in reaching)
     is_likely = {
         Provenance.WRITTEN: False,
         Provenance.INSTALLED: change.installs,
         Provenance.PRODUCED: True,
-    }[lack.origin]
+    }[lack.provenance]
     is_strong = is_aimed_at_it or is_likely or bool(re.search(lack.named_by, change.text))
     return Doubt(f"that `{change.command}` does not provide it", is_strong)
+
+
+@fact
+def _changes_to_what_was_read(job: Job) -> list[Change]:
+    """After one of these, a script or a setting that the walk has followed may be another."""
+    disk = login_node_of(job).disk
+    read = [*map(disk.real_path, record_of(job).followed)]
+    return [
+        change
+        for change in changes(job)
+        if not change.makes_nothing
+        if any(_reaches(aim, path) for aim in change.targets if aim[0] == "/" for path in read)
+    ]
 
 
 def _reaches(target: str, place: str) -> bool:
@@ -134,4 +152,6 @@ def _is_for_the_main_work(job: Job, lack: Lack) -> bool:
         return lack.is_vital and lack.on_failure is OnFailure.IS_LAST
     later = (event for event in job.trace.events[lack.position :] if isinstance(event, Launch))
     launch = next(later, None)
-    return launch is not None and job.launches == [launch] and bool(launch.step or launch.launcher)
+    may_have_a_fallback = "$?" in job.script.text.chars
+    is_the_only_one = launch and job.launches == [launch] and (launch.step or launch.launcher)
+    return bool(is_the_only_one) and not may_have_a_fallback

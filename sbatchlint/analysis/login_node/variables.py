@@ -15,7 +15,7 @@ from sbatchlint.shell.walking.trace import Entered, Sourced, UnsetRead
 
 # Slurm, bash, an MPI launcher or a site's prolog may set these on the compute node.
 _OF_THE_NODE = (
-    r"^(?:SLURM|SRUN|PBS|BASH|OMPI|PMI|MPI|CUDA|ROCR|GPU_|XDG|HOST|OSTYPE|_)"
+    r"^(?:SLURM|SRUN|CONDA_(?:EXE|PYTHON_EXE)|PBS|BASH|OMPI|PMI|MPI|CUDA|ROCR|GPU_|XDG|HOST|OSTYPE|_)"
     r"|TMP|TEMP|SCR|LOCAL|JOB|RANK|NODE|PFS|SHM|CACHE|^(?:OLDPWD|SHLVL|REPLY|OPTARG|OPTIND)$"
 )
 _FURTHER_FLAGS = r"(?i)arg|opt|flag|extra|param"

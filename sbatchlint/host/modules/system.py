@@ -87,6 +87,10 @@ class ModuleSystem:
 def _program(variables: Mapping[str, str]) -> str | None:
     """The one that the function `module` calls. A site's own function may do anything."""
     function = variables.get("BASH_FUNC_module%%")
+    if function and not re.search(
+        r"\$[@*]", function
+    ):  # It does not pass its words on as they are.
+        return None
     programs = [
         variables[name]
         for name, called in _CALLED_AS.items()

@@ -55,7 +55,7 @@ class Stakes(NamedTuple):
             return self._of_link(node, part)
         if isinstance(node, tree.If) and part is node.condition:
             return self._handled_by(node.then if _is_negated(part) else node.otherwise)
-        if isinstance(node, tree.While) and part is node.condition:
+        if isinstance(node, tree.While) and (part is node.condition or _is_negated(node.condition)):
             return self._replace(has_a_fallback=True)
         is_turned_round = isinstance(node, tree.Negation)
         return goes_on if is_turned_round or isinstance(node, tree.For | tree.While) else self
@@ -74,8 +74,15 @@ class Stakes(NamedTuple):
         """`cd x || exit` has no fallback. A function such as `die` only seems to end the script."""
         if not _gives_up(handler):
             return self._replace(has_a_fallback=True)
-        exits = _last_words(handler)[0] == "exit"
+        command, *status = _last_words(handler)
+        keeps_the_failure = isinstance(handler, tree.Simple) or "".join(status).isdigit()
+        exits = command == "exit" and keeps_the_failure
         return self._replace(if_it_fails=self.if_the_shell_exits if exits else OnFailure.GOES_ON)
+
+
+def may_undo_set_e(command: tree.Simple) -> bool:
+    """Whether it saves, restores or sets the shell's options in a way that the walk passes over."""
+    return bool(re.match(r"shopt -\w*o|local -(?: |$)|set [+-]o$", " ".join(_last_words(command))))
 
 
 def _is_negated(node: tree.Node) -> bool:

@@ -12,7 +12,7 @@ from sbatchlint.host.modules.reply import Reply
 from sbatchlint.host.modules.system import Call, History, is_plain
 from sbatchlint.host.node import LoginNode
 from sbatchlint.host.walk.inheritance import is_set_anew, value_in_the_job
-from sbatchlint.host.walk.record import LoginNodeRecord, OnFailure, UnloadedModule
+from sbatchlint.host.walk.record import LoginNodeRecord, OnFailure, UnloadedModule, Unseen
 from sbatchlint.launch.events import SoftwareAction
 from sbatchlint.launch.software import changes_of
 from sbatchlint.shell.walking.interpreter import Shell
@@ -31,6 +31,8 @@ _ASKED = frozenset(
     "add del load load-any purge reset rm swap switch try-add try-load unload".split()
 )
 _CHANGE_THE_FOLDERS = ("use", "unuse")
+_RC_FILES = (".modulerc", ".modulerc.lua")
+_TAKES_IN_A_FILE = r"(?m)(?:^|\{)\s*source\s|\b(?:dofile|loadfile|require)\b *[(\"]"
 _AS_A_CALL = {SoftwareAction.UNLOAD: "unload", SoftwareAction.LOAD: "load"}
 
 
@@ -81,6 +83,8 @@ class JobModules:
             return None
         self._calls_left -= 1
         reply = system.ask(history, call)
+        if reply and _only_warns(reply) and on_failure is not OnFailure.STOPS:
+            reply = reply._replace(has_failed=False)
         if reply and reply.has_failed:
             self._note_refusal(shell, history, words, reply, on_failure)
         if not reply or reply.has_failed or not reply.is_whole:
@@ -88,9 +92,18 @@ class JobModules:
         new_files = _loaded_files(reply.variables) - _loaded_files(before)
         if self._reads_what_the_job_changed(shell, new_files, before):
             return None
+        self._note_doubts(shell, new_files, before)
         _apply(shell, before, reply.variables)
         _keep(shell, (*history, call))
         return reply
+
+    def _note_doubts(self, shell: Shell, loaded: set[str], asked_with: Mapping[str, str]) -> None:
+        """A hook, an rc file or a file that a modulefile takes in may read any variable."""
+        self._record.followed.update(f"{asked_with.get('HOME')}/{name}" for name in _RC_FILES)
+        takes_in_more = re.search(_TAKES_IN_A_FILE, self._text_of(loaded))
+        if takes_in_more or (loaded and any(_own_variables(shell, asked_with))):
+            alike = "that the modules do the same in the job as they do here"
+            self._record.unseen.append(Unseen(len(shell.trace.events), alike))
 
     def _note_refusal(
         self, shell: Shell, history: History, words: list[Arg], reply: Reply, on_failure: OnFailure
@@ -151,6 +164,11 @@ def _calls(argv: list[Arg]) -> list[list[Arg]]:
         for wanted, subcommand in _AS_A_CALL.items()
         if (names := [name for action, name in changes if action is wanted])
     ]
+
+
+def _only_warns(reply: Reply) -> bool:
+    """After a modulefile's warning, Lmod loads it all the same, but ends with a failure."""
+    return "Lmod Warning" in reply.complaints and "following error" not in reply.complaints
 
 
 def _history(shell: Shell) -> History | None:

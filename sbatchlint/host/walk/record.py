@@ -86,6 +86,7 @@ class LoginNodeRecord(OutsideEvent):
 
     on_failure: dict[int, OnFailure] = field(default_factory=dict)
     opened: list[tuple[Opened, OnFailure]] = field(default_factory=list)
+    followed: set[str] = field(default_factory=set)  # The walk relies on what these paths hold now.
     unseen: list[Unseen] = field(default_factory=list)
     # `uv run` and its like bring their environment up to date, and leave no event of their own.
     installers: dict[int, str] = field(default_factory=dict)

@@ -8,10 +8,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from sbatchlint.core.text import Arg, Text, hole
+from sbatchlint.checkout.routes import absolute
+from sbatchlint.core.text import Arg, Text, computed, hole
 from sbatchlint.host.node import LoginNode
 from sbatchlint.host.walk import containers, programs, search_path
-from sbatchlint.host.walk.failure import Stakes
+from sbatchlint.host.walk.failure import Stakes, may_undo_set_e
 from sbatchlint.host.walk.inheritance import inherited_values, inherits_all
 from sbatchlint.host.walk.record import LoginNodeRecord, OnFailure, Opened, Unseen, Use
 from sbatchlint.host.walk.search_path import Search
@@ -21,6 +22,7 @@ from sbatchlint.launch.file_use import FileUse
 from sbatchlint.launch.world import JobWorld
 from sbatchlint.shell.reading import tree
 from sbatchlint.shell.walking.interpreter import Shell, World
+from sbatchlint.shell.walking.jumps import EXIT
 from sbatchlint.shell.walking.trace import Builtin, Entered, Event, Outcome, Sourced, Trace
 from sbatchlint.shell.walking.variables import Variables
 from sbatchlint.slurm.request import Request
@@ -42,6 +44,7 @@ class _Shared:
     is_in_a_container: bool
     starts_with_a_profile: bool
     stakes: Stakes = field(default_factory=Stakes)  # of the command that is being walked
+    knows_set_e: bool = True
     aliases: set[str] = field(default_factory=set)
 
 
@@ -109,9 +112,13 @@ class LoginNodeShell(Shell):
 
     def run(self, node: tree.Node) -> None:
         first = len(self.trace.events)
-        with self._at_stake(self.shared.stakes.of_part(node, self.stops_on_failure)):
+        stakes = self.shared.stakes.of_part(node, self.stops_on_failure and self.shared.knows_set_e)
+        if any(escape.jump != EXIT for escape in self.escapes):
+            stakes = stakes._replace(has_a_fallback=True)  # `return` or `continue` may skip it.
+        with self._at_stake(stakes):
             super().run(node)
             if isinstance(node, tree.Simple):
+                self.shared.knows_set_e &= not may_undo_set_e(node)
                 self._after_command(first)
         if isinstance(node, tree.While):
             self.shared.software.note_unseen(self, "that the loop before does not wait for it")
@@ -162,7 +169,19 @@ class LoginNodeShell(Shell):
 
     def read_file(self, path: Text) -> Text | None:
         self._note_all([(Use.INPUT, path)], len(self.trace.events))
+        self._note_followed(self.absolute(path))
         return super().read_file(path)
+
+    def _note_followed(self, path: Text) -> None:
+        """What the job has written itself is known as it will be."""
+        is_its_own = isinstance(self.world, JobWorld) and self.world.files.is_made(path)
+        if path.known and not is_its_own and self.shared.node.disk.is_file(path.chars):
+            self.shared.record.followed.add(path.chars)
+
+    def without_links(self, path: Text) -> Text:
+        is_on_disk = path.known is not None and path.chars.startswith("/") and self._sees_this_node
+        real = self.shared.node.disk.real_path(path.chars) if is_on_disk else path.chars
+        return path if real == path.chars else computed(real, path)
 
     def start_program(self, argv: list[Arg]) -> Outcome:
         with self._at_stake(self.shared.stakes.of_a_new_shell()):
@@ -180,6 +199,7 @@ class LoginNodeShell(Shell):
         for position, event in enumerate(events, first):
             if isinstance(event, FileUse):
                 shared.record.interpreters.setdefault(position, interpreter)
+                self._note_followed(absolute(event.written, event.folder))
         self._after_program(argv, events, first)
         return outcome
 
@@ -235,7 +255,7 @@ class LoginNodeShell(Shell):
         if name in _MODULE_COMMANDS:
             software.module_command(self, argv, self._on_failure)
         elif "deactivate" in (name, *(word.chars for word in argv[1:2])):
-            search_path.prepend(self, [None])
+            software.deactivate(self)
         elif name in _CHOOSE_SOFTWARE:
             software.lose_track(self, argv[0].value)
         elif name in _SYNCHRONISE:

@@ -23,9 +23,15 @@ _MODULE_SYSTEM = r"/(?:z00_)?(?:lmod|modules)\.sh$|/init/(?:bash|sh|zsh|profile)
 _CONDA_HOOK = r"/etc/profile\.d/\w*(?:conda|mamba)\.sh$"
 _SET_UP_ALIKE = "that the shell is set up on a compute node as it is here"
 # An activation script with one of these commands does more than set variables.
-_DOES_MORE = r"(?m)^\s*(?:source|\.|eval|module|ml|conda|spack|cd|pushd|ln|mkdir)\s"
+_DOES_MORE = (
+    r"(?m)(?:^|[;&|{]|\b(?:then|else|do)\b)[ \t]*"
+    r"(?:(?:source|\.|eval|module|ml|conda|spack|cd|pushd|ln|mkdir)\s|export +[\"$`])"
+)
+_NAME_THE_ENVIRONMENT = ("CONDA_PREFIX", "CONDA_DEFAULT_ENV", "CONDA_SHLVL", "VIRTUAL_ENV")
 # The lines with which every virtualenv's script sets and restores PATH do not match this.
-_OWN_CHANGE_OF_PATH = r"""\bPATH=(?!"?\$\{?(?:VIRTUAL_ENV\}?/"?bin"?:\$PATH|_OLD_VIRTUAL_PATH))"""
+_OWN_CHANGE_OF_PATH = (
+    r"""\bPATH\+?=(?!"?\$\{?(?:VIRTUAL_ENV\}?/"?bin"?:\$PATH|_OLD_VIRTUAL_PATH))"""
+)
 
 
 class SoftwareState:
@@ -86,8 +92,8 @@ class SoftwareState:
         path = sourced.path.known if sourced.path else None
         if word.chars.rpartition("/")[2] == "activate":
             self._activate_script(shell, sourced.argv[1:], on_failure)
-        elif sourced.path is None and shell.only_sets_up_software(sourced.argv):
-            self._evaluate_hook(shell, word)
+        elif _comes_from_conda(word):
+            self._set_up_known_condas(shell, word)
         elif path and re.search(_CONDA_HOOK, path) and self._node.disk.is_file(path):
             self._set_up_conda(shell, conda.root_of(self._node.disk.real_path(path)))
         elif path and re.search(_PROFILE, path):
@@ -98,11 +104,10 @@ class SoftwareState:
             self.lose_track(shell, word)
             self._follow_any_cd(shell, [path] if path else [])
 
-    def _evaluate_hook(self, shell: Shell, code: Text) -> None:
-        """`eval "$(conda shell.bash hook)"`, whose command has been seen already."""
-        commands = " ".join(note.source.chars for note in code.holes() if note.source)
-        if not re.search(r"(?:conda|mamba)\W+shell.*hook", commands) or not self._conda_roots:
-            self.lose_track(shell, code)
+    def _set_up_known_condas(self, shell: Shell, hook: Text) -> None:
+        """For a hook that comes from a conda command, which has been seen already."""
+        if not self._conda_roots:
+            self.lose_track(shell, hook)
         for root in list(self._conda_roots):
             self._set_up_conda(shell, root)
 
@@ -178,8 +183,13 @@ class SoftwareState:
         else:
             self.note_unseen(shell, f"that activating `{name.shown}` does not provide it")
         self._record.knows_all_variables = False
+        self.deactivate(shell)
+
+    def deactivate(self, shell: Shell) -> None:
+        """Which environment is active from here on is not known."""
         search_path.prepend(shell, [None])
-        shell.provide("CONDA_PREFIX", hole())
+        for name in _NAME_THE_ENVIRONMENT:
+            shell.provide(name, hole())
 
     def _environment_at(self, path: str | None, command: str) -> conda.EnvironmentSearch:
         disk = self._node.disk
@@ -209,10 +219,14 @@ class SoftwareState:
     def _enter(self, shell: Shell, prefix: str, variable: str, scripts: list[str]) -> None:
         """`scripts` run as the environment is activated, and may set further variables."""
         code = "\n".join(self._node.disk.text(script) or "" for script in scripts)
+        code = re.sub(r"(?m)^\s*#.*", "", code)
         if re.search(_DOES_MORE, code):
             self.lose_track(shell, computed(scripts[0]))
             self._follow_any_cd(shell, scripts)
-        named = set(re.findall(r'(?m)(?:^|\s|")([A-Z_][A-Z0-9_]*)(?:=|":)', code))
+        named = set(re.findall(r'(?m)(?:^|\s|")([A-Za-z_]\w*)(?:\+?=|":)', code))
+        self.functions.update(re.findall(r"(?m)^\s*(?:function +)?([\w-]+) *(?:\(\)|\{)", code))
+        if variable == "CONDA_PREFIX":
+            named |= {"CONDA_DEFAULT_ENV", "CONDA_SHLVL"}
         for name in named - {"PATH", "PYTHONHOME"}:
             shell.provide(name, hole())
         adds_to_the_path = re.search(_OWN_CHANGE_OF_PATH, code) or '"PATH":' in code
@@ -220,6 +234,14 @@ class SoftwareState:
         self.vague_folders.discard(f"{prefix}/bin")
         self.functions.add("deactivate")
         shell.provide(variable, computed(prefix))
+
+
+def _comes_from_conda(hook: Text) -> bool:
+    """As in `eval "$(conda shell.bash hook)"`, or a path below `$(conda info --base)`."""
+    commands = " ".join(note.source.chars for note in hook.holes() if note.source)
+    if re.search(_CONDA_HOOK, hook.chars):
+        return "conda info --base" in commands
+    return bool(re.search(r"(?:conda|mamba)\W+shell.*hook", commands))
 
 
 def _exported(shell: Shell) -> dict[str, str]:

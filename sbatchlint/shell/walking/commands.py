@@ -182,6 +182,8 @@ def _text_tool(shell: Walker, argv: list[Arg]) -> None:
         printed = pick_line(shell, argv)
         if printed is None:
             printed = UTILITIES[name](argv[1:], shell.input)
+        if printed and name in ("readlink", "realpath"):
+            printed = shell.without_links(printed[:-1]) + printed[-1:]
         shell.print(hole() if printed is None else printed)
     if name == "sed" and any(word.chars.startswith(("-i", "--in-place")) for word in argv):
         shell.write_file(argv[-1].value, hole(), append=False)

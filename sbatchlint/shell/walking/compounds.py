@@ -18,7 +18,7 @@ from sbatchlint.shell.walking.walker import Walker
 
 # The status of these says something about the machine or the input. Any other command is there
 # to succeed, so what follows its `&&` is not in doubt.
-_PROBES = frozenset({"[", "test", "grep", "command", "which", "type", "hash", "let", "nvidia-smi"})
+_PROBES = frozenset("[ test grep command which type hash let ls stat compgen nvidia-smi".split())
 _LONGEST_RUN = 8  # One fork covers at most this many commands of a chain.
 
 

@@ -23,7 +23,7 @@ def cd(shell: State, argv: list[Arg]) -> bool:
     elif folders:
         if shell.output is None:  # `$(cd folder && pwd)` only spells a path out.
             shell.trace.events.append(Entered(folders[0], shell.certain))
-        _enter(shell, shell.absolute(folders[0].value), source)
+        _enter(shell, _as_asked(shell, argv, shell.absolute(folders[0].value)), source)
     else:
         _enter(shell, hole(source=source), source)
     return True
@@ -49,8 +49,12 @@ def popd(shell: State, argv: list[Arg]) -> bool:
 
 
 def pwd(shell: State, argv: list[Arg]) -> bool:
-    shell.print(shell.value("PWD", argv[0].written) + NEWLINE)
+    shell.print(_as_asked(shell, argv, shell.value("PWD", argv[0].written)) + NEWLINE)
     return True
+
+
+def _as_asked(shell: State, argv: list[Arg], folder: Text) -> Text:
+    return shell.without_links(folder) if any(word.chars == "-P" for word in argv) else folder
 
 
 def _may_be_on_cdpath(shell: State, folder: Arg) -> bool:

@@ -136,6 +136,10 @@ class State(ABC):
         folder = self.value("PWD", path)
         return folder + computed("/") + path if len(folder) < 4096 else hole()
 
+    def without_links(self, path: Text) -> Text:
+        """As `realpath` gives it. Only a shell that can look at the disk knows of any link."""
+        return path
+
     def note_tested(self, value: Text) -> None:
         """Record that a condition or a default looks at this value."""
         for note in value.holes():
