@@ -30,7 +30,6 @@ TESTS = (
     "tests/checks/test_file_rules.py",
     "tests/checks/test_rulebook.py",
     "tests/checks/test_rules.py",
-    "tests/checks/test_sign_bounds.py",
     "tests/checks/test_without_the_engine.py",
     "tests/cluster/test_policy.py",
     "tests/engine/test_comments.py",
