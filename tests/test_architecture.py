@@ -7,7 +7,7 @@ from tests.support import ROOT
 # A module may import those in earlier groups, and those of its own package.
 LAYERS = [
     "core",
-    "shell slurm",
+    "shell slurm commands",
     "checkout",
     "programs",
     "launch cluster",

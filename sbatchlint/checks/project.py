@@ -11,7 +11,7 @@ from sbatchlint.analysis.files.python_programs import (
     line_of,
     python_starts,
 )
-from sbatchlint.analysis.script.commands import calls_of
+from sbatchlint.analysis.script.commands import copies_files
 from sbatchlint.checkout.paths import ProjectPath
 from sbatchlint.checks.kit import absences, edits
 from sbatchlint.checks.kit.finding import Change, Finding, Remedy
@@ -112,8 +112,8 @@ def no_entry_point(job: Job, start: PythonStart) -> Findings:
     # With an input, `python -i` may call the functions.
     if launch.input_given:
         return
-    copies = calls_of(job, "cp", "ln", "mv")
-    is_replaced = any(command.argv[-1].chars.endswith(file.name) for command in copies)
+    copies = filter(copies_files, job.events(Launch))
+    is_replaced = any(copy.argv[-1].chars.endswith(file.name) for copy in copies)
     if only_defines(start.program) and not is_replaced:
         yield Finding(
             message=f"{file.relative} only defines functions, so it ends without doing anything",

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from sbatchlint.commands.signatures import Signature, Spreads, find_signature
 from sbatchlint.core.text import Arg, Text
-from sbatchlint.launch.known_programs import KnownProgram, Spreads, find_program
 
 # These flags mean the same in nearly every program that has them.
-_ANY_PROGRAM = KnownProgram(
+_ANY_PROGRAM = Signature(
     spreads=Spreads.VARIES,
     threads=("--threads", "--nthreads", "--num-threads", "--num_threads", "--n_threads"),
     memory=("-Xmx",),
@@ -69,9 +69,11 @@ class Demand(NamedTuple):
 
 
 def read_demand(argv: Sequence[Arg], may_be_known: bool = True) -> Demand:
-    """Without `may_be_known`, the table is not loaded, and only the common flags are read."""
+    """Without `may_be_known`, only the flags that most programs share are read."""
     command, words = argv[0].chars.rpartition("/")[2], argv[1:]
-    found = find_program(command, [word.chars for word in words[:3]]) if may_be_known else None
+    operands = [word.chars for word in words[:3] if not word.chars.startswith("-")]
+    row = find_signature(command, operands[:1]) if may_be_known else None
+    found = row if row and row[1].spreads else None
     name, program = found or (command, _ANY_PROGRAM)
     if words and (words[-1].chars in _ONLY_PRINT or not _may_have_a_flag_of(program, words)):
         words = ()
@@ -84,7 +86,7 @@ def read_demand(argv: Sequence[Arg], may_be_known: bool = True) -> Demand:
     reaches_other_nodes = any(word.chars.partition("=")[0] in program.remote for word in words)
     return Demand(
         name=name,
-        spreads=Spreads.VARIES if reaches_other_nodes else program.spreads,
+        spreads=Spreads.VARIES if reaches_other_nodes or not program.spreads else program.spreads,
         is_known=found is not None,
         threads=threads,
         ranks=_first(words, program.ranks),
@@ -98,7 +100,7 @@ def read_demand(argv: Sequence[Arg], may_be_known: bool = True) -> Demand:
     )
 
 
-def _may_have_a_flag_of(program: KnownProgram, words: Sequence[Arg]) -> bool:
+def _may_have_a_flag_of(program: Signature, words: Sequence[Arg]) -> bool:
     """Most command lines have none, and are then not searched for each in turn."""
     line = " ".join([word.chars for word in words])
     for_gpus = [spelling.partition(" ")[0] for spelling in program.gpu or _ANY_PROGRAM.gpu]

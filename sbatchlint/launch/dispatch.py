@@ -3,12 +3,13 @@
 import re
 from functools import partial
 
+from sbatchlint.commands.signatures import is_light
 from sbatchlint.core.text import HOLE, Arg, Text
 from sbatchlint.launch import hosts, hydra, software, submit
 from sbatchlint.launch.declaration import by_program
 from sbatchlint.launch.mpi import mpirun
 from sbatchlint.launch.program import Program, ProgramKind
-from sbatchlint.launch.programs import RELAYS, TOOLS, worker_program
+from sbatchlint.launch.programs import RELAYS, worker_program
 from sbatchlint.launch.python import python
 from sbatchlint.launch.ray import ray
 from sbatchlint.launch.sizes import with_sizes
@@ -46,7 +47,7 @@ def dispatch(world: JobWorld, shell: Shell, argv: list[Arg]) -> Text:
     name = argv[0].chars.rpartition("/")[2]
     if name in HANDLERS and not re.fullmatch(_OWN_WRAPPER, argv[0].chars):
         return HANDLERS[name](world, shell, argv)
-    if name in TOOLS:
+    if is_light(name):
         return world.record(shell, argv, Program(ProgramKind.TOOL, argv))
     if name in RELAYS:
         return world.record(shell, argv, Program(ProgramKind.RELAY, argv))

@@ -5,6 +5,7 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
+from sbatchlint.commands.invocation import Invocation, invocation_of
 from sbatchlint.core.text import Arg, Span, Text
 from sbatchlint.launch.flags import Flags, FlagValue
 from sbatchlint.launch.launcher import Launcher
@@ -61,6 +62,13 @@ class Launch(OutsideEvent):
     @cached_property
     def name(self) -> str:
         return self.launcher.name if self.launcher else self.program.name
+
+    @cached_property
+    def invocation(self) -> Invocation:
+        """The program's own command line."""
+        argv = self.program.argv or self.argv
+        is_a_file = self.program.is_python or "/" in argv[0].chars
+        return invocation_of(argv, may_be_own=self.works and is_a_file)
 
     @property
     def works(self) -> bool:

@@ -13,17 +13,6 @@ from sbatchlint.programs.facts import Engine, ProgramFacts
 from sbatchlint.shell.walking.interpreter import Shell
 from sbatchlint.slurm.allocation import product
 
-# Commands that do no heavy work, so that they neither use the GPUs nor reach other nodes.
-TOOLS = frozenset(
-    """
-    apt aws bc chmod chown clear cmake cp curl date df diff dig du export file find free g++
-    gcc getent gfortran git grep gunzip gzip hf host huggingface-cli icc id ifconfig ifort ip
-    jobstats jq kill killall ldd ln ls lscpu lsof mail make md5sum mkdir mktemp module mpicc mpicxx
-    mpif90 mv nc netstat nproc nslookup nvcc nvidia-smi paste perl ping pip pip3 pkill printenv ps
-    rm rmdir rocm-smi rsync sacct sbcast scancel scontrol scp seff shuf sinfo sleep squeue ss sstat
-    stat sync tar top touch type ulimit uname unzip virtualenv wandb watch wget whereis whoami zip
-    """.split()
-)
 # Commands that start work on other nodes, or many copies of it, in ways that are not followed.
 RELAYS = frozenset(
     """

@@ -7,10 +7,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from sbatchlint.checkout.files import Files
+from sbatchlint.checkout.git import clone_name
 from sbatchlint.checkout.needs import Role
 from sbatchlint.checkout.paths import ProjectPath
-from sbatchlint.checkout.tools import cloned
-from sbatchlint.core.text import EMPTY, Arg, Kind, Text, hole
+from sbatchlint.commands.signatures import WordRole
+from sbatchlint.core.text import EMPTY, Arg, Kind, Text, computed, hole
 from sbatchlint.launch.events import WATCHED, Container, Launch
 from sbatchlint.launch.file_use import FileUse
 from sbatchlint.launch.flags import FlagValue
@@ -156,9 +157,14 @@ class JobWorld:
             input_given=shell.input_given,
         )
         shell.trace.events.append(launch)
-        if clone := cloned([word.value for word in argv]):
-            self.files.clone(clone.repository, shell.absolute(clone.folder))
+        if [word.chars.rpartition("/")[2] for word in argv[:2]] == ["git", "clone"]:
+            self._note_clone(shell, launch.invocation.values(WordRole.WRITES))
         return hole()
+
+    def _note_clone(self, shell: Shell, operands: list[Text]) -> None:
+        if operands:
+            name = clone_name(operands[0].chars)
+            self.files.clone(name, shell.absolute(operands[1] if operands[1:] else computed(name)))
 
 
 def from_environment(shell: Shell, name: str) -> FlagValue | None:

@@ -4,10 +4,10 @@ import shlex
 
 import pytest
 
+from sbatchlint.commands.signatures import Spreads, signatures
 from sbatchlint.core.text import Arg, computed
 from sbatchlint.launch import demands
 from sbatchlint.launch.demands import read_demand
-from sbatchlint.launch.known_programs import Spreads, known_programs
 
 
 def demand(command):
@@ -15,7 +15,7 @@ def demand(command):
 
 
 def test_every_row_is_valid_and_a_bare_size_has_a_unit():
-    rows = known_programs()
+    rows = signatures()
     assert len(rows) >= 40
     assert all(row.memory for row in rows.values() if row.memory_unit or row.memory_per_thread)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sbatchlint.analysis.resources.cpu_use import demand_of
+from sbatchlint.analysis.script.commands import copies_files
 from sbatchlint.core.text import Arg, Kind, Note, Text
 from sbatchlint.job.model import Job
 from sbatchlint.launch.demands import Demand
@@ -56,7 +57,7 @@ def _outputs(job: Job) -> Iterator[Output]:
 
 
 def _demand(job: Job, launch: Launch) -> "Demand | None":
-    """A launcher's program is the user's own, so the table need not be loaded for it."""
+    """A launcher's program is the user's own, whatever its name."""
     if launch.launcher:
         return None
     return demand_of(job, launch)
@@ -93,5 +94,5 @@ def _prepares_something_of_its_own(job: Job) -> bool:
     """A task may tell its program apart through the environment, or through a file."""
     if any(event.exported and event.value.has(Kind.NUMBER) for event in job.events(Assigned)):
         return True
-    tools = (launch for launch in job.events(Launch) if launch.name in ("cp", "ln", "rsync"))
+    tools = (launch for launch in job.events(Launch) if copies_files(launch))
     return any(not _is_shared(word.value) for tool in tools for word in tool.argv)

@@ -10,6 +10,7 @@ from sbatchlint.checkout.needs import Need
 from sbatchlint.checkout.routes import Route
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
+from sbatchlint.shell.walking.trace import Builtin
 
 _FOR_COMMANDS = ("bin", "exec", "execs", "executables")
 _ASKS_FOR_ANOTHER_PROGRAM = (
@@ -39,7 +40,7 @@ def misnamed_files(job: Job, unfound: dict[Route, Need], location: ScriptLocatio
 def _is_misnamed(job: Job, absence: Absence) -> bool:
     """An output is often named after its input, as in `papermill fit.ipynb fit_1.ipynb`."""
     meant, launch = absence.meant, job.trace.events[absence.need.position]
-    if meant is None or not meant.is_only or not isinstance(launch, Launch):
+    if meant is None or not meant.is_only or not isinstance(launch, Launch | Builtin):
         return False
     namings = sum(word.chars.endswith(meant.path.name) for word in launch.argv)
     if absence.is_elsewhere:

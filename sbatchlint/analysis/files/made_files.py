@@ -6,15 +6,13 @@ import re
 from collections.abc import Iterator
 
 from sbatchlint.analysis.files.needed_files import needed_files
-from sbatchlint.checkout import names, tools
+from sbatchlint.checkout import names
 from sbatchlint.checkout.needs import Need, Role
 from sbatchlint.checkout.routes import Route, absolute, starts_with, with_defaults
 from sbatchlint.core.text import HOLE, Text
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
 from sbatchlint.launch.file_use import FileUse
-
-_ONLY_LOOK = frozenset({"ls", "stat", "du", "df", "grep", "file", "diff", "md5sum", "chmod", "rm"})
 
 
 def is_tested_for(job: Job, written: Text) -> bool:
@@ -49,8 +47,8 @@ def needs_like(job: Job, need: Need) -> list[Need]:
 
 
 def may_be_made_executable(job: Job, need: Need) -> bool:
-    calls = (launch.argv for _, launch in _earlier(job, need) if launch.program.name == "chmod")
-    operands = (word.value for argv in calls for word in argv[1:])
+    calls = (launch.invocation for _, launch in _earlier(job, need))
+    operands = (word.value for call in calls if call.tool == "chmod" for word in call.words)
     return any(_may_stand_for(operand, _parts(need.written)[-1]) for operand in operands)
 
 
@@ -69,7 +67,7 @@ def _earlier(job: Job, need: Need) -> Iterator[tuple[int, Launch]]:
 
 def _names(launch: Launch, missing: Route) -> bool:
     """Whether a command names a missing part, or a file such as a notebook to make it from."""
-    if launch.program.name in _ONLY_LOOK:
+    if launch.invocation.makes_nothing:
         return False
     stem = names.stem(missing[-1]) + "."
     words = (word.value for word in launch.argv[1:])
@@ -78,10 +76,8 @@ def _names(launch: Launch, missing: Route) -> bool:
 
 def _fills(job: Job, launch: Launch, route: Route) -> bool:
     """Whether a command copies or unpacks files that it does not name onto the way to this one."""
-    folder = tools.filled_folder([word.value for word in launch.argv])
-    if folder is None:
-        return False
-    return starts_with(route, job.context.files.route(absolute(folder, launch.folder)))
+    folders = (absolute(folder, launch.folder) for folder in launch.invocation.filled_folders)
+    return any(starts_with(route, job.context.files.route(folder)) for folder in folders)
 
 
 def _may_write(launch: Launch, need: Need) -> bool:

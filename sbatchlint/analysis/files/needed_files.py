@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import lru_cache
 
 from sbatchlint.analysis.facts import fact
-from sbatchlint.checkout import names, tools
+from sbatchlint.checkout import names
 from sbatchlint.checkout.needs import Need, Role
 from sbatchlint.checkout.routes import absolute, with_defaults
+from sbatchlint.commands.guessing import is_a_configuration, is_one_path
+from sbatchlint.commands.invocation import Invocation, invocation_of
+from sbatchlint.commands.signatures import WordRole
 from sbatchlint.core.text import HOLE, Arg, Text
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch, Submission, Submitter
@@ -17,17 +19,6 @@ from sbatchlint.launch.program import ProgramKind
 from sbatchlint.programs.starting import module_files
 from sbatchlint.shell.walking.trace import Sourced
 
-_CONFIG_SUFFIXES = (".yaml", ".yml", ".toml", ".json", ".ini", ".cfg", ".conf", ".gin", ".py")
-_IN_CONFIG_FLAGS = "conf cfg recipe settings params yaml yml toml deepspeed gin_file".split()
-# Such a flag names a file that is written, or one that the program looks up by itself.
-_IN_OTHER_FLAGS = "out save dump write export log dest name".split()
-# The flags with which a tool is given a file to read.
-_INPUT_FLAGS = {
-    "rsync": ("--exclude-from", "--include-from", "--files-from"),
-    "tar": ("--exclude-from", "--files-from"),
-    "pip": ("-r", "--requirement"),
-    "pip3": ("-r", "--requirement"),
-}
 # The suffix of the programs that each interpreter runs.
 _INTERPRETERS = {"Rscript": ".r", "R": ".r", "julia": ".jl"}
 
@@ -123,20 +114,23 @@ def _named_by(launch: Launch) -> Iterator[tuple[Role, str, Text]]:
     program = launch.program
     words = [word.value for word in program.argv]
     if launch.launcher:
-        own = [word.value for word in launch.argv[: len(launch.argv) - len(words)]]
+        own = invocation_of(launch.argv[: len(launch.argv) - len(words)])
         yield from ((Role.INPUT, launch.name, value) for value in _configurations(own))
     if len(words) < 2 or program.kind is ProgramKind.RELAY:
         return
-    if flags := _INPUT_FLAGS.get(program.name):
-        if value := tools.value_of(words, flags):
-            yield Role.INPUT, program.name, value
-    elif program.kind is not ProgramKind.TOOL:
-        script = _script(launch, words)
-        if script:
-            is_python = _is_a_python_variable(launch.argv[0])
-            yield Role.PROGRAM, "python" if is_python else program.name, script
-        reader = script.after_last("/").shown if script else program.name
-        yield from ((Role.CONFIG, reader, value) for value in _configurations(words))
+    if program.kind is ProgramKind.TOOL:
+        # A tool's operands are only mentioned: many a job shows or copies what may not be there.
+        tool = launch.invocation
+        read = (one for one in tool.arguments if one.role is WordRole.READS)
+        lists = (one for one in read if one.flag in tool.signature.flags)
+        yield from ((Role.INPUT, tool.tool, one.value) for one in lists)
+        return
+    script = _script(launch, words)
+    if script:
+        is_python = _is_a_python_variable(launch.argv[0])
+        yield Role.PROGRAM, "python" if is_python else program.name, script
+    reader = script.after_last("/").shown if script else program.name
+    yield from ((Role.CONFIG, reader, value) for value in _configurations(launch.invocation))
 
 
 def _script(launch: Launch, words: list[Text]) -> Text | None:
@@ -154,24 +148,14 @@ def _is_a_python_variable(command: Arg) -> bool:
     return command.value.known is None and "PYTHON" in command.written.chars.upper()
 
 
-def _configurations(words: list[Text]) -> Iterator[Text]:
+def _configurations(invocation: Invocation) -> Iterator[Text]:
     """The values of flags such as --config, and a YAML or TOML file as the first argument."""
-    if words[1:] and _suffix(words[1]) in (".yaml", ".yml", ".toml") and _is_a_path(words[1]):
-        yield words[1]
-    for position, word in enumerate(words[1:], 1):
-        flag = word.chars.partition("=")[0]
-        if flag.startswith("-") and _takes_a_configuration(flag):
-            value = tools.value_of(words[position : position + 2], (flag,))
-            if value and _suffix(value) in _CONFIG_SUFFIXES and _is_a_path(value):
-                yield value
-
-
-@lru_cache(maxsize=1024)
-def _takes_a_configuration(flag: str) -> bool:
-    flag = flag.lower()
-    if any(part in flag for part in _IN_OTHER_FLAGS):
-        return False
-    return flag == "-c" or any(part in flag for part in _IN_CONFIG_FLAGS)
+    for word in invocation.words[:1]:
+        if _suffix(word.value) in (".yaml", ".yml", ".toml") and _is_a_path(word.value):
+            yield word.value
+    for one in invocation.arguments:
+        if one.flag and is_a_configuration(one._replace(value=with_defaults(one.value))):
+            yield one.value
 
 
 def _suffix(word: Text) -> str:
@@ -179,6 +163,4 @@ def _suffix(word: Text) -> str:
 
 
 def _is_a_path(word: Text) -> bool:
-    """Rather than a flag, an address, a setting or a list."""
-    chars = with_defaults(word).chars
-    return not chars.startswith("-") and set(chars).isdisjoint("=:, \t\n")
+    return is_one_path(with_defaults(word).chars)

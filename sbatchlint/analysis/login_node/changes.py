@@ -1,4 +1,4 @@
-"""What a job's commands may change on disk. One that is not listed here may change anything."""
+"""What a job's commands may change on disk. One with no signature may change anything."""
 
 import os
 import re
@@ -8,7 +8,8 @@ from typing import NamedTuple
 from sbatchlint.analysis.facts import fact
 from sbatchlint.analysis.login_node.answers import login_node_of, record_of
 from sbatchlint.checkout.routes import absolute
-from sbatchlint.checkout.tools import filled_folder
+from sbatchlint.commands.invocation import Invocation, invocation_of
+from sbatchlint.commands.signatures import Effects, WordRole
 from sbatchlint.core.text import HOLE, Kind, Text, computed
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch, SrunCall, Submission
@@ -16,47 +17,8 @@ from sbatchlint.launch.file_use import FileUse
 from sbatchlint.shell.reading.tree import Unparsed
 from sbatchlint.shell.walking.trace import Builtin, Redirection
 
-_WRITE_NOTHING = frozenset(
-    """
-    bc clear date deactivate df diff dig du file free getent grep host hostname id ifconfig ip
-    jobstats jq ldd ls lscpu lsof md5sum mktemp netstat nproc nslookup nvidia-smi paste ping
-    printenv ps rocm-smi sacct scontrol seff sinfo squeue ss sstat stat sync top type ulimit uname
-    uptime whereis whoami
-    """.split()
-)
-# These write nothing if their arguments start so.
-_ONLY_SHOW = {
-    "conda": r"list|info|env list|shell|deactivate",
-    "mamba": r"list|info|env list|shell|deactivate",
-    "micromamba": r"list|info|env list|shell|deactivate",
-    "git": (
-        r"(?!.*--output)(?:-C \S+ |--no-pager )*"
-        r"(?:branch|describe|diff|log|rev-parse|show|status)"
-    ),
-    "pip": r"check|freeze|list|show",
-    "pip3": r"check|freeze|list|show",
-}
-# These write nothing unless one of their arguments has this in it.
-_WRITE_IF = {
-    "awk": r"printf?\b[^;}]*[>|]|getline|system|^-[fi]",
-    "find": r"^-(?:exec|ok|fp|fls|delete)",
-    "sed": r"(?:^|[\s;{}/$\dgp])[wWe](?:\s|$)|^-f|^-i.|^--in-place=",
-    "sort": r"^-\w*o|^--o",
-    "uniq": r"^[^-]",
-}
-_CHANGE_RIGHTS = ("chmod", "chown")
-_CHANGE_THEIR_OPERANDS = (*_CHANGE_RIGHTS, "mkdir", "rm", "rmdir", "touch")
-_COPIERS = ("cp", "ln", "mv", "rsync", "sbcast", "scp")
-_ARCHIVERS = ("tar", "unzip")
-_PACKAGE_MANAGERS = (
-    r"pip[0-9.x]*|uvx?|\w*conda|\w*mamba|poetry|pixi|pdm|pipenv|hatch|spack|eb|npm|cargo|go"
-    r"|v(?:irtual)?env|c?make|ninja|git"
-)
 _INSTALLING = r"install|(?:develop|sync|create|build|download|add|update|setup|bootstrap)(?![a-z])"
-# With one of these flags, a copy need not be at the last operand, or keep its source's name.
-_UNUSUAL_COPY = (
-    r"-[a-zA-Z]*[tTRbn]|--(?:target|no-target|no-deref|relative|parents|backup|log-file)"
-)
+_CHANGED = (WordRole.WRITES, WordRole.REMOVES, WordRole.SETS_RIGHTS)
 
 
 class Change(NamedTuple):
@@ -82,7 +44,7 @@ def _change_at(job: Job, position: int) -> Change | None:
         return _of_a_program(job, event, position)
     if isinstance(event, Redirection) and not event.path.written.chars.startswith(">("):
         return Change(position, f"> {event.path.value.shown}", (_pattern(job, event.absolute),))
-    if isinstance(event, Builtin) and _writes_after_all([word.value for word in event.argv]):
+    if isinstance(event, Builtin) and _writes_after_all(event):
         text = " ".join(word.chars for word in event.argv)
         return Change(position, event.argv[0].chars, is_unknown=True, text=text)
     if isinstance(event, SrunCall) and event.step.request.among("bcast", "prolog", "task-prolog"):
@@ -95,33 +57,29 @@ def _change_at(job: Job, position: int) -> Change | None:
 
 
 def _of_a_program(job: Job, launch: Launch, position: int) -> Change | None:
-    words = [word.value for word in launch.argv]
-    name, arguments = launch.name, " ".join(word.chars for word in launch.program.argv[1:])
-    only_shows = arguments in ("--version", "-V") or (
-        name in _ONLY_SHOW and re.match(_ONLY_SHOW[name], arguments)
-    )
-    writes_nothing = name in _WRITE_NOTHING or (name in _WRITE_IF and not _writes_after_all(words))
-    if only_shows or writes_nothing:
+    invocation, name = launch.invocation, launch.name
+    if [word.chars for word in invocation.words] in (["--version"], ["-V"]):
         return None
-    if name == "sleep" and not launch.repeated:  # In a loop, it waits for something to appear.
-        return None
-    targets = tuple(_pattern(job, path) for path in _targets(job, words, launch.folder))
-    if name in (*_CHANGE_THEIR_OPERANDS, *_COPIERS, *_ARCHIVERS) and not launch.container:
-        return Change(position, name, targets, makes_nothing=name in _CHANGE_RIGHTS)
+    targets = tuple(_pattern(job, path) for path in _targets(job, invocation, launch.folder))
+    waits_for_something = name == "sleep" and launch.repeated
+    has_other_paths = launch.container and targets
+    if invocation.effects is Effects.NAMED and not (waits_for_something or has_other_paths):
+        sets_rights = bool(invocation.values(WordRole.SETS_RIGHTS))
+        return Change(position, name, targets, makes_nothing=sets_rights) if targets else None
     code = _code_of(job, launch, position)
     installs = (
         launch.program.may_start_anything
-        or re.fullmatch(_PACKAGE_MANAGERS, name)
-        or any(re.match(_INSTALLING, word.after_last("/").chars) for word in words)
+        or invocation.effects is Effects.INSTALLS
+        or any(re.match(_INSTALLING, word.value.after_last("/").chars) for word in launch.argv)
         or re.search(r"\bpip\b", code)
     )
-    text = " ".join([*(word.chars for word in words), code])
+    text = " ".join([*(word.chars for word in launch.argv), code])
     return Change(position, name, targets, is_unknown=True, installs=bool(installs), text=text)
 
 
-def _writes_after_all(words: list[Text]) -> bool:
-    pattern = _WRITE_IF.get(words[0].after_last("/").chars)
-    return pattern is not None and any(re.search(pattern, word.chars) for word in words[1:])
+def _writes_after_all(tool: Builtin) -> bool:
+    invocation = invocation_of(tool.argv)
+    return invocation.effects is not invocation.signature.effects
 
 
 def _code_of(job: Job, launch: Launch, position: int) -> str:
@@ -131,32 +89,19 @@ def _code_of(job: Job, launch: Launch, position: int) -> str:
     return (use.program.file.peek() or "") if isinstance(use, FileUse) and use.program else ""
 
 
-def _targets(job: Job, words: list[Text], folder: Text) -> Iterator[Text]:
-    """The paths that an everyday tool writes, by its command line."""
-    name = words[0].after_last("/").chars
-    operands = [word for word in words[1:] if not word.chars.startswith("-")]
-    if name in _COPIERS:
-        yield from _copies(job, words, operands, folder)
-    elif name in _CHANGE_THEIR_OPERANDS:
-        yield from (absolute(operand, folder) for operand in operands)
-    elif filled := filled_folder(words):
-        yield absolute(filled, folder)
-        yield from (absolute(operand, folder) for operand in operands if name in _ARCHIVERS)
-
-
-def _copies(job: Job, words: list[Text], operands: list[Text], folder: Text) -> Iterator[Text]:
-    ends_in_two_operands = operands[-2:] == words[-2:]
-    if len(operands) == 1:  # `ln -s path` makes its link in the working folder.
-        operands, ends_in_two_operands = [*operands, computed(".")], True
-    if not ends_in_two_operands or any(re.match(_UNUSUAL_COPY, word.chars) for word in words):
-        values = (word.after_last("=") for word in words if word.chars.startswith("--"))
-        yield from (absolute(path, folder) + computed("*") for path in (*operands, *values))
-        yield from (absolute(path, folder) for path in operands)
-        return
-    destination = absolute(operands[-1], folder)
-    is_a_folder = login_node_of(job).disk.is_folder(destination.chars)
-    for source in operands[:-1]:
-        yield destination + computed("/") + source.after_last("/") if is_a_folder else destination
+def _targets(job: Job, invocation: Invocation, folder: Text) -> Iterator[Text]:
+    """The paths that a tool changes, by its signature."""
+    paths = invocation.values(*_CHANGED, WordRole.FILLS)
+    if invocation.effects is Effects.NAMED and (unsure := invocation.values(WordRole.UNKNOWN)):
+        # Any of them may be written, also with a suffix as a backup is, or be linked into here.
+        here = [computed("./") + path.after_last("/") for path in unsure]
+        paths += [*unsure, *(path + computed("*") for path in unsure), *here]
+    yield from (absolute(path, folder) for path in paths)
+    for destination in invocation.values(WordRole.DESTINATION):
+        place = absolute(destination, folder)
+        is_a_folder = login_node_of(job).disk.is_folder(place.chars)
+        for source in invocation.values(WordRole.COPIES):
+            yield place + computed("/") + source.after_last("/") if is_a_folder else place
 
 
 def _pattern(job: Job, path: Text) -> str:

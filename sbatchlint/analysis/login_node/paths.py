@@ -9,7 +9,8 @@ from sbatchlint.analysis.facts import fact
 from sbatchlint.analysis.files import made_files
 from sbatchlint.analysis.login_node.answers import login_node_of
 from sbatchlint.analysis.login_node.proof import Lack, Provenance, assumption, word
-from sbatchlint.analysis.login_node.wanted import FILE_SUFFIX, Wanted, wanted_paths
+from sbatchlint.analysis.login_node.wanted import Wanted, wanted_paths
+from sbatchlint.commands.guessing import FILE_SUFFIX
 from sbatchlint.core.spelling import nearest
 from sbatchlint.host.disk import DiskEntry, PathState
 from sbatchlint.host.reach import Gap

@@ -7,9 +7,11 @@ from typing import NamedTuple
 from sbatchlint.analysis.facts import fact
 from sbatchlint.analysis.files.needed_files import needed_files
 from sbatchlint.analysis.login_node.answers import login_node_of, record_of
+from sbatchlint.analysis.script.commands import copies_files
 from sbatchlint.checkout.needs import Need, Role
 from sbatchlint.checkout.routes import absolute
-from sbatchlint.checkout.tools import value_of
+from sbatchlint.commands.guessing import FILE_SUFFIX, is_input_data
+from sbatchlint.commands.signatures import WordRole
 from sbatchlint.core.text import Text, computed
 from sbatchlint.host.walk import containers
 from sbatchlint.host.walk.record import OnFailure, Opened, Use
@@ -26,14 +28,8 @@ _USES = {
     Role.CONFIG: Use.ARGUMENT,
 }
 _INTERPRETERS = ("python", "bash", "sh", "dash", "zsh", "Rscript", "R", "julia")
-# By their names, these flags of a job's own program take something that it reads.
-_INPUT_FLAG = (
-    r"--(?:input|data|dataset|weights|pretrained|model.name.or.path"
-    r"|(?:in|input|data|dataset|train|val|valid|validation|test|eval)[-_]?(?:dir|path|file|root))"
-)
-_COPIERS = ("cp", "rsync")
+_STAGE_IN = ("cp", "rsync", "tar", "unzip")
 NO_FILE = "none"  # For --input, --output and --error, Slurm takes this for /dev/null.
-FILE_SUFFIX = r"\.[A-Za-z]\w{0,7}$"
 
 
 class Wanted(NamedTuple):
@@ -96,10 +92,7 @@ def _of_events(job: Job) -> Iterator[Opened]:
         if isinstance(event, Redirection) and event.certain:
             yield from _folder_of(event, position)
         elif isinstance(event, Launch) and event.certain and not event.container:
-            use = (
-                Use.ARGUMENT if event.works else Use.COPIED if event.name in _COPIERS else Use.INPUT
-            )
-            for value in _inputs(event) if event.works else _staged_in(event):
+            for use, value in _inputs(event):
                 yield Opened(use, value, absolute(value, event.folder), position)
 
 
@@ -123,25 +116,15 @@ def _folder_of(redirection: Redirection, position: int) -> Iterator[Opened]:
         yield Opened(Use.OUTPUT, written[:-name], path[:-name], position)
 
 
-def _inputs(launch: Launch) -> Iterator[Text]:
-    words = [word.value for word in launch.program.argv]
-    for position, word in enumerate(words):
-        flag = word.chars.partition("=")[0]
-        if re.fullmatch(_INPUT_FLAG, flag):
-            value = value_of(words[position : position + 2], (flag,))
-            looks_like_a_path = value and re.search(r"^\.{0,2}/|" + FILE_SUFFIX, value.chars)
-            if value and looks_like_a_path and not re.search(r"^-|[:,=%\s]", value.chars):
-                yield value
-
-
-def _staged_in(launch: Launch) -> list[Text]:
-    """The file or folder that a plain `cp`, `rsync`, `tar` or `unzip` reads."""
-    words = [word.value for word in launch.argv[1:]]
-    if launch.name == "tar":
-        unpacks = len(words) > 1 and re.fullmatch(r"-?[a-zA-Z]*x[a-zA-Z]*f", words[0].chars)
-        return words[1:2] if unpacks else []
-    operands = [word for word in words if not re.fullmatch(r"-[adfhnopqrRuvzP]+", word.chars)]
-    is_plain = not any(re.search(r"^-|:", word.chars) for word in operands)
-    if launch.name == "unzip":
-        return [word for word in operands[:1] if word.chars.endswith(".zip")]
-    return operands[:-1] if is_plain and launch.name in _COPIERS else []
+def _inputs(launch: Launch) -> Iterator[tuple[Use, Text]]:
+    """The data that a job's own program is given, or that a tool copies or unpacks for it."""
+    invocation = launch.invocation
+    if launch.works:
+        yield from ((Use.ARGUMENT, one.value) for one in invocation.arguments if is_input_data(one))
+    elif invocation.tool in _STAGE_IN:
+        sources = invocation.values(WordRole.COPIES)
+        # A path with a colon is on another machine, and unzip adds a suffix that is left out.
+        is_remote = any(":" in word.chars for word in invocation.words)
+        suffix = ".zip" if invocation.tool == "unzip" else ""
+        use = Use.COPIED if copies_files(launch) else Use.INPUT
+        yield from ((use, one) for one in sources if one.chars.endswith(suffix) and not is_remote)

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from sbatchlint.analysis.distributed.layout import layout_of
 from sbatchlint.analysis.distributed.survey import may_reach_other_nodes, runs_things_at_once
 from sbatchlint.analysis.facts import fact
+from sbatchlint.commands.signatures import Spreads
 from sbatchlint.core.text import HOLE, Kind, Note, Text
 from sbatchlint.job.model import Job
 from sbatchlint.launch.demands import Demand, read_demand
 from sbatchlint.launch.events import Launch
-from sbatchlint.launch.known_programs import Spreads
 from sbatchlint.launch.program import ProgramKind
 from sbatchlint.shell.walking.trace import Assigned
 from sbatchlint.slurm.allocation import product

@@ -1,8 +1,11 @@
 """The simple commands of a script, for the rules that look at how they are written."""
 
 from sbatchlint.analysis.facts import fact
+from sbatchlint.commands.invocation import Invocation
+from sbatchlint.commands.signatures import WordRole
 from sbatchlint.core.text import Arg
 from sbatchlint.job.model import Job
+from sbatchlint.launch.events import Launch
 from sbatchlint.shell.walking.trace import Command
 
 # These start a line that only a shell can make use of.
@@ -26,12 +29,22 @@ def calls(job: Job) -> list[Command]:
 def calls_of(job: Job, *names: str) -> list[Command]:
     if _names_called(job).isdisjoint(names):
         return []
-    return [command for command in calls(job) if command.name in names]
+    return [command for command in calls(job) if command.tool in names]
 
 
 @fact
 def _names_called(job: Job) -> set[str]:
-    return {command.name for command in calls(job)}
+    return {command.tool for command in calls(job)}
+
+
+def invocations_of(job: Job, *tools: str) -> list[Invocation]:
+    """Each start of one of these programs, by whatever path, wrapper or interpreter."""
+    invocations = (launch.invocation for launch in job.events(Launch) if not launch.works)
+    return [invocation for invocation in invocations if invocation.tool in tools]
+
+
+def copies_files(launch: Launch) -> bool:
+    return WordRole.DESTINATION in launch.invocation.signature.operands
 
 
 def is_at_the_top(job: Job, command: Command) -> bool:
@@ -47,6 +60,6 @@ def is_written_out(word: Arg) -> bool:
 def operands(command: Command) -> list[Arg]:
     """The paths of one of `PATH_TAKERS`. A script's own arguments may be anything."""
     words = [word for word in command.argv[1:] if not word.chars.startswith("-")]
-    if command.name in ("bash", "sh"):
+    if command.tool in ("bash", "sh"):
         return words[:1] if len(words) == len(command.argv) - 1 else []
     return words[:1] if command.name in (".", "source") else words

@@ -4,6 +4,7 @@ from sbatchlint.analysis.script.commands import calls_of, is_at_the_top
 from sbatchlint.checks.kit import needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
+from sbatchlint.commands.invocation import invocation_of
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
 from sbatchlint.shell.walking.trace import Command
@@ -38,11 +39,13 @@ def _is_endless(command: Command) -> bool:
     words = [word.chars for word in command.argv[1:]]
     if any(word.may_split for word in command.argv):
         return False
-    if command.name == "tail":
+    if command.tool == "tail":
         # Following /dev/null is the usual way to keep a job alive on purpose.
         is_meant = any(word.startswith(("--pid", "/dev/")) for word in words)
-        return not is_meant and any(word in ("-f", "-F", "--follow") for word in words)
-    if command.name == "watch":
+        follows = r"-[fF]|--follow|-[0-9]+f"  # the last is the old form, as in `tail -100f`
+        flags = invocation_of(command.argv).flags
+        return not is_meant and any(re.fullmatch(follows, flag) for flag in flags)
+    if command.tool == "watch":
         may_end = any(re.fullmatch(r"-[a-z]*[egqhv][a-z0-9]*|--.*", word) for word in words)
         return not may_end
     has_a_count = any(word.startswith(("-c", "--count", "-h", "--help")) for word in words)

@@ -1,10 +1,11 @@
 import re
 
-from sbatchlint.analysis.script.commands import calls_of, is_written_out
+from sbatchlint.analysis.script.commands import calls, calls_of, invocations_of, is_written_out
 from sbatchlint.checkout.routes import absolute
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
+from sbatchlint.commands.invocation import Invocation
 from sbatchlint.core.text import HOLE, Arg, Text
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
@@ -20,14 +21,14 @@ _CONDA_ENV: dict[tuple[str, ...], str] = {
 @job_rule("command/refused", explained_by=["command/doubled-word"])
 def refused(job: Job) -> Findings:
     """The tool refuses its arguments and does nothing, and the job goes on without its work."""
-    for command in calls_of(job, "mv"):
-        yield from _recursive_move(command)
+    for tool in invocations_of(job, "mv"):
+        yield from _recursive_move(tool)
     for launch in job.events(Launch):
         yield from _copy_of_a_folder(job, launch)
-    for command in calls_of(job, "gunzip", "gzip"):
-        yield from _zip_archive(command)
-    for command in calls_of(job, "pip", "pip3"):
-        yield from _pip_install(command)
+    for tool in invocations_of(job, "gunzip", "gzip"):
+        yield from _zip_archive(tool)
+    for tool in invocations_of(job, "pip"):
+        yield from _pip_install(job, tool)
     for command in calls_of(job, "wait"):
         yield from _wait_for_a_time(command)
     for command in calls_of(job, "conda"):
@@ -35,8 +36,8 @@ def refused(job: Job) -> Findings:
         yield from _several_environments(command)
 
 
-def _recursive_move(command: Command) -> Findings:
-    for word in command.argv[1:]:
+def _recursive_move(mv: Invocation) -> Findings:
+    for word in mv.words:
         if word.chars == "--":
             return
         if re.fullmatch(r"-[bfinuvT]*[rR][A-Za-z]*|--recursive", word.chars):
@@ -73,39 +74,45 @@ def _may_be_a_flag(word: Arg) -> bool:
     return word.chars.startswith("-") or word.chars == HOLE
 
 
-def _zip_archive(command: Command) -> Findings:
+def _zip_archive(gzip: Invocation) -> Findings:
     """With further flags, such as `-c` or `-S`, gzip does read an archive of one file."""
-    flags = {word.chars for word in command.argv[1:] if word.chars.startswith("-")}
-    unpacks = command.name == "gunzip" or "-d" in flags
+    flags = set(gzip.flags)
+    unpacks = gzip.tool == "gunzip" or "-d" in flags
     if not unpacks or not flags <= {"-d", "-k", "-v"}:
         return
-    for word in command.argv[1:]:
+    for word in gzip.words:
         # The files of a pattern are not known, but the way in which it is written ends alike.
         if word.chars.endswith(".zip") or word.written.chars.endswith("*.zip"):
             yield Finding(
-                message=f"{command.name} passes over a file that ends in .zip, and unpacks nothing",
+                message=f"{gzip.tool} passes over a file that ends in .zip, and unpacks nothing",
                 at=word.span,
                 remedy=Remedy("unpack it with unzip"),
             )
 
 
-def _pip_install(command: Command) -> Findings:
-    subcommand, *words = command.argv[1:] or command.argv
-    if subcommand.chars != "install" or not words:
+def _pip_install(job: Job, pip: Invocation) -> Findings:
+    if len(pip.words) < 2 or pip.words[0].chars != "install":
         return
-    last = words[-1]
-    if last.chars in ("-e", "-r") and command.node.words[-1].source.chars == last.chars:
+    last = pip.words[-1]
+    packages = [one.value for one in pip.arguments if not one.flag][1:]
+    is_a_package = any(package is last.value for package in packages)
+    if last.chars in ("-e", "-r") and not _has_an_empty_word_after(job, last):
         yield Finding(
             message=f"pip refuses `{last.chars}` with no path after it, and installs nothing",
             at=last.span,
             remedy=Remedy("name the project or the file, as in `-e .`"),
         )
-    elif len(words) == 1 and re.fullmatch(r"(?:[^-].*/)?requirements[\w-]*\.txt", last.chars):
+    elif is_a_package and re.fullmatch(r"(?:[^-].*/)?requirements[\w-]*\.txt", last.chars):
         yield Finding(
             message="pip takes this file's name for that of a package, and installs nothing",
             at=last.span,
             remedy=Remedy("put -r before it", [edits.before(last, "-r ")]),
         )
+
+
+def _has_an_empty_word_after(job: Job, word: Arg) -> bool:
+    """As in `pip install -e $extra`, where the variable is there for the user to fill in."""
+    return not any(command.node.words[-1].source is word.written for command in calls(job))
 
 
 def _wait_for_a_time(command: Command) -> Findings:

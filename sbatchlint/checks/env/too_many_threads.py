@@ -4,11 +4,11 @@ from sbatchlint.analysis.resources.shares import CpuShare, cpu_share, may_get_mo
 from sbatchlint.checks.kit import causes, edits, labels
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
+from sbatchlint.commands.signatures import Spreads
 from sbatchlint.core.spelling import counted
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import THREAD_COUNTS, Launch
 from sbatchlint.launch.flags import FlagValue
-from sbatchlint.launch.known_programs import Spreads
 
 _USE_THE_COUNT = ("Rscript", "cp2k", "gmx", "julia", "octave", "xtb")
 

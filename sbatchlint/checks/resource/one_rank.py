@@ -4,10 +4,10 @@ from sbatchlint.analysis.resources.cpu_use import demand_of
 from sbatchlint.checks.kit import edits, labels, needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, launch_rule
+from sbatchlint.commands.signatures import Spreads
 from sbatchlint.core.severity import Severity
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
-from sbatchlint.launch.known_programs import Spreads
 from sbatchlint.slurm.request import TASK_OPTIONS
 
 # LAMMPS and Quantum ESPRESSO have serial builds under their usual names.

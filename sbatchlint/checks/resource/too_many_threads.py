@@ -11,13 +11,13 @@ from sbatchlint.analysis.resources.shares import CpuShare, cpu_share, may_get_mo
 from sbatchlint.checks.kit import edits, labels
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, for_each
+from sbatchlint.commands.signatures import Spreads
 from sbatchlint.core.severity import Severity
 from sbatchlint.core.spelling import counted
 from sbatchlint.core.text import Text
 from sbatchlint.job.model import Job
 from sbatchlint.launch.demands import Demand
 from sbatchlint.launch.events import Launch
-from sbatchlint.launch.known_programs import Spreads
 from sbatchlint.launch.program import ProgramKind
 
 _FEW_CPUS = 8

@@ -1,6 +1,6 @@
 import re
 
-from sbatchlint.analysis.script.commands import PATH_TAKERS, calls, calls_of, operands
+from sbatchlint.analysis.script.commands import PATH_TAKERS, calls, calls_of, copies_files, operands
 from sbatchlint.analysis.variables.names import assignments, is_unused
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Finding, Remedy
@@ -8,6 +8,7 @@ from sbatchlint.checks.kit.rule import Findings
 from sbatchlint.checks.kit.scripts import script_rule
 from sbatchlint.core.text import Arg, Text
 from sbatchlint.job.model import Job
+from sbatchlint.launch.events import Launch
 from sbatchlint.shell.walking.builtins import BUILTINS
 from sbatchlint.shell.walking.trace import Assigned, Command, Redirection
 
@@ -97,7 +98,7 @@ def _value_was_meant(job: Job, command: Command, word: Arg, assigned: Assigned) 
     name = assigned.name
     if not _can_only_mean_the_variable(job, assigned):
         return False
-    if command.name in (*PATH_TAKERS, "basename", "dirname"):
+    if command.tool in (*PATH_TAKERS, "basename", "dirname"):
         return word in operands(command) and not _is_named_as_a_file_elsewhere(job, name)
     takes_names = command.name in BUILTINS or command.name in ("echo", "env", "printenv", "declare")
     return not takes_names and is_unused(job, assigned)
@@ -105,7 +106,7 @@ def _value_was_meant(job: Job, command: Command, word: Arg, assigned: Assigned) 
 
 def _stands_beside_its_value(job: Job, name: str) -> bool:
     """In `cp -r $DATA DATA`, the name is that of a second folder."""
-    for command in calls_of(job, "cp", "ln", "mv", "rsync"):
+    for command in filter(copies_files, job.events(Launch)):
         starts = {word.written.chars.replace('"', "").partition("/")[0] for word in command.argv}
         if name in starts and not starts.isdisjoint({f"${name}", f"${{{name}}}"}):
             return True

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 
+from sbatchlint.commands.signatures import find_signature, is_light
 from sbatchlint.core.spelling import nearest
 from sbatchlint.core.text import Arg
 from sbatchlint.host.disk import Disk
@@ -13,8 +14,6 @@ from sbatchlint.host.walk.record import AbsentProgram, Interpreter
 from sbatchlint.host.walk.search_path import Search
 from sbatchlint.launch.declaration import by_program
 from sbatchlint.launch.dispatch import HANDLERS
-from sbatchlint.launch.known_programs import find_program
-from sbatchlint.launch.programs import TOOLS
 from sbatchlint.shell.walking.interpreter import Shell
 
 # Sites often install these on the compute nodes alone, or define them as shell functions.
@@ -54,12 +53,13 @@ def find(shell: Shell, command: Arg, disk: Disk, in_working_folder: bool) -> Sea
 
 
 def may_be_on_compute_nodes_only(name: str) -> bool:
-    return name in _NOT_ON_LOGIN_NODES or name in _OF_BASH or name in TOOLS
+    return name in _NOT_ON_LOGIN_NODES or name in _OF_BASH or is_light(name)
 
 
 def is_well_known(name: str) -> bool:
     """Whether the name is that of a program, and so hardly that of somebody's own function."""
-    has_a_row = find_program(name, ()) is not None or name in HANDLERS or name in by_program()
+    row = find_signature(name)
+    has_a_row = bool(row and row[1].spreads) or name in HANDLERS or name in by_program()
     return has_a_row or bool(re.fullmatch(_PYTHON, name)) or may_be_on_compute_nodes_only(name)
 
 

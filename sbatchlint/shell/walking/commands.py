@@ -14,12 +14,11 @@ from sbatchlint.shell.walking.expansion import Expander
 from sbatchlint.shell.walking.jumps import RETURN
 from sbatchlint.shell.walking.picking import pick_line
 from sbatchlint.shell.walking.redirections import content_of, redirect
-from sbatchlint.shell.walking.trace import Builtin, Command, UnexportedCall
+from sbatchlint.shell.walking.trace import SYSTEM_FOLDERS, Builtin, Command, UnexportedCall
 from sbatchlint.shell.walking.utilities import UTILITIES
 from sbatchlint.shell.walking.variables import ARGUMENTS, Changes, Variable
 from sbatchlint.shell.walking.walker import Walker
 
-_SYSTEM_FOLDERS = frozenset({"/bin", "/usr/bin", "/usr/local/bin"})
 _ALSO_PROGRAMS = frozenset({"cat", "tee", "test", "[", "true", "false", "pwd", "which"})
 
 
@@ -92,7 +91,7 @@ def execute(shell: Walker, argv: list[Arg], functions: bool = True) -> None:
     elif name in assignments.DECLARATIONS:
         assignments.declaration(shell, [tree.quoted_word(word.value) for word in argv])
     elif name == "cat":
-        shell.trace.events.append(Builtin(argv, shell.certain))
+        shell.trace.events.append(Builtin(argv, shell.certain, shell.value("PWD")))
         _cat(shell, argv)
     elif name == "tee":
         _tee(shell, argv)
@@ -144,7 +143,7 @@ def _note_lone_operands(shell: Walker, words: list[tree.Word | tree.Assignment])
 def _is_standard_tool_by_path(path: str) -> bool:
     """As for `/bin/cat`. A program of that name in any other folder may be something else."""
     folder, _, name = path.rpartition("/")
-    return folder in _SYSTEM_FOLDERS and (name in UTILITIES or name in _ALSO_PROGRAMS)
+    return folder in SYSTEM_FOLDERS and (name in UTILITIES or name in _ALSO_PROGRAMS)
 
 
 def _only_assign(
@@ -177,7 +176,7 @@ def _call(shell: Walker, function: tree.Function | None, argv: list[Arg]) -> Non
 
 def _text_tool(shell: Walker, argv: list[Arg]) -> None:
     name = argv[0].chars
-    shell.trace.events.append(Builtin(argv, shell.certain))
+    shell.trace.events.append(Builtin(argv, shell.certain, shell.value("PWD")))
     if shell.output is not None:
         printed = pick_line(shell, argv)
         if printed is None:

@@ -17,6 +17,8 @@ from sbatchlint.shell.reading.tree import (
     Word,
 )
 
+SYSTEM_FOLDERS = frozenset({"/bin", "/usr/bin", "/usr/local/bin"})
+
 
 class Assigned(NamedTuple):
     """A variable gets a value, or is exported with the one that it has."""
@@ -62,6 +64,7 @@ class Builtin(NamedTuple):
 
     argv: list[Arg]
     certain: bool
+    folder: Text | None = None  # the working folder, for those that may be given files
 
 
 class Redirection(NamedTuple):
@@ -190,6 +193,12 @@ class Command(NamedTuple):
     @property
     def name(self) -> str:
         return self.argv[0].chars if self.argv else ""
+
+    @property
+    def tool(self) -> str:
+        """The name without a system folder, so "cp" for /bin/cp too."""
+        folder, _, name = self.name.rpartition("/")
+        return name if folder in SYSTEM_FOLDERS else self.name
 
 
 class Default(NamedTuple):
