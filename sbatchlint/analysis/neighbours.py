@@ -1,11 +1,15 @@
 """Whether the project's other scripts speak against what a finding would assume."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import islice
 
-from sbatchlint.checkout.neighbours import Neighbour, neighbours_of
+from sbatchlint.checkout.neighbours import Neighbour, neighbours_of, words_of
+from sbatchlint.core.doubt import Doubt, Weight
 from sbatchlint.job.model import Job
 
-_SCRIPTS_OF_A_KIT = 4  # A blank is often copied into a few scripts before the first one is run.
+_SCRIPTS_OF_A_KIT = 4  # A slip is often copied into a few scripts before the first one is run.
+_SHARED_BY_A_COPY = 0.6  # of the words that either script has
+_OTHERS_FAIL_TOO = Doubt("that the project's other jobs, which do the same, fail too", Weight.FAIR)
 _FLAGS_FOR_CPUS = ("-n", "--ntasks", "--ntasks-per-node", "-c", "--cpus-per-task")
 
 
@@ -23,18 +27,17 @@ def may_get_cpus_at_submission(job: Job) -> bool:
 
 def may_get_an_array_at_submission(job: Job) -> bool:
     """Whether an sbatch line gives one, or another job counts on one that its header lacks."""
-    others_expect_one = not job.submission and any(one.expects_an_array for one in _neighbours(job))
+    others_expect_one = not job.submission and _is_usual(job, lambda one: one.expects_an_array)
     return others_expect_one or _is_given_at_submission(job, ("-a", "--array"))
 
 
-def holds_other_logs(job: Job, folder: str) -> bool:
-    """Whether another job writes its log into this folder too."""
-    return any(folder in neighbour.log_folders for neighbour in _neighbours(job))
+def others_log_into(job: Job, folder: str) -> list[Doubt]:
+    return _doubts_if_others(job, lambda one: folder in one.log_folders)
 
 
-def others_ask_for_memory(job: Job, amount: str) -> bool:
-    """Whether another job asks for this same number, with no unit."""
-    return any(amount in neighbour.bare_amounts for neighbour in _neighbours(job))
+def others_ask_for_memory(job: Job, amount: str) -> list[Doubt]:
+    """`amount` is a number with no unit."""
+    return _doubts_if_others(job, lambda one: amount in one.bare_amounts)
 
 
 def others_have_a_blank(job: Job, blanks: set[str]) -> bool:
@@ -42,12 +45,24 @@ def others_have_a_blank(job: Job, blanks: set[str]) -> bool:
     return sum(not blanks.isdisjoint(one.blanks) for one in _neighbours(job)) >= _SCRIPTS_OF_A_KIT
 
 
-def others_activate_without_hook(job: Job) -> bool:
-    return any(neighbour.activates_without_hook for neighbour in _neighbours(job))
+def others_activate_without_hook(job: Job) -> list[Doubt]:
+    return _doubts_if_others(job, lambda one: one.activates_without_hook)
 
 
 def another_job_is_a_later_node(job: Job) -> bool:
     return any(neighbour.is_a_later_node for neighbour in _neighbours(job))
+
+
+def _doubts_if_others(job: Job, does_the_same: Callable[[Neighbour], bool]) -> list[Doubt]:
+    return [_OTHERS_FAIL_TOO] if _is_usual(job, does_the_same) else []
+
+
+def _is_usual(job: Job, does_the_same: Callable[[Neighbour], bool]) -> bool:
+    """Nobody goes on writing jobs in a way that fails. But a copy has only inherited the slip."""
+    own = words_of(job.script.text.chars)
+    alike = [*islice(filter(does_the_same, _neighbours(job)), _SCRIPTS_OF_A_KIT)]
+    shares = (len(own & one.words) / len(own | one.words) for one in alike)
+    return len(alike) == _SCRIPTS_OF_A_KIT or any(share < _SHARED_BY_A_COPY for share in shares)
 
 
 def _is_given_at_submission(job: Job, flags: tuple[str, ...]) -> bool:

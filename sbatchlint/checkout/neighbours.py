@@ -30,6 +30,7 @@ _MAY_BRING_CONDA = r"(?m)^[ \t]*(?:source|\.|eval)\s|^#!.* -\w*l"
 class Neighbour(NamedTuple):
     """What one script does."""
 
+    words: frozenset[int]  # the hashes of those outside comments
     submit_flags: frozenset[str]  # on its sbatch lines, also those in comments
     exported: frozenset[str]  # the variables that the jobs which it submits get
     log_folders: frozenset[str]
@@ -69,6 +70,7 @@ def _read(code: str) -> Neighbour:
     words = (word for line in lines for word in takewhile(_is_no_script, line.words))
     flags = (re.match(r"--[\w-]+|-\w", word) for word in words)
     return Neighbour(
+        words=words_of(code),
         submit_flags=frozenset(flag[0] for flag in flags if flag),
         exported=frozenset(
             name for line in lines if not line.is_example for name in line.variables
@@ -80,6 +82,10 @@ def _read(code: str) -> Neighbour:
         activates_without_hook=_activates_without_hook(code),
         is_a_later_node="#SBATCH" in code and re.search(_LATER_NODE_RANK, code) is not None,
     )
+
+
+def words_of(code: str) -> frozenset[int]:
+    return frozenset(map(hash, re.sub(_COMMENT, "", code).split()))
 
 
 def _is_no_script(word: str) -> bool:

@@ -33,19 +33,14 @@ def missing_unit(job: Job, option_list: OptionList) -> Findings:
     for option in option_list.request.among(*MEMORY_OPTIONS):
         amount = option_list.request.number(option.name)
         if amount and option.chars.isdigit() and amount < bounds[option.name]:
-            if _is_a_stand_in(job, option):
-                continue
             yield Finding(
                 message=f"`{option}` is {amount} MB, which is too little to start most programs",
                 at=option.span,
                 label="the default unit is MB",
                 remedy=_add_the_unit(job, option, amount),
+                # Where memory is not enforced, people ask for 1 in all their jobs, to start sooner.
+                doubts=others_ask_for_memory(job, option.chars) if amount == 1 else (),
             )
-
-
-def _is_a_stand_in(job: Job, option: OptionUse) -> bool:
-    """Where memory is not enforced, people ask for 1 in all their jobs, to start sooner."""
-    return option.chars == "1" and others_ask_for_memory(job, option.chars)
 
 
 def _add_the_unit(job: Job, option: OptionUse, amount: int) -> Remedy:

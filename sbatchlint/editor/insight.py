@@ -10,7 +10,7 @@ from sbatchlint.job.model import Job
 from sbatchlint.slurm import values
 from sbatchlint.slurm.environment import NEEDS_OPTION, VARIABLES, batch_variables
 from sbatchlint.slurm.getopt import OptionUse
-from sbatchlint.slurm.options import ALIASES, Argument, options_of, plugin_options
+from sbatchlint.slurm.options import ALIASES, Arity, options_of, plugin_options
 from sbatchlint.slurm.request import GPU_OPTIONS, MEMORY_OPTIONS
 
 _PER_TASK = {
@@ -122,7 +122,7 @@ def complete(before: str, settings: Settings) -> tuple[int, list[str]]:
         before,
     ):
         option = options.get(match[1] or match[2])
-        if option and option.argument is Argument.REQUIRED:
+        if option and option.argument is Arity.REQUIRED:
             names = (
                 profile.names(_LISTS[option.name])
                 if profile and option.name in _LISTS
@@ -131,7 +131,7 @@ def complete(before: str, settings: Settings) -> tuple[int, list[str]]:
             return len(match[3]), sorted(names)
     word = before.rpartition(" ")[2]
     flags = (
-        f"--{key}{'=' * (o.argument is Argument.REQUIRED)}"
+        f"--{key}{'=' * (o.argument is Arity.REQUIRED)}"
         for key, o in options.items()
         if key[0] != "-" and key not in ALIASES
     )

@@ -11,12 +11,14 @@ from sbatchlint.core.diagnostic import Diagnostic, Edit, Fix, Related
 from sbatchlint.core.source import Sources, readable
 from sbatchlint.core.text import HOLE, Span
 from sbatchlint.engine.examination import Examination
-from sbatchlint.engine.findings import RuleHit
 from sbatchlint.engine.fixes.proof.proposals import Proposal
+from sbatchlint.engine.hits import RuleHit
 from sbatchlint.engine.redaction import Redactor
 
 
-def diagnose(examination: Examination, redact: Redactor) -> dict[Finding, Diagnostic]:
+def diagnose(
+    hits: list[RuleHit], examination: Examination, redact: Redactor
+) -> dict[Finding, Diagnostic]:
     """One for each place and rule, in order, with those of the linted file first."""
     sources = examination.sources
 
@@ -24,7 +26,7 @@ def diagnose(examination: Examination, redact: Redactor) -> dict[Finding, Diagno
         source = sources.at(hit.start)
         return source is not examination.main, source.path, hit.start
 
-    reported = sorted((hit for hit in examination.findings if not hit.is_explained), key=place)
+    reported = sorted((hit for hit in hits if not hit.is_explained), key=place)
     return {
         hit.finding: _diagnostic(hit, examination, redact)
         for _, at_one_place in groupby(reported, place)
@@ -61,7 +63,8 @@ def _diagnostic(hit: RuleHit, examination: Examination, redact: Redactor) -> Dia
         for other, text in others
         if other != span
     )
-    assumption = f" (assuming {finding.assumes})" if finding.assumes else ""
+    assumed = ", and ".join(doubt.assumption for doubt in finding.all_doubts)
+    assumption = f" (assuming {assumed})" if assumed else ""
     return Diagnostic(
         sources.at(span.start).path,
         hit.rule.name,

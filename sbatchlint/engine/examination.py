@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from sbatchlint.checks.kit.rule import Rule
 from sbatchlint.core.source import Source, Sources
-from sbatchlint.engine.findings import RuleHit, findings_of
+from sbatchlint.engine.findings import findings_of
+from sbatchlint.engine.hits import RuleHit
 from sbatchlint.engine.settings.resolver import Settings
 from sbatchlint.job.documents import JobSettings, scripts_in
-from sbatchlint.job.model import Job
+from sbatchlint.job.model import FIRST_READING, Job, Scenario
 from sbatchlint.shell.reading.sharing import SharedStatements
 
 STDIN = "<stdin>"
@@ -20,6 +21,7 @@ class Examination(NamedTuple):
     sources: Sources
     scripts: list[Job]  # the jobs, and the scripts outside Slurm that may submit them
     findings: list[RuleHit]
+    held_back: list[RuleHit]
     errors: list[str]  # of rules that failed
     statements: SharedStatements
 
@@ -52,16 +54,18 @@ def _examine(sources: Sources, settings: Settings, statements: SharedStatements)
         errors.append(internal_error(main.path, f"checking {rule.name}", error))
 
     read_with = partial(read_scripts, main, sources, settings, statements=statements)
-    scripts = read_with(frozenset())
-    findings = findings_of(scripts, settings, failed, read_with)
-    return Examination(settings, sources, scripts, findings, errors, statements)
+    scripts = read_with(FIRST_READING)
+    hits = findings_of(scripts, settings, failed, read_with)
+    findings = [hit for hit in hits if not hit.is_held_back]
+    held_back = [hit for hit in hits if hit.is_held_back]
+    return Examination(settings, sources, scripts, findings, held_back, errors, statements)
 
 
 def read_scripts(
     main: Source,
     sources: Sources,
     settings: Settings,
-    followed: frozenset[str] = frozenset(),
+    scenario: Scenario = FIRST_READING,
     statements: SharedStatements | None = None,
 ) -> list[Job]:
     job_settings = JobSettings(
@@ -69,7 +73,7 @@ def read_scripts(
         profile=settings.profile,
         sbatch_args=settings.sbatch_args,
         statements=statements or SharedStatements(),
-        followed=followed,
+        scenario=scenario,
         node=settings.node,
     )
     return scripts_in(main, sources, job_settings, is_stdin=main.path == STDIN)

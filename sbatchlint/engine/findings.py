@@ -5,54 +5,38 @@ marked. So a cause that is ignored or silenced hides nothing else.
 """
 
 from collections.abc import Callable, Iterator
-from functools import cache
-from typing import NamedTuple
+from functools import cache, partial
 
 from sbatchlint.analysis.script.blanks import is_filled_in_later
 from sbatchlint.checkout.sbatch_lines import lines_naming
-from sbatchlint.checks.kit import registry, rulebook
+from sbatchlint.checks.kit import registry
 from sbatchlint.checks.kit.finding import Finding
 from sbatchlint.checks.kit.rule import Rule
-from sbatchlint.core.severity import Severity, lowest
+from sbatchlint.core.doubt import Doubt, Weight
 from sbatchlint.core.text import Span
+from sbatchlint.engine.branches import in_branches
+from sbatchlint.engine.defaults import resting_on_defaults
+from sbatchlint.engine.hits import RuleHit
 from sbatchlint.engine.settings.resolver import Settings
 from sbatchlint.engine.settings.selection import rules_for
 from sbatchlint.engine.suppression.suppressions import Suppressions
-from sbatchlint.job.model import Job
+from sbatchlint.job.model import Job, Scenario
 from sbatchlint.launch.events import Launch, SrunCall
+from sbatchlint.shell.walking.trace import Turns
 
 OnFailure = Callable[[Rule, Exception], None]
-
-
-class RuleHit(NamedTuple):
-    """A finding, with the rule that made it and the part of the job that it concerns."""
-
-    rule: Rule
-    finding: Finding
-    job: Job
-    about: object
-    is_explained: bool = False  # It follows from another finding, and so is not reported.
-
-    @property
-    def start(self) -> int:
-        return self.finding.spans[0].start
-
-    @property
-    def severity(self) -> Severity:
-        """What the rule gives, whatever the configuration makes of that."""
-        ceiling = Severity.WARNING if self.finding.assumes else Severity.ERROR
-        return lowest(rulebook.page_of(self.rule.name).severity, self.finding.at_most, ceiling)
+_FILLED_IN = Doubt("that no other script fills in this line first", Weight.STRONG)
 
 
 def findings_of(
     scripts: list[Job],
     settings: Settings,
     failed: OnFailure,
-    read_with: Callable[[frozenset[str]], list[Job]],
+    read_with: Callable[[Scenario], list[Job]],
 ) -> list[RuleHit]:
     """For the jobs of one file. A rule that raises is passed to `failed`, and the others run.
 
-    `read_with` reads the file again, and follows the defaults of the variables that it is given.
+    `read_with` reads the file again, as it runs in a scenario.
     """
     if not scripts:
         return []
@@ -63,11 +47,17 @@ def findings_of(
             one for job in jobs for one in _unsilenced_hits(job, settings, suppressions, failed)
         ]
 
-    findings = hits_in(scripts)
-    if any(script.trace.defaults for script in scripts):
-        from sbatchlint.engine.defaults import resting_on_defaults
+    def along(turns: Turns, jobs: list[Job]) -> list[RuleHit]:
+        certain = hits_in(jobs)
+        with_defaults = partial(Scenario, branch=turns)
+        return certain + resting_on_defaults(
+            jobs, certain, lambda names: hits_in(read_with(with_defaults(names)))
+        )
 
-        findings += resting_on_defaults(scripts, findings, lambda names: hits_in(read_with(names)))
+    findings = along((), scripts)
+    findings += in_branches(
+        scripts, findings, lambda turns: along(turns, read_with(Scenario(branch=turns)))
+    )
     return [*findings, *_of_comments(scripts, settings, suppressions)]
 
 
@@ -78,7 +68,6 @@ def _unsilenced_hits(
     hits = _run(job, settings, suppressions, failed)
     hits = [hit for hit in hits if not suppressions.silence(hit.rule.name, hit.finding)]
     hits = [hit for hit in hits if settings.enables(hit.rule)]
-    hits = [hit for hit in hits if not is_filled_in_later(job, hit.finding.spans)]
     return _with_consequences_marked(job, settings.without_disproved(job, hits))
 
 
@@ -98,6 +87,8 @@ def _hits_of(rule: Rule, job: Job) -> Iterator[RuleHit]:
     for subject in rule.subjects(job):
         for finding in rule.check(job, subject):
             finding.assumes = finding.assumes or _assumption_about_files(job, finding)
+            if is_filled_in_later(job, finding.spans):
+                finding.doubts = [*finding.doubts, _FILLED_IN]
             if way_back := _way_back_to_the_linted_file(job, finding):
                 finding.related = [*finding.related, (way_back, "in this job")]
             yield RuleHit(rule, finding, job, finding.about or subject)
@@ -122,7 +113,7 @@ def _way_back_to_the_linted_file(job: Job, finding: Finding) -> Span | None:
 
 def _with_consequences_marked(job: Job, reported: list[RuleHit]) -> list[RuleHit]:
     """A cause explains findings on the same part of the job, and on the parts inside that."""
-    causes = {(hit.rule.name, _identity(hit.about)) for hit in reported}
+    causes = {(hit.rule.name, _identity(hit.about)) for hit in reported if not hit.is_held_back}
 
     def is_explained(hit: RuleHit) -> bool:
         parts = [_identity(hit.about), id(job)]

@@ -100,7 +100,7 @@ def _add_diagnostics(
 ) -> None:
     sources = examination.sources
     redact = Redactor(examination.scripts, sources)
-    diagnostics = diagnosing.diagnose(examination, redact)
+    diagnostics = diagnosing.diagnose(examination.findings, examination, redact)
     if with_fixes and any(finding.remedy.changes for finding in diagnostics):
         proof = prove(examination, diagnostics, redact)
         for finding, proposal in proof.offered.items():

@@ -5,7 +5,7 @@ from __future__ import annotations
 from sbatchlint.analysis.login_node.answers import login_node_of, verdict
 from sbatchlint.core.severity import Severity, lowest
 from sbatchlint.core.text import Span
-from sbatchlint.engine.findings import RuleHit
+from sbatchlint.engine.hits import RuleHit
 from sbatchlint.engine.settings.resolver import Options, Resolver, Settings
 from sbatchlint.host.node import LoginNode
 from sbatchlint.host.sbatch.trial import TrialOutcome

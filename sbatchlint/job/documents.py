@@ -12,7 +12,7 @@ from sbatchlint.core.text import EMPTY, Arg, Text, computed
 from sbatchlint.job.build import build_job
 from sbatchlint.job.embedded import holders
 from sbatchlint.job.embedded.hydra_config import launcher_settings
-from sbatchlint.job.model import Context, Job
+from sbatchlint.job.model import FIRST_READING, Context, Job, Scenario
 from sbatchlint.job.submitted import with_submitted
 from sbatchlint.job.text.damage import Repaired, repair
 from sbatchlint.job.text.notes import is_notes, is_of_another_language
@@ -42,7 +42,7 @@ class JobSettings(NamedTuple):
     profile: "Profile | None"
     sbatch_args: tuple[str, ...]
     statements: SharedStatements
-    followed: frozenset[str] = frozenset()  # see `Context`
+    scenario: Scenario = FIRST_READING
     node: "LoginNode | None" = None
 
 
@@ -76,7 +76,7 @@ def scripts_in(
     beside = not is_stdin and not holders.is_manual(name)  # a manual's files are examples
     files = Files(sources, path if beside else None)
     context = Context(
-        files, settings.dialect, settings.profile, [], settings.statements, settings.followed
+        files, settings.dialect, settings.profile, [], settings.statements, settings.scenario
     )
     jobs: list[Job] = []
     if settings.node and settings.node.submitted:

@@ -18,7 +18,7 @@ from sbatchlint.launch.events import Launch, Software, SoftwareAction, Submissio
 from sbatchlint.launch.software import activation
 from sbatchlint.shell.reading.sharing import SharedStatements
 from sbatchlint.shell.reading.tree import Block, Unparsed
-from sbatchlint.shell.walking.trace import Event, Sourced, Trace
+from sbatchlint.shell.walking.trace import Event, Sourced, Trace, Turns
 from sbatchlint.slurm.allocation import Allocation
 from sbatchlint.slurm.getopt import Dialect, Mistake
 from sbatchlint.slurm.header import Header
@@ -39,6 +39,16 @@ class LimitReached(NamedTuple):
     at: Span | None
 
 
+class Scenario(NamedTuple):
+    """What a reading takes for granted, although it is not known."""
+
+    defaults: frozenset[str] = frozenset()  # These variables keep their defaults.
+    branch: Turns = ()  # This one is taken.
+
+
+FIRST_READING = Scenario()
+
+
 class Context(NamedTuple):
     """What the jobs of one file have in common."""
 
@@ -47,7 +57,7 @@ class Context(NamedTuple):
     profile: "Profile | None"
     limits_reached: list[LimitReached]
     statements: SharedStatements
-    followed: frozenset[str] = frozenset()  # variables that are taken to keep their defaults
+    scenario: Scenario = FIRST_READING
     node: "LoginNode | None" = None  # Only `--here`, `--submit` and `--job` know it.
 
 

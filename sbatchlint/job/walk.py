@@ -27,8 +27,9 @@ def walked(job: Job, variables: Mapping[str, Text]) -> Job:
     request = job.request if len(job.components) == 1 else Request(open=True)
     files, dialect = job.context.files, job.context.dialect
     world = JobWorld(dispatch, files, dialect, request if job.is_job else None, job.allocation)
-    followed = job.context.followed - job.given_at_submission.variables
+    followed = job.context.scenario.defaults - job.given_at_submission.variables
     trace = Trace(len(job.script.text), followed, job.context.statements)
+    trace.taken = dict(job.context.scenario.branch)
     trace.tested |= job.given_at_submission.variables
     shell = _first_shell(job, world, trace)
     for name, value in {**_environment(job, request), **variables}.items():

@@ -11,7 +11,7 @@ from sbatchlint.launch.flags import Flags, FlagValue
 from sbatchlint.launch.launcher import Launcher
 from sbatchlint.launch.program import Program, ProgramKind
 from sbatchlint.shell.reading.tree import Function
-from sbatchlint.shell.walking.trace import OutsideEvent
+from sbatchlint.shell.walking.trace import Branch, OutsideEvent
 from sbatchlint.slurm.getopt import Mistake, Parsed
 from sbatchlint.slurm.step import Step
 
@@ -53,6 +53,7 @@ class Launch(OutsideEvent):
     environment: dict[str, FlagValue]  # those of WATCHED that it has
     unread: bool  # something that was not read may have set more
     certain: bool  # no unknown condition decides whether it runs
+    branch: Branch | None = None
     by_every_task: bool  # no unknown condition inside the step stands before it
     background: bool
     repeated: bool  # it is inside a loop whose turns are not known

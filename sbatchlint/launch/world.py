@@ -151,6 +151,7 @@ class JobWorld:
             path_set_by=search_path.source if search_path else None,
             unread=shell.unread,
             certain=shell.certain,
+            branch=shell.branch,
             by_every_task=shell.unknown_conditions == self.unknown_conditions,
             background=shell.background,
             repeated=shell.repeated,

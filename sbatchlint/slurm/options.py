@@ -224,7 +224,7 @@ MISREMEMBERED = {
 _LETTERS = {"sbatch": "B", "srun": "R", "salloc": "A"}
 
 
-class Argument(Enum):
+class Arity(Enum):
     """Whether an option takes a value."""
 
     REQUIRED = "required"
@@ -235,7 +235,7 @@ class Argument(Enum):
 class Option(NamedTuple):
     name: str
     short: str
-    argument: Argument
+    argument: Arity
     commands: str
     versions: Versions
 
@@ -247,7 +247,7 @@ def all_options() -> tuple[Option, ...]:
         name, short, argument, commands, *releases = row.split()
         first, _, last = "".join(releases).partition("..")
         versions = tuple(v for v in SUPPORTED if first <= v <= (last or v))
-        options.append(Option(name, short.strip("."), Argument(argument), commands, versions))
+        options.append(Option(name, short.strip("."), Arity(argument), commands, versions))
     return tuple(options)
 
 
@@ -258,7 +258,7 @@ def options_of(command: str, versions: Versions) -> dict[str, Option]:
     for option in all_options():
         if _LETTERS[command] in option.commands and set(option.versions) & set(versions):
             for key in filter(None, (option.name, option.short and f"-{option.short}")):
-                if key not in found or option.argument is Argument.OPTIONAL:
+                if key not in found or option.argument is Arity.OPTIONAL:
                     found[key] = option
     return found
 
@@ -268,5 +268,5 @@ def plugin_options(extra: Iterable[str] = ()) -> dict[str, Option]:
     for entry in (*PLUGIN_OPTIONS, *extra):
         kind = "optional" if entry.endswith("[=]") else "required" if "=" in entry else "none"
         name = entry.lstrip("-").rstrip("[=]")
-        options[name] = Option(name, "", Argument(kind), "BRA", SUPPORTED)
+        options[name] = Option(name, "", Arity(kind), "BRA", SUPPORTED)
     return options

@@ -18,6 +18,7 @@ from sbatchlint.analysis.login_node.answers import (
     record_of,
 )
 from sbatchlint.analysis.login_node.changes import Change, changes
+from sbatchlint.core.doubt import Doubt, Weight
 from sbatchlint.host.reach import Reach
 from sbatchlint.host.walk.record import OnFailure
 from sbatchlint.job.model import Job
@@ -50,11 +51,6 @@ class Lack(NamedTuple):
     assumes: str = ""  # This is a doubt that only the caller can know of.
 
 
-class Doubt(NamedTuple):
-    assumption: str
-    is_strong: bool = False
-
-
 def word(name: str) -> str:
     """For `Lack.named_by`."""
     return rf"(?<!\w){re.escape(name)}(?!\w)"
@@ -63,9 +59,13 @@ def word(name: str) -> str:
 def assumption(job: Job, lack: Lack) -> str | None:
     """What a finding must assume, which is nothing if it is proved. None: do not report it."""
     doubts = list(_doubts(job, lack))
-    if any(doubt.is_strong for doubt in doubts):
+    if any(doubt.weight is Weight.STRONG for doubt in doubts):
         return None
     return doubts[0].assumption if doubts else ""
+
+
+def _strong_if(condition: bool) -> Weight:
+    return Weight.STRONG if condition else Weight.SLIGHT
 
 
 def _doubts(job: Job, lack: Lack) -> Iterator[Doubt]:
@@ -75,18 +75,18 @@ def _doubts(job: Job, lack: Lack) -> Iterator[Doubt]:
     earlier = [change for change in changes(job) if change.position < lack.position]
     yield from filter(None, (_of_a_change(change, lack) for change in earlier))
     if any(change.position < lack.position for change in _changes_to_what_was_read(job)):
-        yield Doubt("that the files which were read are not replaced", is_strong=True)
+        yield Doubt("that the files which were read are not replaced", Weight.STRONG)
     for unseen in record_of(job).unseen:
         if unseen.position <= lack.position:
             yield Doubt(unseen.assumption)
     if lack.reach is not Reach.SHARED:
         alike = "that the compute nodes have the same system folders as this one"
-        yield Doubt(alike, is_strong=lack.reach is Reach.UNKNOWN)
+        yield Doubt(alike, _strong_if(lack.reach is Reach.UNKNOWN))
     if any(map(_may_end_well, job.trace.events[: lack.position])):
         yield Doubt("that the script does not exit before")
     if lack.on_failure is not OnFailure.STOPS and not _is_for_the_main_work(job, lack):
         is_ready = lack.on_failure is OnFailure.IS_READY
-        yield Doubt("that the job cannot do without it", is_strong=is_ready)
+        yield Doubt("that the job cannot do without it", _strong_if(is_ready))
 
 
 def _before_the_job(job: Job, lack: Lack) -> Iterator[Doubt]:
@@ -94,15 +94,17 @@ def _before_the_job(job: Job, lack: Lack) -> Iterator[Doubt]:
     if submitted and submitted.is_past:
         yield Doubt("that the files have not changed since the job was submitted")
     if is_submitted_by_a_script(job):
-        yield Doubt("that the script which submits the job does not provide it", is_strong=True)
+        yield Doubt("that the script which submits the job does not provide it", Weight.STRONG)
     for option in job.request.among(*_START_LATER):
         waits_for_work = option.name != "reservation" and lack.provenance is not Provenance.WRITTEN
         yield Doubt(
-            f"that it does not appear while the job waits for --{option.name}", waits_for_work
+            f"that it does not appear while the job waits for --{option.name}",
+            _strong_if(waits_for_work),
         )
     if job.request.among("bb", "bbf") or re.search(_STAGE_IN, job.script.text.chars):
         yield Doubt(
-            "that the burst buffer does not bring it", lack.provenance is Provenance.PRODUCED
+            "that the burst buffer does not bring it",
+            _strong_if(lack.provenance is Provenance.PRODUCED),
         )
     if "clusters" in job.request:
         yield Doubt("that the cluster of --clusters has the same files and modules as this node")
@@ -119,7 +121,7 @@ def _of_a_change(change: Change, lack: Lack) -> Doubt | None:
         Provenance.PRODUCED: True,
     }[lack.provenance]
     is_strong = is_aimed_at_it or is_likely or bool(re.search(lack.named_by, change.text))
-    return Doubt(f"that `{change.command}` does not provide it", is_strong)
+    return Doubt(f"that `{change.command}` does not provide it", _strong_if(is_strong))
 
 
 @fact

@@ -4,7 +4,6 @@ import re
 from typing import NamedTuple
 
 from sbatchlint.analysis.facts import fact
-from sbatchlint.analysis.neighbours import others_activate_without_hook
 from sbatchlint.analysis.script.commands import calls, calls_of
 from sbatchlint.analysis.script.syntax import is_login_shell
 from sbatchlint.job.model import Job
@@ -33,14 +32,8 @@ def activation_without_hook(job: Job) -> BareActivation | None:
         if is_conda(command, "init"):
             init = command
         elif is_conda(command, "activate"):
-            fails = _matters(job, command) and (init or not _works_in_other_jobs(job))
-            return BareActivation(command, init) if fails else None
+            return BareActivation(command, init) if _matters(job, command) else None
     return None
-
-
-def _works_in_other_jobs(job: Job) -> bool:
-    """Nobody goes on writing jobs in a way that fails, so the site or the login provides for it."""
-    return others_activate_without_hook(job)
 
 
 def _matters(job: Job, activation: Command) -> bool:

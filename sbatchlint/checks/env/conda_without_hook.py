@@ -1,3 +1,4 @@
+from sbatchlint.analysis.neighbours import others_activate_without_hook
 from sbatchlint.analysis.script.conda import activation_without_hook
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
@@ -25,4 +26,5 @@ def conda_without_hook(job: Job) -> Findings:
             remedy=Remedy(f'run `eval "$({hook})"` first'),
             at_most=Severity.WARNING if command.stops_on_failure else Severity.ADVICE,
             assumes="that the site does not export the function",
+            doubts=() if found.init else others_activate_without_hook(job),
         )

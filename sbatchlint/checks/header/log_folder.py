@@ -2,7 +2,7 @@ import posixpath
 import re
 
 from sbatchlint.analysis.files.fresh_folders import may_be_in_the_project
-from sbatchlint.analysis.neighbours import holds_other_logs
+from sbatchlint.analysis.neighbours import others_log_into
 from sbatchlint.analysis.requests import log_options
 from sbatchlint.analysis.script.hints import comment_mentions
 from sbatchlint.checks.kit.finding import Finding, Remedy
@@ -46,6 +46,7 @@ def log_folder(job: Job) -> Findings:
                 related=[(made[folder].span, "too late")],
                 remedy=Remedy(f"run `mkdir -p {folder}` before sbatch"),
                 at_most=at_most,
+                doubts=() if release_is_known else others_log_into(job, folder),
             )
             return
 
@@ -58,7 +59,6 @@ def _may_be_made_before(job: Job, folder: str) -> bool:
         is_submitted_by_a_script
         or bool(is_in_the_instructions)
         or may_be_in_the_project(job, folder)
-        or holds_other_logs(job, folder)
     )
 
 

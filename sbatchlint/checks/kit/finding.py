@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from sbatchlint.core.doubt import Doubt
 from sbatchlint.core.severity import Severity
 from sbatchlint.core.text import Span
 
@@ -26,9 +27,14 @@ class Finding:
     remedy: Remedy
     label: str = ""  # what to write under `at`
     related: Sequence[Label] = ()
-    at_most: Severity = Severity.ERROR  # It lowers the severity of the rule's page.
-    assumes: str = ""  # A finding that rests on an assumption is never an error.
+    at_most: Severity = Severity.ERROR  # This case does less harm than the rule's page says.
+    assumes: str = ""  # the rule's own assumption, which is a slight doubt
+    doubts: Sequence[Doubt] = ()  # those that the model supplies
     about: object = None  # the part of the job that it concerns, if not the rule's own subject
+
+    @property
+    def all_doubts(self) -> list[Doubt]:
+        return [Doubt(self.assumes), *self.doubts] if self.assumes else [*self.doubts]
 
     @property
     def spans(self) -> list[Span]:

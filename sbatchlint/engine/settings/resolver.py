@@ -22,7 +22,7 @@ from sbatchlint.slurm.getopt import Dialect
 from sbatchlint.slurm.versions import versions_for
 
 if TYPE_CHECKING:
-    from sbatchlint.engine.findings import RuleHit
+    from sbatchlint.engine.hits import RuleHit
     from sbatchlint.host.node import LoginNode
 
 PROFILE_VARIABLE = "SBATCHLINT_PROFILE"

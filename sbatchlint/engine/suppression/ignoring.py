@@ -11,9 +11,9 @@ from sbatchlint.core.source import Source
 from sbatchlint.core.text import Span
 from sbatchlint.engine.diagnosing import edits_of
 from sbatchlint.engine.examination import Examination
-from sbatchlint.engine.findings import RuleHit
 from sbatchlint.engine.fixes.proof.proposals import Proposal, changes_of
 from sbatchlint.engine.fixes.proof.trial import FixTrial
+from sbatchlint.engine.hits import RuleHit
 from sbatchlint.engine.suppression.comments import comments_in, first_line_of_command
 
 

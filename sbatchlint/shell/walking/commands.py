@@ -130,6 +130,7 @@ def _note_command(shell: Walker, node: tree.Simple, argv: list[Arg]) -> None:
             stops_on_failure=shell.stops_on_failure,
             after_unread_code=shell.unread,
             certain=shell.certain,
+            branch=shell.branch,
         )
 
 

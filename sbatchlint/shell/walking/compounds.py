@@ -6,10 +6,11 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from sbatchlint.core.text import EMPTY, Kind, hole
+from sbatchlint.core.text import EMPTY, Kind, Text, hole
 from sbatchlint.shell.reading import tree
 from sbatchlint.shell.reading.tree import ArmEnd, Connector
 from sbatchlint.shell.walking import conditions, defaults, patterns
+from sbatchlint.shell.walking.arms import plain_test, walk_arms
 from sbatchlint.shell.walking.branching import fork
 from sbatchlint.shell.walking.expansion import Expander
 from sbatchlint.shell.walking.switches import Switch, is_on
@@ -129,6 +130,8 @@ def _with_default(
 
 
 def _branch(shell: Walker, node: tree.If) -> None:
+    trace = shell.trace
+    values_before, files_before = len(trace.tested_values), len(trace.tested_files)
     shell.run_as_condition(node.condition)
     if shell.jump:
         return
@@ -137,7 +140,9 @@ def _branch(shell: Walker, node: tree.If) -> None:
         _guarded, shell, Guard(node.condition, False), partial(shell.run, node.otherwise)
     )
     if shell.status is None:
-        fork(shell, [then, otherwise])
+        files = [file.origins for file in trace.tested_files[files_before:]]
+        tested = [one for one in trace.tested_values[values_before:] if one.origins not in files]
+        walk_arms(shell, plain_test(node.condition), tested, [then, otherwise])
     elif shell.status:
         then()
     else:
@@ -151,17 +156,18 @@ def _guarded(shell: Walker, guard: Guard, walk: Callable[[], None]) -> None:
 
 
 def case_clause(shell: Walker, node: tree.Case) -> None:
-    bodies = _possible_bodies(shell, node)
+    subject = Expander(shell).text(node.subject)
+    bodies = _possible_bodies(shell, node, subject)
     if len(bodies) == 1:
         shell.run(bodies[0])
     else:
-        fork(shell, [partial(shell.run, body) for body in bodies])
+        arms = [partial(shell.run, body) for body in bodies]
+        walk_arms(shell, node.subject.source, [subject], arms)
 
 
-def _possible_bodies(shell: Walker, node: tree.Case) -> list[tree.Node]:
+def _possible_bodies(shell: Walker, node: tree.Case, subject: Text) -> list[tree.Node]:
     """What runs for each arm that may be the first to match, and nothing if none need match."""
     expander = Expander(shell)
-    subject = expander.text(node.subject)
     shell.note_tested(subject)
     shell.note_compared(subject)
     known = subject.without(Kind.UNSET).known

@@ -47,7 +47,7 @@ class Shell(Walker):
         shell.input, shell.output = self.input, self.output
         shell.input_given, shell.loop_input = self.input_given, self.loop_input
         shell.unknown_conditions, shell.background = self.unknown_conditions, self.background
-        shell.repeated = self.repeated
+        shell.repeated, shell.branch = self.repeated, self.branch
         return shell
 
     def provide(self, name: str, value: Text | None) -> None:

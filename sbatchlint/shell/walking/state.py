@@ -17,7 +17,7 @@ from sbatchlint.core.text import (
 from sbatchlint.shell.reading.tree import Function
 from sbatchlint.shell.walking.jumps import Escape, Jump
 from sbatchlint.shell.walking.switches import Switch, is_on
-from sbatchlint.shell.walking.trace import Assigned, Guard, Trace, UnsetRead
+from sbatchlint.shell.walking.trace import Assigned, Branch, Guard, Trace, UnsetRead
 from sbatchlint.shell.walking.variables import (
     ARGUMENTS,
     NEVER_SET,
@@ -42,6 +42,7 @@ class State(ABC):
         self.status: bool | None = True
         self.status_is_tested = False  # as in an `if`, where `set -e` does not apply
         self.guard: Guard | None = None  # the innermost one
+        self.branch: Branch | None = None  # the innermost one that a later walk can take
         self.only_prints = False  # The words that are being expanded go to the log.
         self.input = hole()
         self.input_given = False  # it is a pipe, a file or a here-document, and not the job's own
@@ -142,6 +143,7 @@ class State(ABC):
 
     def note_tested(self, value: Text) -> None:
         """Record that a condition or a default looks at this value."""
+        self.trace.tested_values.append(value)
         for note in value.holes():
             self.trace.tested.add(note.name)
             self.knows_its_rank |= note.kind in VARIES_BY_TASK

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple, TypeAlias
 
 from sbatchlint.core import limits
-from sbatchlint.core.text import Arg, Kind, Text
+from sbatchlint.core.text import Arg, Kind, Span, Text
 from sbatchlint.shell.reading.sharing import SharedStatements
 from sbatchlint.shell.reading.tree import (
     Break,
@@ -18,6 +18,16 @@ from sbatchlint.shell.reading.tree import (
 )
 
 SYSTEM_FOLDERS = frozenset({"/bin", "/usr/bin", "/usr/local/bin"})
+
+# The way into a branch, from the outside in: where each test stands, and the position of the arm.
+Turns: TypeAlias = tuple[tuple[Span, int], ...]
+
+
+class Branch(NamedTuple):
+    """An arm of an `if` or a `case` whose outcome is not known; see `arms.py`."""
+
+    turns: Turns
+    tested: tuple[Text, ...]  # the values that the tests on the way look at, but for files
 
 
 class Assigned(NamedTuple):
@@ -189,6 +199,7 @@ class Command(NamedTuple):
     stops_on_failure: bool
     after_unread_code: bool
     certain: bool
+    branch: Branch | None
 
     @property
     def name(self) -> str:
@@ -247,6 +258,8 @@ class Trace:
         self.defaults: dict[str, Default] = {}  # those that were met and not followed
         self.kept_defaults: set[str] = set()  # those that were met and followed
         self.compared_defaults: set[str] = set()  # those that choose between branches
+        self.taken: dict[Span, int] = {}  # the arms that this walk takes, by their tests
+        self.tested_values: list[Text] = []
         self.events: list[Event] = []  # in order; the world adds its own
         self.tested: set[str] = set()  # variables that the script is ready to find empty
         self.exported_functions: set[str] = set()  # on any path

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from sbatchlint.core import limits
 from sbatchlint.core.text import Span
 from sbatchlint.engine.examination import Examination
-from sbatchlint.engine.findings import RuleHit
 from sbatchlint.engine.fixes.proof.flows import Flows
 from sbatchlint.engine.fixes.proof.proposals import Proposal
 from sbatchlint.engine.fixes.proof.rewriting import Regions, Replacement, in_order
 from sbatchlint.engine.fixes.proof.variables import Binding, VariableIndex, VariableUse
+from sbatchlint.engine.hits import RuleHit
 
 
 class _Readers(NamedTuple):

@@ -13,9 +13,9 @@ from sbatchlint.core.severity import Severity
 from sbatchlint.core.source import Sources
 from sbatchlint.core.text import HOLE, Span
 from sbatchlint.engine.examination import Examination
-from sbatchlint.engine.findings import RuleHit
 from sbatchlint.engine.fixes.proof.own_text import reads_its_own_text
 from sbatchlint.engine.fixes.proof.rewriting import Replacement, in_order
+from sbatchlint.engine.hits import RuleHit
 from sbatchlint.job.embedded import holders
 
 _SPECIAL_IN_PYTHON = r"""[{}%$\\'"]"""  # in some kind of string, or in the way that it is filled in

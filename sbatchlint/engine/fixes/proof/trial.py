@@ -13,11 +13,11 @@ from sbatchlint.checks.kit.finding import Finding
 from sbatchlint.core.severity import Severity
 from sbatchlint.core.text import Span
 from sbatchlint.engine.examination import Examination
-from sbatchlint.engine.findings import RuleHit
 from sbatchlint.engine.fixes.proof.confining import Confiner
 from sbatchlint.engine.fixes.proof.outline import OutlineWord, disturbed, outline
 from sbatchlint.engine.fixes.proof.proposals import Proposal, proposals
 from sbatchlint.engine.fixes.proof.rewriting import Regions, Replacement, Rewrite, in_order
+from sbatchlint.engine.hits import RuleHit
 
 _FEW = 8  # proposals that failed together, which is few enough to tell apart by halving
 
