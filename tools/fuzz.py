@@ -48,7 +48,7 @@ with atheris.instrument_imports(include=["sbatchlint"]):
 
     # The readers load only when a job needs them, which would be too late to instrument them.
     for module in pkgutil.walk_packages(sbatchlint.__path__, "sbatchlint."):
-        if module.name.startswith(("sbatchlint.project", "sbatchlint.job")):
+        if module.name.startswith(("sbatchlint.checkout", "sbatchlint.programs", "sbatchlint.job")):
             importlib.import_module(module.name)
 
 ROOT = Path(__file__).parent.parent

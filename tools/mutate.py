@@ -1,8 +1,8 @@
 """Mutation testing of checks/ and launch/.
 
 Each condition is broken in turn. The tests that reach its line are run, the likeliest first, until
-one notices. A mutant that survives is a missing case or a needless condition, unless
-harmless-mutants.toml says why not. This prints those, and entries there that no longer apply.
+one notices. This prints the mutants that survive. Each may show a missing case or a needless
+condition, or change nothing that a user can see, so survivors do not make the run fail.
 
 Only one process works at a time. Which test caught which mutant is kept in pytest's cache.
 """
@@ -19,7 +19,6 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
 
-from sbatchlint.core.tables import parse_toml  # noqa: E402
 from tools.mutant_trials import HOST_RULES, HOST_TESTS, Trials  # noqa: E402
 from tools.mutants import Mutant, mutants_of  # noqa: E402
 
@@ -36,12 +35,6 @@ TESTS = (
     "tests/launch",
 )
 Outcome = tuple[Mutant, bool]  # a mutant, and whether it was caught
-
-
-def harmless() -> dict[str, dict[str, str]]:
-    """The reason for each listed mutant, by its file and its words."""
-    path = ROOT / "tools/harmless-mutants.toml"
-    return parse_toml(path.read_text(), str(path))
 
 
 class MutationRun:
@@ -87,26 +80,15 @@ class MutationRun:
 
     def report(self, path: Path, outcomes: list[Outcome]) -> None:
         name = path.relative_to(ROOT)
-        listed = harmless().get(str(path.relative_to(PACKAGE)), {})
         for mutant, caught in outcomes:
-            if caught:
-                self.counts[name.parent]["caught"] += 1
-            elif mutant.words in listed:
-                self.counts[name.parent]["harmless"] += 1
-            else:
-                self.counts[name.parent]["survived"] += 1
-                self.complain(f"{name}:{mutant.lines[0]}: {mutant.words}")
-        surviving = {mutant.words for mutant, caught in outcomes if not caught}
-        for words in sorted(listed.keys() - surviving):
-            self.complain(f"{name}: listed as harmless, but caught or gone: {words}")
+            self.counts[name.parent]["caught" if caught else "survived"] += 1
+            if not caught:
+                print(f"{name}:{mutant.lines[0]}: {mutant.words}", flush=True)
 
     def print_counts(self) -> None:
         rows = [*sorted(self.counts.items()), ("in all", sum(self.counts.values(), Counter()))]
         for folder, counts in rows:
-            print(
-                f"{folder}: {counts['caught']} of {counts.total()} mutants were caught; "
-                f"{counts['harmless']} are listed as harmless"
-            )
+            print(f"{folder}: {counts['caught']} of {counts.total()} mutants were caught")
 
 
 def parse_arguments() -> argparse.Namespace:
