@@ -80,5 +80,6 @@ def _target(line: SbatchCommandLine, piped: bytes | None, node: LoginNode) -> Ta
 
 def _show(report: FileReport) -> None:
     if report.diagnostics:
-        lines = text.draw([report], terminal.columns(sys.stderr)) + text.summary([report])
-        terminal.show(lines, sys.stderr)
+        # Nothing is folded: to see the rest, one would have to submit the job again.
+        lines = text.draw([report], terminal.columns(sys.stderr), fold=False)
+        terminal.show(lines + text.summary([report]), sys.stderr)

@@ -10,6 +10,7 @@ from sbatchlint.core.diagnostic import Diagnostic, Edit, Related
 from sbatchlint.core.severity import Severity
 from sbatchlint.core.spelling import counted
 from sbatchlint.engine.linter import FileReport
+from sbatchlint.report.folding import places_of, repeats_in
 from sbatchlint.report.terminal import Line, printable, width, wrapped
 
 STYLES = {Severity.ERROR: "bold red", Severity.WARNING: "bold yellow", Severity.ADVICE: "bold cyan"}
@@ -24,14 +25,34 @@ _NOUNS = {
 }
 
 
-def draw(reports: list[FileReport], columns: int | None = None) -> list[Line]:
-    """With `columns`, messages are wrapped to that width."""
-    return [
+def draw(reports: list[FileReport], columns: int | None = None, fold: bool = True) -> list[Line]:
+    """With `columns`, messages are wrapped to that width. Folded repeats are listed last."""
+    folds = repeats_in(reports) if fold else []
+    folded = {id(found) for repeats in folds for found in repeats}
+    in_full = [
         line
         for report in reports
         for found in report.diagnostics
+        if id(found) not in folded
         for line in _diagnostic(found, report, columns)
     ]
+    return in_full + [line for repeats in folds for line in _repeats(repeats, columns)]
+
+
+def _repeats(repeats: list[Diagnostic], columns: int | None) -> Iterator[Line]:
+    files = counted(len({found.path for found in repeats}), "file")
+    count = f"{len(repeats)} more in {files}"
+    indent = [("    ", "")]
+    yield from wrapped(_title(repeats[0]), count, "bold", indent, columns)
+    for row in places_of(repeats):
+        yield [("  │ ", _FRAME), (row, "")]
+    advice = [("  = ", _FRAME), ("help", "bold"), (": ", "")]
+    yield from wrapped(advice, "--format concise lists every finding", "", indent, columns)
+    yield []
+
+
+def _title(found: Diagnostic) -> Line:
+    return [(f"{found.severity}[{found.rule}]", STYLES[found.severity]), (": ", "bold")]
 
 
 def _diagnostic(found: Diagnostic, report: FileReport, columns: int | None) -> Iterator[Line]:
@@ -40,8 +61,7 @@ def _diagnostic(found: Diagnostic, report: FileReport, columns: int | None) -> I
     margin = len(str(max(numbers + [edit.end_line for edit in edits[:_MOST_CHANGES]])))
     blank = " " * margin
 
-    title = [(f"{found.severity}[{found.rule}]", STYLES[found.severity]), (": ", "bold")]
-    yield from wrapped(title, found.message, "bold", [(f"{blank}   ", "")], columns)
+    yield from wrapped(_title(found), found.message, "bold", [(f"{blank}   ", "")], columns)
     yield from _excerpts(found, report, margin, columns)
     advice = [(f"{blank} = ", _FRAME), ("fix" if edits else "help", "bold"), (": ", "")]
     yield from wrapped(advice, found.help, "", [(f"{blank}   ", "")], columns)
