@@ -54,8 +54,16 @@ class Case(NamedTuple):
     def options(self):
         return options_from("".join(self.heading.split(" | ")[2:]))
 
-    def write(self):
-        """Into the working folder. Returns the name of the file to lint."""
+    @property
+    def serious_rules(self):
+        """Those that give an error or a warning."""
+        levels = re.findall(r"(?m)^=> (\w+)", "\n".join(self.said))
+        pairs = zip(self.rules, levels, strict=True)
+        return sorted({rule for rule, level in pairs if level != "advice"})
+
+    @property
+    def files(self):
+        """Their texts by their names. The first is the one to lint."""
         script, *rest = re.split(r"(?m)^--- (.*)\n", with_characters("\n".join([*self.lines, ""])))
         files = dict(zip(rest[::2], rest[1::2], strict=True))
         if script:
@@ -63,10 +71,18 @@ class Case(NamedTuple):
                 "job.sbatch": script if "#!" in script[:40] else f"#!/bin/bash\n{script}",
                 **files,
             }
-        for name, text in files.items():
-            Path(name).parent.mkdir(parents=True, exist_ok=True)
-            Path(name).write_bytes(text.encode())
-        return next(iter(files))
+        return files
+
+    def write(self):
+        return write_files(self.files)
+
+
+def write_files(files):
+    """Into the working folder. Returns the name of the file to lint."""
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_bytes(text.encode())
+    return next(iter(files))
 
 
 def read_cases(path):
