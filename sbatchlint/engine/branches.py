@@ -30,7 +30,7 @@ def in_branches(
     found = [(turns, hit) for turns in branches for hit in new_among(find_in(turns), certain)]
 
     def doubt_about(hit: RuleHit) -> Doubt:
-        faulty = (turns for turns, other in found if other.rule is hit.rule)
+        faulty = [turns for turns, other in found if other.rule is hit.rule]
         return _NOT_OVERRIDDEN if work_apart_from(jobs, faulty) else _RUNS
 
     return [

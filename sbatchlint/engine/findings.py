@@ -5,7 +5,7 @@ marked. So a cause that is ignored or silenced hides nothing else.
 """
 
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import cache
 
 from sbatchlint.analysis.script.blanks import is_filled_in_later
 from sbatchlint.checkout.sbatch_lines import lines_naming
@@ -49,9 +49,8 @@ def findings_of(
 
     def along(turns: Turns, jobs: list[Job]) -> list[RuleHit]:
         certain = hits_in(jobs)
-        with_defaults = partial(Scenario, branch=turns)
         return certain + resting_on_defaults(
-            jobs, certain, lambda names: hits_in(read_with(with_defaults(names)))
+            jobs, certain, lambda names: hits_in(read_with(Scenario(names, turns)))
         )
 
     findings = along((), scripts)

@@ -8,7 +8,7 @@ from sbatchlint.core.text import HOLE, Arg, Kind, Span, Text
 from sbatchlint.slurm.options import (
     ALIASES,
     MISREMEMBERED,
-    Argument,
+    Arity,
     Option,
     all_options,
     options_of,
@@ -188,7 +188,7 @@ class _Reader:
             following = self.words[-1].chars if self.words else "-"
             if self.origin is Origin.HEADER and not equals and not following.startswith("-"):
                 self.words.pop()
-        elif option.argument is Argument.NONE and equals:
+        elif option.argument is Arity.NONE and equals:
             self.mistakes.append(Mistake(Slip.MALFORMED, word, f"--{option.name} takes no value"))
         else:
             self._take(option, word, value)
@@ -239,7 +239,7 @@ class _Reader:
                 self.mistakes.append(Mistake(Slip.UNKNOWN, word, f"there is no option -{letter}"))
                 self.open = True
                 return
-            if option.argument is Argument.NONE:
+            if option.argument is Arity.NONE:
                 self._take(option, word, None)
             else:
                 self._take(option, word, word.value[position:] or None)
@@ -248,8 +248,8 @@ class _Reader:
     def _lost_dash(self, word: Arg, name: str) -> Mistake:
         """The letters of a long option with one dash are read as short options."""
         options = (self.options.get(f"-{letter}") for letter in name)
-        last = next((one for one in options if not one or one.argument is not Argument.NONE), None)
-        lacks_equals = self.options[name].argument is Argument.REQUIRED and "=" not in word.chars
+        last = next((one for one in options if not one or one.argument is not Arity.NONE), None)
+        lacks_equals = self.options[name].argument is Arity.REQUIRED and "=" not in word.chars
         leaves_a_stray_word = lacks_equals and self.origin is Origin.HEADER
         is_taken = last is not None and last.name in _TAKE_ANY_TEXT and not leaves_a_stray_word
         letter = last.short if last else name[0]
@@ -263,7 +263,7 @@ class _Reader:
 
     def _take(self, option: Option, word: Arg, value: Text | None) -> None:
         words: tuple[Arg, ...] = (word,)
-        if value is None and option.argument is Argument.REQUIRED:
+        if value is None and option.argument is Arity.REQUIRED:
             if not self.words:
                 self.mistakes.append(
                     Mistake(Slip.MALFORMED, word, f"--{option.name} needs a value")

@@ -3,13 +3,14 @@
 import re
 
 from sbatchlint.analysis.facts import fact
+from sbatchlint.commands.signatures import Effects, find_signature
 from sbatchlint.core.text import VARIES_BY_TASK, Span
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
 from sbatchlint.launch.program import ProgramKind
 from sbatchlint.shell.walking.trace import Builtin
 
-_FILE_TOOLS = frozenset("chgrp chmod chown cp du find ln ls mkdir mv rm rmdir sleep touch".split())
+_REPEATERS = ("parallel", "xargs")
 
 
 def varies_by_task(launch: Launch) -> bool:
@@ -90,6 +91,7 @@ def only_handles_files(job: Job) -> bool:
 
 
 def _handles_files(launch: Launch) -> bool:
-    if launch.name in ("xargs", "parallel"):
-        return any(word.chars in _FILE_TOOLS for word in launch.argv)
-    return launch.name in _FILE_TOOLS
+    """Archives are left out, as it takes memory to compress."""
+    names = [word.chars for word in launch.argv] if launch.name in _REPEATERS else [launch.name]
+    rows = (found[1] for found in map(find_signature, names) if found)
+    return any(row.is_light and row.effects is Effects.NAMED and not row.fills for row in rows)

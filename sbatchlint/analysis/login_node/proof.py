@@ -97,15 +97,11 @@ def _before_the_job(job: Job, lack: Lack) -> Iterator[Doubt]:
         yield Doubt("that the script which submits the job does not provide it", Weight.STRONG)
     for option in job.request.among(*_START_LATER):
         waits_for_work = option.name != "reservation" and lack.provenance is not Provenance.WRITTEN
-        yield Doubt(
-            f"that it does not appear while the job waits for --{option.name}",
-            _strong_if(waits_for_work),
-        )
+        stays_absent = f"that it does not appear while the job waits for --{option.name}"
+        yield Doubt(stays_absent, _strong_if(waits_for_work))
     if job.request.among("bb", "bbf") or re.search(_STAGE_IN, job.script.text.chars):
-        yield Doubt(
-            "that the burst buffer does not bring it",
-            _strong_if(lack.provenance is Provenance.PRODUCED),
-        )
+        is_data = lack.provenance is Provenance.PRODUCED
+        yield Doubt("that the burst buffer does not bring it", _strong_if(is_data))
     if "clusters" in job.request:
         yield Doubt("that the cluster of --clusters has the same files and modules as this node")
 

@@ -1,7 +1,6 @@
 """The branches that a job's user, or the state of its files, chooses between."""
 
 import re
-from collections.abc import Iterable
 
 from sbatchlint.core.text import Kind, Note
 from sbatchlint.job.model import Job
@@ -20,11 +19,10 @@ def chosen_branches(jobs: list[Job]) -> list[Turns]:
     return list(dict.fromkeys(branch.turns for branch in branches if _is_a_choice(branch)))
 
 
-def work_apart_from(jobs: list[Job], branches: Iterable[Turns]) -> Launch | None:
+def work_apart_from(jobs: list[Job], branches: list[Turns]) -> Launch | None:
     """Work that may run instead of that in these branches, and not before, inside or after it."""
-    taken = list(branches)
     uncertain = (launch for job in jobs for launch in job.launches if not launch.certain)
-    return next((one for one in uncertain if not _is_along(one.branch, taken)), None)
+    return next((one for one in uncertain if not _is_along(one.branch, branches)), None)
 
 
 def _is_along(branch: Branch | None, branches: list[Turns]) -> bool:
