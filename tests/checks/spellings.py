@@ -75,7 +75,7 @@ def _beside_a_copy(files):
 SPELLINGS = {
     "in a function": _around('whole_job() {\nBODY\n}\nwhole_job "$@"\n', f"{_SCOPED}|{_READING}"),
     "in an arm of case": _around('case "$(uname -m)" in\nx86_64)\nBODY\n;;\nesac\n'),
-    "under an unknown if": _around("if grep -q avx2 /proc/cpuinfo; then\nBODY\nfi\n"),
+    "under an unknown if": _around("if ! grep -q finished ~/progress; then\nBODY\nfi\n"),
     "in braces": _around("{\nBODY\n}\n"),
     "after a banner": _around("echo '== starting =='\ndate\nuname -a\nBODY\n"),
     "after a guard": _around("[ -d /tmp ] || exit 1\nBODY\n"),

@@ -1,14 +1,19 @@
-"""The branches that a job's user, or the state of its files, chooses between."""
+"""The branches whose conditions have nothing to do with where or how a job runs."""
 
 import re
 
-from sbatchlint.core.text import Kind, Note
+from sbatchlint.core.text import Kind
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
 from sbatchlint.shell.walking.trace import Branch, Turns
 
-# A test of such a variable is most likely there to fit the job to the request or the machine.
-_OF_THE_MACHINE = r"(?i)slurm|host|node|rank|gpu|cpu|cuda|proc|task|world|cluster|site"
+_ANY_TEXT = (Kind.UNKNOWN, Kind.WORD)
+# A condition that asks about one of these may be the very guard against a fault in its branch.
+_GUARDS = (
+    r"(?i)slurm|host|node|rank|gpu|cpu|cuda|nvidia|rocm|proc|task|world|cluster|site"  # allocation
+    r"|\b(?:command|which|type|hash|module|conda|import)\b|shell|csh|bash|^-[nvz]$"  # software
+    r"|\b(?:id|whoami|e?uid|user)\b|^-[wx]$"  # rights
+)
 
 
 def chosen_branches(jobs: list[Job]) -> list[Turns]:
@@ -32,12 +37,9 @@ def _is_along(branch: Branch | None, branches: list[Turns]) -> bool:
 
 
 def _is_a_choice(branch: Branch) -> bool:
-    return all(_is_given_by_the_user(note) for value in branch.tested for note in value.holes())
-
-
-def _is_given_by_the_user(note: Note) -> bool:
-    """An argument or a variable from outside is; what a program prints is not."""
-    written = note.source.chars if note.source else ""
-    is_a_parameter = re.match(r"\$\{?[\w#@*]", written) and not re.search(r"\$\(|`", written)
-    names_the_machine = re.search(_OF_THE_MACHINE, f"{note.name} {written}")
-    return note.kind in (Kind.UNKNOWN, Kind.WORD) and bool(is_a_parameter) and not names_the_machine
+    notes = [note for text in branch.tested for note in text.holes()]
+    origins = [note.source for note in notes if note.source and note.kind in _ANY_TEXT]
+    asked = [*(text.chars for text in (*branch.tested, *origins)), *(note.name for note in notes)]
+    # Arithmetic has forgotten what it counts, which may well be GPUs or nodes.
+    is_traced = len(origins) == len(notes) and not any("((" in one.chars for one in origins)
+    return is_traced and not any(re.search(_GUARDS, chars) for chars in asked)

@@ -10,7 +10,7 @@ from sbatchlint.core.text import EMPTY, Kind, Text, hole
 from sbatchlint.shell.reading import tree
 from sbatchlint.shell.reading.tree import ArmEnd, Connector
 from sbatchlint.shell.walking import conditions, defaults, patterns
-from sbatchlint.shell.walking.arms import plain_test, walk_arms
+from sbatchlint.shell.walking.arms import asked_by, walk_arms
 from sbatchlint.shell.walking.branching import fork
 from sbatchlint.shell.walking.expansion import Expander
 from sbatchlint.shell.walking.switches import Switch, is_on
@@ -142,7 +142,8 @@ def _branch(shell: Walker, node: tree.If) -> None:
     if shell.status is None:
         files = [file.origins for file in trace.tested_files[files_before:]]
         tested = [one for one in trace.tested_values[values_before:] if one.origins not in files]
-        walk_arms(shell, plain_test(node.condition), tested, [then, otherwise])
+        asked = list(asked_by(node.condition))
+        walk_arms(shell, asked[0].span if asked else None, [*asked, *tested], [then, otherwise])
     elif shell.status:
         then()
     else:
@@ -162,7 +163,7 @@ def case_clause(shell: Walker, node: tree.Case) -> None:
         shell.run(bodies[0])
     else:
         arms = [partial(shell.run, body) for body in bodies]
-        walk_arms(shell, node.subject.source, [subject], arms)
+        walk_arms(shell, node.subject.source.span, [subject], arms)
 
 
 def _possible_bodies(shell: Walker, node: tree.Case, subject: Text) -> list[tree.Node]:
