@@ -153,6 +153,14 @@ class ProjectPath:
         return not os.stat(self.path).st_mode & stat.S_IXUSR
 
     @property
+    def size(self) -> int:
+        """In bytes; 0 for anything but a file."""
+        try:
+            return os.stat(self.path).st_size if self.is_file else 0
+        except OSError:
+            return 0
+
+    @property
     def real_path(self) -> str:
         """The absolute path, with its links followed."""
         return self.remember("real path", lambda: os.path.realpath(self.path))

@@ -58,6 +58,9 @@ _RULES: dict[str, Any] = {
     "--baseline", type=click.Path(), help="Report only findings that are not in this file."
 )
 @click.option("--update-baseline", is_flag=True, help="Write today's findings to the baseline.")
+@click.option(
+    "--verbose", "-v", is_flag=True, help="List what was not checked, and what would help."
+)
 @click.option("--statistics", is_flag=True, help="Count the findings by rule.")
 @click.option(
     "--discover",

@@ -18,7 +18,7 @@ from sbatchlint.engine.linter import FileReport
 from sbatchlint.engine.runner import RunMode, find_targets, run
 from sbatchlint.engine.settings.resolver import Resolver
 from sbatchlint.engine.suppression import baseline
-from sbatchlint.report import terminal, text
+from sbatchlint.report import terminal, text, unchecked
 
 _PATIENCE = 1.0  # seconds before a progress bar shows
 _FORMATS_WITH_FIXES = ("text", "json", "sarif")
@@ -40,6 +40,7 @@ class CheckFlags(NamedTuple):
     discover: bool = False
     stdin_filename: str | None = None
     jobs: int | None = None
+    verbose: bool = False
 
     @property
     def named_paths(self) -> tuple[str, ...]:
@@ -76,7 +77,7 @@ def check_files(flags: CheckFlags, inputs: Inputs) -> int:
         # A file and a link to it give the same patch, which can be applied only once.
         _write_patch("".join(dict.fromkeys(report.diff for report in reports)))
         return 2 if errors else int(any(report.diff for report in reports))
-    _write(reports, flags.output, flags.statistics, accepted)
+    _write(reports, flags, accepted)
     if errors:
         return 2
     return int(any(_fails(report, inputs.resolver, flags.fail_on) for report in reports))
@@ -143,19 +144,21 @@ def _write_patch(patch: str) -> None:
         sys.stdout.buffer.write(encode(patch))
 
 
-def _write(reports: list[FileReport], output: str, statistics: bool, accepted: int) -> None:
+def _write(reports: list[FileReport], flags: CheckFlags, accepted: int) -> None:
     stream = sys.stdout
     for data in (report.new_data for report in reports if report.new_data is not None):
         sys.stdout.buffer.write(data)  # the fixed script, so the report goes to the other stream
         stream = sys.stderr
-    if statistics or output == "text":
-        body = (
-            text.statistics(reports) if statistics else text.draw(reports, terminal.columns(stream))
-        )
+    if flags.statistics or flags.output == "text":
+        columns = terminal.columns(stream)
+        body = text.statistics(reports) if flags.statistics else text.draw(reports, columns)
+        if flags.verbose:
+            body += unchecked.draw(reports, columns)
         checked = any(report.was_read for report in reports) or not reports
-        terminal.show(body + (text.summary(reports, accepted) if checked else []), stream)
+        summary = text.summary(reports, accepted, flags.verbose) if checked else []
+        terminal.show(body + summary, stream)
     else:
-        stream.write(import_module(f"sbatchlint.report.{output}").render(reports))
+        stream.write(import_module(f"sbatchlint.report.{flags.output}").render(reports))
 
 
 def _fails(report: FileReport, resolver: Resolver, fail_on: str | None) -> bool:

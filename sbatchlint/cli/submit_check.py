@@ -21,7 +21,7 @@ from sbatchlint.host.node import ESTIMATE, LoginNode, Submitted, working_folder
 from sbatchlint.host.sbatch.command_line import SbatchCommandLine
 from sbatchlint.host.walk.search_path import search
 from sbatchlint.job.text.damage import WRAP
-from sbatchlint.report import terminal, text
+from sbatchlint.report import terminal, text, unchecked
 
 
 def check_submission(flags: list[str], line: SbatchCommandLine, piped: bytes | None) -> Result:
@@ -31,7 +31,9 @@ def check_submission(flags: list[str], line: SbatchCommandLine, piped: bytes | N
     node = LoginNode(
         working_folder(), submitted=Submitted(line.arguments), tries_every_job=is_watched
     )
-    options = Options(**{**_options_in(flags), "sbatch_args": shlex.join(line.options)})
+    given = _options_in(flags)
+    verbose = given.pop("verbose", False)
+    options = Options(**{**given, "sbatch_args": shlex.join(line.options)})
     resolver = LoginNodeResolver(options, node)
     target = _target(line, piped, node)
     baseline = resolver.config(os.path.dirname(target.path)).baseline
@@ -40,7 +42,8 @@ def check_submission(flags: list[str], line: SbatchCommandLine, piped: bytes | N
         raise SbatchlintError("; ".join(report.errors) if report else "it holds no job")
     if baseline:
         drop_known([report], baseline)
-    _show(report)
+    if report.diagnostics or (report.unchecked and (is_watched or verbose)):
+        _show(report, verbose)
     severities = {found.severity for found in report.diagnostics}
     notes = dict.fromkeys(node.notes) if is_watched or severities else ()
     for message in (*report.errors, *notes):
@@ -61,7 +64,7 @@ def _options_in(flags: list[str]) -> dict[str, Any]:
     given = check.make_context("sbatchlint", flags).params
     if given["paths"]:
         raise SbatchlintError(f"{given['paths'][0]!r} belongs after --submit")
-    return {field.name: given[field.name] for field in fields(Options)}
+    return {name: given[name] for name in ("verbose", *(field.name for field in fields(Options)))}
 
 
 def _target(line: SbatchCommandLine, piped: bytes | None, node: LoginNode) -> Target:
@@ -78,7 +81,7 @@ def _target(line: SbatchCommandLine, piped: bytes | None, node: LoginNode) -> Ta
     return Target(line.script if is_right_here else str(found))
 
 
-def _show(report: FileReport) -> None:
-    if report.diagnostics:
-        lines = text.draw([report], terminal.columns(sys.stderr)) + text.summary([report])
-        terminal.show(lines, sys.stderr)
+def _show(report: FileReport, verbose: bool) -> None:
+    columns = terminal.columns(sys.stderr)
+    lines = text.draw([report], columns) + (unchecked.draw([report], columns) if verbose else [])
+    terminal.show(lines + text.summary([report], verbose=verbose), sys.stderr)

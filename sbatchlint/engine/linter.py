@@ -16,6 +16,7 @@ from sbatchlint.engine.redaction import Redactor
 from sbatchlint.engine.settings.resolver import Settings
 from sbatchlint.engine.suppression.digest_stars import DigestStars
 from sbatchlint.engine.suppression.digests import github_line_hashes, line_digest
+from sbatchlint.engine.unchecked import Unchecked, unchecked_lines
 from sbatchlint.job.model import Job
 
 _MOST_LINES = 12  # that are kept of one fix, to show it
@@ -30,6 +31,7 @@ class FileReport:
         self.jobs = 0
         self.diagnostics: list[Diagnostic] = []
         self.unparsed_lines: list[int] = []
+        self.unchecked: list[Unchecked] = []
         self.errors = list(errors)  # It could not be checked, or not in full.
         self.lines: dict[LineKey, str] = {}  # those that are pointed at
         self.digests: dict[LineKey, str] = {}
@@ -88,6 +90,7 @@ def lint(
         report.unparsed_lines = _unparsed_lines(examination)
         if examination.findings:
             _add_diagnostics(examination, report, with_fixes, with_digests)
+        report.unchecked = unchecked_lines(examination)
     except SbatchlintError:
         raise
     except Exception as error:  # A fault of ours must not hide the other files' findings.

@@ -9,7 +9,7 @@ from sbatchlint.launch.flags import FlagValue
 from sbatchlint.launch.program import Program, ProgramKind
 from sbatchlint.launch.sizes import with_sizes
 from sbatchlint.launch.world import JobWorld
-from sbatchlint.programs.facts import Engine, ProgramFacts
+from sbatchlint.programs.facts import Engine, ProgramFacts, Unjudged
 from sbatchlint.shell.walking.interpreter import Shell
 from sbatchlint.slurm.allocation import product
 
@@ -69,7 +69,7 @@ def _facts(world: JobWorld, shell: Shell, argv: list[Arg], module: bool) -> Prog
         world, shell, name, module
     )
     if source is None:
-        return ProgramFacts()
+        return ProgramFacts(unjudged=Unjudged.NOT_FOUND)
     from sbatchlint.programs.program_facts import read_facts
     from sbatchlint.programs.runs import ProgramRun, read_program
 

@@ -107,10 +107,7 @@ class JobWorld:
         self.files.write(shell.absolute(path), content if sure else hole(), append)
 
     def only_sets_up_software(self, argv: list[Arg]) -> bool:
-        word = argv[1]
-        sources = (note.source.chars for note in word.value.holes() if note.source)
-        name = " ".join(sources) if word.value.symbol else word.chars.rpartition("/")[2]
-        return bool(re.search(_SOFTWARE_NAME, name) or re.search(_SOFTWARE_PATH, word.chars))
+        return is_software_set_up(argv[1])
 
     def within(self, word: Arg, wrapper: str | None = None) -> JobWorld:
         """The world of the command that `word` starts."""
@@ -159,6 +156,13 @@ class JobWorld:
         if clone := cloned([word.value for word in argv]):
             self.files.clone(clone.repository, shell.absolute(clone.folder))
         return hole()
+
+
+def is_software_set_up(word: Arg) -> bool:
+    """Whether the word after `source` or `eval` is conda's hook, a profile or their like."""
+    sources = (note.source.chars for note in word.value.holes() if note.source)
+    name = " ".join(sources) if word.value.symbol else word.chars.rpartition("/")[2]
+    return bool(re.search(_SOFTWARE_NAME, name) or re.search(_SOFTWARE_PATH, word.chars))
 
 
 def from_environment(shell: Shell, name: str) -> FlagValue | None:

@@ -1,6 +1,7 @@
 """What a Python program does with one command line, as far as that is certain."""
 
 from collections.abc import Callable
+from enum import Enum, auto
 from typing import NamedTuple
 
 from sbatchlint.core.text import Span, Text
@@ -66,10 +67,21 @@ class Completion(NamedTuple):
     declaration: str
 
 
+class Unjudged(Enum):
+    """Why a program's arguments were not compared with its parser."""
+
+    NOT_FOUND = auto()
+    TOO_LARGE = auto()
+    UNREADABLE = auto()  # It cannot be parsed, or a module that it imports was left out.
+    PARSER_NOT_FOLLOWED = auto()
+    OPEN_PARSER = auto()  # It may take more than was seen.
+
+
 class ProgramFacts(NamedTuple):
     """A span is the call that does the thing, and None if the program is not sure to do it."""
 
     complaints: tuple["Complaint", ...] = ()  # what its parser has against the command line
+    unjudged: Unjudged | None = None
     completions: Callable[[], list[Completion]] = list
     assumes: str = ""  # what the complaints and the counts rest on
     trainer: Trainer | None = None

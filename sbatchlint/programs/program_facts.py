@@ -45,6 +45,7 @@ def read_facts(run: ProgramRun) -> ProgramFacts:
     trainers = read_trainers(run)
     facts = ProgramFacts(
         complaints=tuple(run.complaints() or lacking_words(run)),
+        unjudged=run.unjudged(),
         completions=run.completions,
         trainer=trainers[0] if trainers and not capabilities.may_hide_slurm else None,
         gpu_limit=_gpu_limit(run, capabilities, trainers),

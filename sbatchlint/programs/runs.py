@@ -8,10 +8,11 @@ from collections.abc import Callable
 from sbatchlint.checkout.paths import ProjectPath
 from sbatchlint.core.text import Arg, Span, Text, hole
 from sbatchlint.programs.complaints import Complaint, Place
-from sbatchlint.programs.facts import Completion, Count
+from sbatchlint.programs.facts import Completion, Count, Unjudged
 from sbatchlint.programs.imports import PythonProgram
 from sbatchlint.programs.libraries import libraries_for
 from sbatchlint.programs.parsers.model import CommandLine, Parse, Verdict
+from sbatchlint.programs.python import limits
 from sbatchlint.programs.python.modules import WRITTEN_BY_THE_JOB, Modules
 from sbatchlint.programs.python.reading import Reading, read
 from sbatchlint.programs.python.resolving import (
@@ -24,6 +25,12 @@ from sbatchlint.programs.python.syntax import text_at
 from sbatchlint.programs.python.values import Call, Input
 
 _PLACEHOLDER = r"__[A-Z]\w*__|@\w+@|%+[A-Z_]+%+|\{+\w+\}+|<[\w -]+>|\[[A-Z_]+\]|\.\.\."
+# A program that imports one of these has a parser, whether or not the walk comes to it.
+_PARSERS = """
+    absl.app absl.flags argparse click configargparse docopt draccus fire getopt hydra jsonargparse
+    lightning.pytorch.cli optparse pyrallis pytorch_lightning.cli sacred simple_parsing tap
+    transformers.HfArgumentParser trl.TrlParser typer tyro
+    """.split()
 
 Locate = Callable[[Text], ProjectPath | None]
 
@@ -80,6 +87,19 @@ class ProgramRun:
             if is_reached and (found := self._verdict(parse).complaints):
                 return [c._replace(declared=self.span(c.place)) for c in found]
         return []
+
+    def unjudged(self) -> Unjudged | None:
+        """Why a wrong word may have passed. None if a parser has judged them, or there is none."""
+        survey = self.reading.survey
+        if not survey.complete:
+            file = self._source.file if isinstance(self._source, PythonProgram) else None
+            is_left_out = file and not survey.own_text and file.size > limits.FILE_CHARACTERS
+            return Unjudged.TOO_LARGE if is_left_out else Unjudged.UNREADABLE
+        reached = [parse for parse in self._parses if self.resolver.holds(parse.guards)]
+        if not reached:
+            return Unjudged.PARSER_NOT_FOLLOWED if survey.imports(*_PARSERS) else None
+        is_judged = any(v.complaints or not v.is_partial for v in map(self._verdict, reached))
+        return None if is_judged else Unjudged.OPEN_PARSER
 
     @property
     def assumes(self) -> str:

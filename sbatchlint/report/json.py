@@ -9,12 +9,20 @@ from sbatchlint.report.terminal import json_text
 def render(reports: list[FileReport]) -> str:
     document = {
         "version": 1,
-        "files": [
-            {"path": r.path, "unparsed_lines": r.unparsed_lines, "jobs": r.jobs}
-            for r in reports
-            if r.was_read
-        ],
+        "files": [_file(report) for report in reports if report.was_read],
         "diagnostics": [asdict(found) for report in reports for found in report.diagnostics],
         "errors": [{"path": r.path, "message": error} for r in reports for error in r.errors],
     }
     return json_text(document)
+
+
+def _file(report: FileReport) -> dict[str, object]:
+    return {
+        "path": report.path,
+        "unparsed_lines": report.unparsed_lines,
+        "jobs": report.jobs,
+        "unchecked": [
+            {"line": line, "reason": reason.id, "message": message}
+            for line, reason, message in report.unchecked
+        ],
+    }

@@ -10,6 +10,7 @@ from sbatchlint.core.diagnostic import Diagnostic, Edit, Related
 from sbatchlint.core.severity import Severity
 from sbatchlint.core.spelling import counted
 from sbatchlint.engine.linter import FileReport
+from sbatchlint.report import unchecked
 from sbatchlint.report.terminal import Line, printable, width, wrapped
 
 STYLES = {Severity.ERROR: "bold red", Severity.WARNING: "bold yellow", Severity.ADVICE: "bold cyan"}
@@ -126,7 +127,7 @@ def _changes(path: str, edits: tuple[Edit, ...], report: FileReport, margin: int
                 yield [(f"{number:{margin}} ", _FRAME), (f"{sign} {line[: 2 * _WIDEST]}", style)]
 
 
-def summary(reports: list[FileReport], accepted: int = 0) -> list[Line]:
+def summary(reports: list[FileReport], accepted: int = 0, verbose: bool = False) -> list[Line]:
     jobless = [report.path for report in reports if report.lacks_a_job and not report.diagnostics]
     found = [diagnostic for report in reports for diagnostic in report.diagnostics]
     checked = sum(report.was_read for report in reports) - len(jobless)
@@ -141,6 +142,7 @@ def summary(reports: list[FileReport], accepted: int = 0) -> list[Line]:
         sentences.append(f"{accepted} more in the baseline.")
     if fixable := _fixable(reports):
         sentences.append(f"Fixable: {fixable}.")
+    sentences += unchecked.summary(reports, verbose)
     return [[(" ".join(sentences), "bold" if found else "")]]
 
 

@@ -59,9 +59,9 @@ def test_a_wrong_call(flags, complaint):
 
 
 def test_json():
-    assert report("-", stdin=WARNING + "fi\n", env={"SBATCHLINT_PROFILE": "none"})["files"] == [
-        {"path": "<stdin>", "unparsed_lines": [4], "jobs": 1}
-    ]
+    (file,) = report("-", stdin=WARNING + "fi\n", env={"SBATCHLINT_PROFILE": "none"})["files"]
+    assert [(gap["line"], gap["reason"]) for gap in file.pop("unchecked")] == [(4, "unparsed")]
+    assert file == {"path": "<stdin>", "unparsed_lines": [4], "jobs": 1}
     (found,) = report("--stdin-filename=a.sbatch", stdin=WARNING)["diagnostics"]
     place = {"line": 2, "column": 9, "end_line": 2, "end_column": 16}
     assert (

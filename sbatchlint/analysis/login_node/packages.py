@@ -63,6 +63,7 @@ def _missing_for(
         places=[*map(node.disk.real_path, places)],
         named_by="|".join(map(word, lacking)),
         is_vital=True,
+        name=lacking[0],
         reach=node.view.reach(interpreter.prefix),
         assumes=_doubt_about_libraries(earlier, (installed | beside) - _own_modules(use, made)),
     )

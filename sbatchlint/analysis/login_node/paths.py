@@ -61,7 +61,7 @@ def missing_paths(job: Job) -> list[MissingPath]:
         place = (absence.folder, absence.name)
         if place not in found:
             found[place] = _missing(job, wanted, absence)
-    return [missing for missing in found.values() if missing and _is_a_fault(job, missing)]
+    return [missing for missing in found.values() if missing]
 
 
 def _missing(job: Job, wanted: Wanted, absence: Gap) -> MissingPath | None:
@@ -70,10 +70,12 @@ def _missing(job: Job, wanted: Wanted, absence: Gap) -> MissingPath | None:
     disk, first_missing = login_node_of(job).disk, os.path.join(absence.folder, absence.name)
     is_a_script = wanted.use in _SCRIPTS and first_missing == disk.real_path(wanted.path)
     lack = _lack(wanted, Provenance.WRITTEN if is_a_script else Provenance.PRODUCED, first_missing)
+    similar = nearest(absence.name, (disk.names(absence.folder) or [])[:2000], 0.8)
+    if not _is_a_fault(job, wanted, absence, similar):
+        return None
     assumes = assumption(job, lack._replace(reach=absence.reach))
     if assumes is None:
         return None
-    similar = nearest(absence.name, (disk.names(absence.folder) or [])[:2000], 0.8)
     return MissingPath(wanted, absence, similar, _found_from(job, wanted), assumes)
 
 
@@ -89,6 +91,7 @@ def _lack(wanted: Wanted, provenance: Provenance, place: str) -> Lack:
         named_by=rf"{word(stem)}\.{computed_name}",
         is_vital=wanted.use in _VITAL,
         assumes=_OPENS_IT_AS_NAMED if wanted.use is Use.ARGUMENT else "",
+        name=wanted.written.chars,
     )
 
 
@@ -100,9 +103,8 @@ def _found_from(job: Job, wanted: Wanted) -> str | None:
     return None if node.disk.is_absent(os.path.join(folder, wanted.written.chars)) else folder
 
 
-def _is_a_fault(job: Job, missing: MissingPath) -> bool:
+def _is_a_fault(job: Job, wanted: Wanted, absence: Gap, similar: str | None) -> bool:
     """A program may download its data, add a suffix to a name, or look in a folder of its own."""
-    wanted, absence = missing.wanted, missing.absence
     if wanted.use is Use.SOURCED and absence.name in PROFILE_FILES:
         # Many scripts source it out of habit, and need none of it.
         return wanted.on_failure is OnFailure.STOPS
@@ -114,7 +116,7 @@ def _is_a_fault(job: Job, missing: MissingPath) -> bool:
     neighbours = login_node_of(job).disk.names(absence.folder) or []
     if has_its_folder and any(name.startswith(longer) for name in neighbours):
         return False
-    if missing.similar:
+    if similar:
         return True
     names_a_file = bool(re.search(FILE_SUFFIX, written))
     if written.startswith("/"):

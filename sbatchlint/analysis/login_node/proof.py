@@ -48,11 +48,20 @@ class Lack(NamedTuple):
     exists: bool = False  # It is there, but cannot be used as it is.
     reach: Reach = Reach.SHARED
     assumes: str = ""  # This is a doubt that only the caller can know of.
+    name: str = ""  # A message calls it so.
 
 
 class Doubt(NamedTuple):
     assumption: str
     is_strong: bool = False
+    guessed_of: Change | None = None  # Nothing shows that this command has to do with the lack.
+
+
+class Excuse(NamedTuple):
+    """A lack is not reported, only because an earlier command may do anything."""
+
+    change: Change
+    lack: Lack
 
 
 def word(name: str) -> str:
@@ -63,9 +72,18 @@ def word(name: str) -> str:
 def assumption(job: Job, lack: Lack) -> str | None:
     """What a finding must assume, which is nothing if it is proved. None: do not report it."""
     doubts = list(_doubts(job, lack))
-    if any(doubt.is_strong for doubt in doubts):
-        return None
-    return doubts[0].assumption if doubts else ""
+    strong = [doubt.guessed_of for doubt in doubts if doubt.is_strong]
+    if not strong:
+        return doubts[0].assumption if doubts else ""
+    if strong[0] and all(strong):
+        excuses(job).append(Excuse(strong[0], lack))
+    return None
+
+
+@fact
+def excuses(job: Job) -> list[Excuse]:
+    """Those that `assumption` has made so far."""
+    return []
 
 
 def _doubts(job: Job, lack: Lack) -> Iterator[Doubt]:
@@ -118,8 +136,12 @@ def _of_a_change(change: Change, lack: Lack) -> Doubt | None:
         Provenance.INSTALLED: change.installs,
         Provenance.PRODUCED: True,
     }[lack.provenance]
-    is_strong = is_aimed_at_it or is_likely or bool(re.search(lack.named_by, change.text))
-    return Doubt(f"that `{change.command}` does not provide it", is_strong)
+    is_about_it = is_aimed_at_it or bool(re.search(lack.named_by, change.text))
+    return Doubt(
+        f"that `{change.command}` does not provide it",
+        is_strong=is_about_it or is_likely,
+        guessed_of=None if is_about_it else change,
+    )
 
 
 @fact

@@ -47,5 +47,7 @@ def _unless_doubtful(
     name = next(filter(None, absent.word.chars.strip("./~").split("/")), absent.word.chars)
     real_places = [*map(login_node_of(job).disk.real_path, places)]
     lack = Lack(Provenance.INSTALLED, absent.position, on_failure, real_places, word(name))
-    if (assumed := assumption(job, lack._replace(assumes=assumes))) is not None:
+    if (
+        assumed := assumption(job, lack._replace(assumes=assumes, name=absent.word.chars))
+    ) is not None:
         yield absent, assumed

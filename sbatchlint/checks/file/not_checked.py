@@ -1,12 +1,22 @@
+from sbatchlint.analysis.script.oversized import oversized_files
 from sbatchlint.checks.kit.finding import Finding, Remedy
-from sbatchlint.checks.kit.rule import Findings, job_rule
+from sbatchlint.checks.kit.rule import Findings
+from sbatchlint.checks.kit.scripts import script_rule
 from sbatchlint.core import limits
 from sbatchlint.job.model import Job
 
 
-@job_rule("file/not-checked")
+@script_rule("file/not-checked")
 def not_checked(job: Job) -> Findings:
     """A fault in the part that was left out would reach the cluster unseen."""
+    for file in oversized_files(job):
+        yield Finding(
+            message=file.what,
+            at=file.word.span,
+            remedy=Remedy("move the data that it holds into a file of its own"),
+        )
+    if not job.is_job:
+        return
     if name := job.context.files.first_left_out:
         yield Finding(
             message=f"this job uses more than {limits.INCLUDED_FILES} files, "

@@ -63,6 +63,8 @@ class JobModules:
             subcommand = next((word.chars for word in words if word.chars[:1] != "-"), "list")
             if subcommand in _CHANGE_THE_FOLDERS:
                 self.lose_track(shell)  # A folder that the job adds is never evaluated.
+                command = computed(f"module {subcommand}", argv[0].written)
+                self._record.lost_track.append((len(shell.trace.events), command))
             elif subcommand not in _ONLY_SHOW:
                 reply = self._ask(shell, words, on_failure) if subcommand in _ASKED else None
                 if reply is None:

@@ -88,6 +88,8 @@ class LoginNodeRecord(OutsideEvent):
     opened: list[tuple[Opened, OnFailure]] = field(default_factory=list)
     followed: set[str] = field(default_factory=set)  # The walk relies on what these paths hold now.
     unseen: list[Unseen] = field(default_factory=list)
+    # After each of these commands, the module command is not asked and PATH may be unknown.
+    lost_track: list[tuple[int, Text]] = field(default_factory=list)
     # `uv run` and its like bring their environment up to date, and leave no event of their own.
     installers: dict[int, str] = field(default_factory=dict)
     modules: list[UnloadedModule] = field(default_factory=list)

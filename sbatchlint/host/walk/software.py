@@ -68,6 +68,7 @@ class SoftwareState:
     def lose_track(self, shell: Shell, command: Text) -> None:
         """`command` has run in this very shell, and may have changed anything in it."""
         self.note_unseen(shell, f"that `{command.shown}` does not provide it")
+        self._record.lost_track.append((len(shell.trace.events), command))
         self._forget_software(shell)
 
     def _forget_software(self, shell: Shell) -> None:
@@ -85,7 +86,8 @@ class SoftwareState:
         elif len(self._record.modules) > refusals:
             self._forget_software(shell)  # What it would have brought is not a further fault.
         else:
-            self.lose_track(shell, computed(" ".join(word.value.shown for word in argv[:3])))
+            command = " ".join(word.value.shown for word in argv[:3])
+            self.lose_track(shell, computed(command, argv[0].written))
 
     def source(self, shell: Shell, sourced: Sourced, on_failure: OnFailure) -> None:
         word = sourced.argv[1].value

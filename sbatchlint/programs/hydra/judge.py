@@ -46,20 +46,20 @@ class HydraLaunch:
     def judge(self) -> Verdict:
         words = self.words
         if not words.is_understood:
-            return Verdict([])
+            return Verdict([], is_partial=True)
         self._check_the_form()
         if self.complaints or self.folder is None or self.name is None or self._searches_further():
-            return Verdict(self.complaints)
+            return Verdict(self.complaints, is_partial=True)
         overrides = [o for o in words.overrides if not re.match(r"hydra($|[./])", o.key)]
         choices = [o for o in overrides if self._is_group(self.folder, o)]
         self._check_the_files(self.folder, self.name, choices)
         if self.complaints or words.has_unknown_words or self.parse.has_other_configs:
-            return Verdict(self.complaints)
+            return Verdict(self.complaints, is_partial=True)
         try:
             self._compose(self.folder, self.name, choices, overrides)
             settings = self.config.settings() if self.config and not words.is_multirun else None
         except (Unreadable, RecursionError):
-            return Verdict([])
+            return Verdict([], is_partial=True)
         return Verdict(self.complaints, settings, self.assumes)
 
     def suggestions(self) -> list[Suggestion]:

@@ -54,7 +54,7 @@ _KINDS = {
 class AbslParse(DeclaredParse):
     def judge(self, line: CommandLine) -> Verdict:
         if any(_long_form(word) in _CHANGE_THE_WORDS for word in line.words):
-            return Verdict([])
+            return Verdict([], is_partial=True)
         judgement = Judgement(line)
         arguments = declared_arguments(self.declaration, line.resolver, self.call.guards)
         judgement.start(replace(self.declaration, is_open=False), arguments)
@@ -62,7 +62,8 @@ class AbslParse(DeclaredParse):
         while words:
             self._take(words, arguments, judgement)
         judgement.require(arguments)
-        return Verdict(judgement.final_complaints(), judgement.settings())
+        is_partial = self.lets_flags_pass(line)
+        return Verdict(judgement.final_complaints(), judgement.settings(), is_partial=is_partial)
 
     def _take(
         self, words: list[Arg], arguments: list[DeclaredArgument], judgement: Judgement

@@ -34,10 +34,14 @@ class ArgparseParse(DeclaredParse):
 
     def judge(self, line: CommandLine) -> Verdict:
         if len(line.words) > _MOST_WORDS:
-            return Verdict([])
+            return Verdict([], is_partial=True)
         judgement = Judgement(line)
         is_whole = _Level(self, self.declaration, judgement, line.words).judge()
-        return Verdict(judgement.final_complaints(), judgement.settings() if is_whole else None)
+        return Verdict(
+            judgement.final_complaints(),
+            judgement.settings() if is_whole else None,
+            is_partial=self.lets_flags_pass(line, self.takes_the_rest),
+        )
 
 
 class _Level(Level):

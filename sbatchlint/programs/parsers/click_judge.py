@@ -33,7 +33,11 @@ class ClickParse(DeclaredParse):
     def judge(self, line: CommandLine) -> Verdict:
         judgement = Judgement(line)
         is_whole = _Command(self, self.declaration, judgement, list(line.words)).judge()
-        return Verdict(judgement.final_complaints(), judgement.settings() if is_whole else None)
+        return Verdict(
+            judgement.final_complaints(),
+            judgement.settings() if is_whole else None,
+            is_partial=self.lets_flags_pass(line),
+        )
 
 
 class _Command(Level):

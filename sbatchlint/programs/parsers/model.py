@@ -96,6 +96,7 @@ class Verdict(NamedTuple):
     complaints: list[Complaint]
     settings: ProgramSettings | None = None
     assumes: str = ""
+    is_partial: bool = False  # A wrong word may have passed.
 
 
 class CommandLine(NamedTuple):
@@ -138,6 +139,19 @@ class DeclaredParse(Parse):
     """A parse by a parser whose arguments the program declares one by one."""
 
     declaration: ParserDeclaration
+
+    def lets_flags_pass(self, line: CommandLine, takes_the_rest: bool = False) -> bool:
+        """Whether a flag is given that is neither known to be declared nor sure to be refused."""
+        levels = [self.declaration]
+        for word in line.words:
+            if command := levels[-1].commands.get(word.chars):
+                levels.append(command)
+        if any(level.is_unreadable for level in levels):
+            return True
+        declared = {flag for level in levels for one in level.arguments for flag in one.flags}
+        given = {word.chars.partition("=")[0] for word in line.words if word.chars[:2] == "--"}
+        is_open = takes_the_rest or any(level.is_open for level in levels)
+        return is_open and not given <= declared
 
     def suggestions(self, line: CommandLine) -> list[Suggestion]:
         found = []
