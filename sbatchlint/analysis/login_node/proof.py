@@ -49,6 +49,14 @@ class Lack(NamedTuple):
     exists: bool = False  # It is there, but cannot be used as it is.
     reach: Reach = Reach.SHARED
     assumes: str = ""  # This is a doubt that only the caller can know of.
+    name: str = ""  # A message calls it so.
+
+
+class Excuse(NamedTuple):
+    """A lack is not reported, only because an earlier command may do anything."""
+
+    change: Change
+    lack: Lack
 
 
 def word(name: str) -> str:
@@ -59,9 +67,19 @@ def word(name: str) -> str:
 def assumption(job: Job, lack: Lack) -> str | None:
     """What a finding must assume, which is nothing if it is proved. None: do not report it."""
     doubts = list(_doubts(job, lack))
-    if any(doubt.weight is Weight.STRONG for doubt in doubts):
-        return None
-    return doubts[0].assumption if doubts else ""
+    strong = [doubt for doubt in doubts if doubt.weight is Weight.STRONG]
+    if not strong:
+        return doubts[0].assumption if doubts else ""
+    guessed = [change for change in _earlier(job, lack) if _is_a_guess(change, lack)]
+    if len(guessed) == len(strong):
+        excuses(job).append(Excuse(guessed[0], lack))
+    return None
+
+
+@fact
+def excuses(job: Job) -> list[Excuse]:
+    """Those that `assumption` has made so far."""
+    return []
 
 
 def _strong_if(condition: bool) -> Weight:
@@ -72,8 +90,7 @@ def _doubts(job: Job, lack: Lack) -> Iterator[Doubt]:
     yield from _before_the_job(job, lack)
     if lack.assumes:
         yield Doubt(lack.assumes)
-    earlier = [change for change in changes(job) if change.position < lack.position]
-    yield from filter(None, (_of_a_change(change, lack) for change in earlier))
+    yield from filter(None, (_of_a_change(change, lack) for change in _earlier(job, lack)))
     if any(change.position < lack.position for change in _changes_to_what_was_read(job)):
         yield Doubt("that the files which were read are not replaced", Weight.STRONG)
     for unseen in record_of(job).unseen:
@@ -107,17 +124,36 @@ def _before_the_job(job: Job, lack: Lack) -> Iterator[Doubt]:
 
 
 def _of_a_change(change: Change, lack: Lack) -> Doubt | None:
-    reaching = [t for t in change.targets if any(_reaches(t, place) for place in lack.places)]
-    if not change.is_unknown and (not reaching or (change.makes_nothing and not lack.exists)):
+    is_of_no_use = change.makes_nothing and not lack.exists
+    if not change.is_unknown and (is_of_no_use or not _reaching(change, lack)):
         return None
-    is_aimed_at_it = any(target.startswith("/") for target in reaching)
     is_likely = {
         Provenance.WRITTEN: False,
         Provenance.INSTALLED: change.installs,
         Provenance.PRODUCED: True,
     }[lack.provenance]
-    is_strong = is_aimed_at_it or is_likely or bool(re.search(lack.named_by, change.text))
+    is_strong = is_likely or _is_about(change, lack)
     return Doubt(f"that `{change.command}` does not provide it", _strong_if(is_strong))
+
+
+def _is_about(change: Change, lack: Lack) -> bool:
+    """Whether the command writes to the very place, or names the thing."""
+    is_aimed_at_it = any(target.startswith("/") for target in _reaching(change, lack))
+    return is_aimed_at_it or bool(re.search(lack.named_by, change.text))
+
+
+def _is_a_guess(change: Change, lack: Lack) -> bool:
+    """Whether the command gives a strong doubt, with nothing to link it to the lack."""
+    doubt = _of_a_change(change, lack)
+    return doubt is not None and doubt.weight is Weight.STRONG and not _is_about(change, lack)
+
+
+def _reaching(change: Change, lack: Lack) -> list[str]:
+    return [t for t in change.targets if any(_reaches(t, place) for place in lack.places)]
+
+
+def _earlier(job: Job, lack: Lack) -> list[Change]:
+    return [change for change in changes(job) if change.position < lack.position]
 
 
 @fact
