@@ -73,7 +73,7 @@ def absence_of(
     """`route` is the need's path, at which no file was found."""
     if need.role in (Role.PROGRAM, Role.COMMAND) and not names.is_script(route[-1]):
         return None
-    if names.is_stand_in(route[-1]):
+    if names.is_stand_in(route[-1]) and (is_example or not _names_a_folder(need)):
         return None
     anchor = location.anchor_of(route)
     if anchor and anchor.basis is Basis.FILES and "<unknown>" in shown(anchor.route):
@@ -220,14 +220,17 @@ def _gap(guesses: list[Absence], script: ProjectPath) -> Absence | None:
     need = guesses[0].need
     if need.role is Role.SOURCED:
         return None  # What is sourced often holds private settings, which nobody commits.
-    names_a_folder = "/" in need.written.chars.removeprefix("./") or need.role is Role.MODULE
-    if not names_a_folder and not _is_program_of_a_repository(guesses[0]):
+    if not _names_a_folder(need) and not _is_program_of_a_repository(guesses[0]):
         return None
     for guess in guesses:
         place = guess.place
         if any(place.parent / name != script for name in near_paths.of_its_kind(place)):
             return guess
     return None
+
+
+def _names_a_folder(need: Need) -> bool:
+    return "/" in need.written.chars.removeprefix("./") or need.role is Role.MODULE
 
 
 def _is_program_of_a_repository(guess: Absence) -> bool:

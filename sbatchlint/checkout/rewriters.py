@@ -6,6 +6,7 @@ A word such as `NCORES` looks like any other, so only the script that fills it i
 import posixpath
 import re
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 
 from sbatchlint.checkout import names
 from sbatchlint.checkout.paths import ProjectPath
@@ -21,12 +22,36 @@ _EXPANDS_VARIABLES = r"\benvsubst\b|\.(?:safe_)?substitute\("
 _SED_PATTERN = r"""(?<![^\s'";])s([/|#,:@!+~=%?])\^?((?:\\\W|(?!\1)[^\\\n.*\[(])+).*?\1"""
 _FIRST_ARGUMENT = r"""(?:replace|g?sub)\(\s*r?["']([^"'\n]+)["']"""
 _STRING_IN_CAPITALS = r"""["'](\W*[A-Z_][A-Z0-9_]+\W*?)["']"""
+_FILE_PATTERN = r"(?<![\w.*-])[\w.-]*\*[\w.-]*\.\w+"
+_MARKER = r"(?!.*(?:SBATCH|SLURM))[^a-z\s$=]*[A-Z]{3}[^a-z\s$=]*"
 
 
 def replaced_words(script: ProjectPath) -> set[str]:
     """A `$` among them stands for every variable."""
     rewriters = (code for code in _files_naming(script) if re.search(_REPLACES, code))
-    return {word for code in rewriters for word in _words_replaced_by(code)}
+    words = {word for code in rewriters for word in _words_replaced_by(code)}
+    for folder in _folders_near(script):
+        for pattern, markers in _markers_by_pattern(folder).items():
+            words |= markers if fnmatchcase(script.name, pattern) else set()
+    return words
+
+
+def _markers_by_pattern(folder: ProjectPath) -> dict[str, set[str]]:
+    """What sed replaces in files such as `*.sh`. That names no script, so only markers count."""
+
+    def read() -> dict[str, set[str]]:
+        found: dict[str, set[str]] = {}
+        for code in (code for code in _handlers_in(folder).values() if "sed " in code):
+            markers = {word for word in _sought_by_sed(code) if re.fullmatch(_MARKER, word)}
+            for pattern in re.findall(_FILE_PATTERN, code) if markers else ():
+                found.setdefault(pattern, set()).update(markers)
+        return found
+
+    return folder.remember("markers", read)
+
+
+def _sought_by_sed(code: str) -> list[str]:
+    return [match[2].replace("\\", "") for match in re.finditer(_SED_PATTERN, code)]
 
 
 def is_submitted_from_elsewhere(script: ProjectPath) -> bool:
@@ -75,6 +100,6 @@ def _handlers_in(folder: ProjectPath) -> dict[str, str]:
 def _words_replaced_by(code: str) -> Iterator[str]:
     if re.search(_EXPANDS_VARIABLES, code):
         yield "$"
-    words = [match[2].replace("\\", "") for match in re.finditer(_SED_PATTERN, code)]
+    words = _sought_by_sed(code)
     words += re.findall(_FIRST_ARGUMENT, code) + re.findall(_STRING_IN_CAPITALS, code)
     yield from (word.strip() for word in words if any(map(str.isalpha, word)))

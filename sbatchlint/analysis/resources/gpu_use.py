@@ -51,6 +51,9 @@ def gpus_used_per_node(job: Job, launch: Launch) -> int | None:
         return None
     if layout.gpus is None or workers is None or (step and step.bound):
         return None
+    if program.needs_gpus and program.open and workers == 1 and not launch.launcher:
+        # Whatever else the program does, it has only the devices on its list.
+        return layout.visible if chosen_devices(launch) and not program.spans_nodes else None
     if program.needs_gpus:
         return product(workers, _gpus_of_one_copy(launch, layout.gpus))
     if _may_spread(launch, layout):

@@ -7,13 +7,17 @@ from sbatchlint.analysis.facts import fact
 from sbatchlint.core.text import HOLE, Arg
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
-from sbatchlint.shell.reading.tree import Function
+from sbatchlint.shell.reading.parser import parse
+from sbatchlint.shell.reading.traversal import descendants
+from sbatchlint.shell.reading.tree import Function, Node, Redirect, Simple, Unparsed
 from sbatchlint.shell.walking.trace import Builtin
 from sbatchlint.slurm.getopt import OptionUse
 
 # These are the numbers on Linux. bash counts its own end as signal 0.
 _NAMES = {"0": "EXIT", "1": "HUP", "2": "INT", "10": "USR1", "12": "USR2", "15": "TERM"}
 _NAMES |= {"3": "QUIT", "9": "KILL", "14": "ALRM", "18": "CONT", "23": "URG", "24": "XCPU"}
+# Any other exit code may be one for which the site requeues a job.
+_SAVES_NOTHING = r"(?s)(?:echo|printf|date|hostname|true|:)(?: .*)?|(?:exit|return)(?: [01])?"
 
 
 class EarlySignal(NamedTuple):
@@ -78,6 +82,23 @@ def may_survive(job: Job, name: str) -> bool:
     if any(call.argv[0].chars == "exec" and call.argv[1:] for call in job.events(Builtin)):
         return True
     return any(signal == name or HOLE in signal for trap in traps(job) for signal in trap.signals)
+
+
+def only_leaves(job: Job, trap: Trap) -> bool:
+    """Whether its action does nothing but write to the log and exit, with no trap for that."""
+    functions = {node.name: node.body for node in job.tree.statements if isinstance(node, Function)}
+    pending: list[Node] = [parse(trap.action.value, job.trace.statements)]
+    while pending:
+        for node in descendants(pending.pop()):
+            if isinstance(node, Unparsed) or (isinstance(node, Redirect) and node.operator != ">&"):
+                return False
+            if isinstance(node, Simple) and node.words:
+                words = [word.source.chars for word in node.words]
+                if words[0] in functions:
+                    pending.append(functions.pop(words[0]))
+                elif not re.fullmatch(_SAVES_NOTHING, " ".join(words)):
+                    return False
+    return trap_for(job, "EXIT") in (None, trap)
 
 
 def own_requeue(job: Job) -> Arg | None:

@@ -7,11 +7,13 @@ from typing import NamedTuple
 from sbatchlint.analysis.facts import fact
 from sbatchlint.analysis.script.syntax import all_nodes
 from sbatchlint.analysis.script.typos import is_slip_of
+from sbatchlint.analysis.variables.flows import flow_from
 from sbatchlint.analysis.variables.reads import (
     is_commonly_provided,
     is_surely_provided,
     unprepared_reads,
 )
+from sbatchlint.checkout.activation import exported_on_activation
 from sbatchlint.core.text import Span, Text
 from sbatchlint.job.model import Job
 from sbatchlint.shell.reading import tree
@@ -68,16 +70,22 @@ def is_unused(job: Job, assigned: Assigned) -> bool:
 
 @fact
 def undefined_variables(job: Job) -> list[Undefined]:
-    """The first read of each variable that neither the script nor its surroundings set."""
-    first_reads: dict[str, UnsetRead] = {}
+    """The most telling read of each variable that neither the script nor its surroundings set."""
+    by_name: dict[str, dict[Text, UnsetRead]] = {}
     for read in unprepared_reads(job):
-        earlier = first_reads.get(read.name)
-        says_more = earlier is None or (earlier.only_printed and not read.only_printed)
-        if says_more and not read.after_unread_code and not _is_in_a_written_comment(job, read):
-            first_reads[read.name] = read
-    reads = [read for name, read in first_reads.items() if not is_surely_provided(name)]
-    explained = (_explain(job, read) for read in reads[:_MOST_COMPARED])
+        may_be_set = read.after_unread_code or is_surely_provided(read.name)
+        if not may_be_set and not _is_in_a_written_comment(job, read):
+            by_name.setdefault(read.name, {}).setdefault(read.source, read)
+    compared = list(by_name.values())[:_MOST_COMPARED]
+    explained = (_explain(job, _most_telling(job, list(reads.values()))) for reads in compared)
     return [undefined for undefined in explained if undefined]
+
+
+def _most_telling(job: Job, reads: list[UnsetRead]) -> UnsetRead:
+    """The first whose value matters, else the first that is not just printed."""
+    used = [read for read in reads if not read.only_printed] or reads
+    mattering = (read for read in used if len(used) == 1 or flow_from(job, read.source).matters)
+    return next(mattering, used[0])
 
 
 def _is_in_a_written_comment(job: Job, read: UnsetRead) -> bool:
@@ -151,9 +159,13 @@ def _explain_an_assigned_name(job: Job, read: UnsetRead, assigned: Assigned) -> 
 
 
 def _explain_a_common_name(job: Job, read: UnsetRead) -> Undefined | None:
-    """A name such as DATA_PATH may come from the site, unless the script has its near twin."""
-    if read.name in assignments(job) or len(_words_of(read.name)) < 2:
+    """A name such as DATA_PATH may come from the site, unless the script sets it or its twin."""
+    if len(_words_of(read.name)) < 2:
         return None
+    if first := assignments(job).get(read.name):
+        is_put_back = any(note.name == read.name for note in first.value.holes())
+        late = None if is_put_back else _explain_an_assigned_name(job, read, first)
+        return late if late and late.lack is WhyUnset.SET_LATER else None
     assigned = _near_name(job, read.name)
     if assigned is None or read.name in _names_assigned(job):
         return None
@@ -235,6 +247,14 @@ def letters_of(name: str) -> str:
 
 def _expands(code: Text, name: str) -> bool:
     return bool(re.search(rf"=.*\b{name}\b", code.chars, re.S))
+
+
+def is_exported_on_activation(job: Job, name: str) -> bool:
+    """Whether the project has a script to source before submitting, which exports it."""
+    location = job.context.files.location
+    if location is None or job.context.node:  # On a login node, the environment itself tells.
+        return False
+    return name not in assignments(job) and name in exported_on_activation(location.script)
 
 
 def is_named_like_its_own(job: Job, name: str) -> bool:

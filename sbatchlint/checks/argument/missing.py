@@ -7,6 +7,8 @@ from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
 from sbatchlint.programs.complaints import Fault
 
+_ONE_WORD_EACH = "that each of the script's own arguments is one word"
+
 
 @launch_rule("argument/missing", needs=[needs.WHOLE_SCRIPT], explained_by=MISREAD_WORDS)
 def missing(job: Job, launch: Launch) -> Findings:
@@ -28,6 +30,7 @@ def missing(job: Job, launch: Launch) -> Findings:
                 at=program.argv[0].span,
                 related=[(complaint.declared, "read here")],
                 remedy=Remedy(f"give it {counted(complaint.wanted, 'argument')}"),
+                assumes=_ONE_WORD_EACH if any(word.may_split for word in program.argv) else "",
             )
     for complaint in complaints(launch, Fault.MISSING_CHOICE):
         options = f", with one of {listed(complaint.options)}" if complaint.options else ""

@@ -1,11 +1,11 @@
-from sbatchlint.analysis.variables.names import is_unused
+from sbatchlint.analysis.variables.flows import flow_of_variable
 from sbatchlint.checks.kit import needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.core.severity import Severity
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
-from sbatchlint.shell.walking.trace import Assigned, Sourced
+from sbatchlint.shell.walking.trace import Assigned
 
 # Libraries read these from the environment.
 _LIBRARY_SETTINGS = frozenset(
@@ -29,7 +29,7 @@ def idle_setting(job: Job) -> Findings:
     if _may_export_by_other_means(job):
         return
     for assigned in _set_before_the_work(job):
-        if is_unused(job, assigned) and not _is_named_elsewhere(job, assigned.name):
+        if flow_of_variable(job, assigned.name).stays_in_the_shell:
             is_often_exported = assigned.name.endswith("_NUM_THREADS")  # Many sites set it to 1.
             is_minor = is_often_exported or assigned.name in _ONLY_CHANGE_THE_LOG
             yield Finding(
@@ -42,17 +42,15 @@ def idle_setting(job: Job) -> Findings:
 
 
 def _set_before_the_work(job: Job) -> list[Assigned]:
-    """A file that is sourced after the assignment, and cannot be read, may export or use it."""
-    waiting: list[Assigned] = []
+    """The first assignment to each setting."""
+    first: dict[str, Assigned] = {}
     found: list[Assigned] = []
     for event in job.trace.events:
         if isinstance(event, Assigned) and event.name in _LIBRARY_SETTINGS:
-            waiting += [event] if _is_in_the_script_itself(job, event) else []
-        elif isinstance(event, Sourced) and not event.read:
-            waiting = []
+            first.setdefault(event.name, event)
         elif isinstance(event, Launch) and event.works:
-            found, waiting = found + waiting, []
-    return found
+            found = list(first.values())
+    return [assigned for assigned in found if _is_in_the_script_itself(job, assigned)]
 
 
 def _is_in_the_script_itself(job: Job, assigned: Assigned) -> bool:
@@ -65,8 +63,3 @@ def _may_export_by_other_means(job: Job) -> bool:
     commands = (command.node.words for command in job.trace.commands.values())
     exported = (word for words in commands if words[0].source.chars == "export" for word in words)
     return any(word.source.chars.startswith(("$", '"$', "`")) for word in exported)
-
-
-def _is_named_elsewhere(job: Job, name: str) -> bool:
-    """As it is in `export NAME`, or in a list of variables that are handed on."""
-    return sum(source.chars.count(name) for source in job.sources.files) > 1

@@ -1,3 +1,4 @@
+from sbatchlint.analysis.variables.flows import emptiness_matters
 from sbatchlint.analysis.variables.names import assignments
 from sbatchlint.checks.kit import edits
 from sbatchlint.checks.kit.finding import Finding, Remedy
@@ -14,7 +15,7 @@ from sbatchlint.slurm.environment import VARIABLES
 def misspelt_slurm_variable(job: Job) -> Findings:
     """A name that is nearly one of Slurm's expands to nothing, without a word from bash."""
     for name, read in _reads_of_unknown_names(job).items():
-        at_most = Severity.ADVICE if read.only_printed else Severity.WARNING
+        at_most = Severity.WARNING if emptiness_matters(job, name) else Severity.ADVICE
         if start := _variable_at_the_start(name):
             is_plain = read.source.chars in (f"${name}", f"${{{name}}}")
             meant = f"${{{start}}}{name.removeprefix(start)}"

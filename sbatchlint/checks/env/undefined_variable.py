@@ -1,9 +1,11 @@
 from sbatchlint.analysis.neighbours import is_exported_by_a_driver
 from sbatchlint.analysis.script.hints import comment_mentions
 from sbatchlint.analysis.variables.emptiness import is_missed
+from sbatchlint.analysis.variables.flows import emptiness_matters
 from sbatchlint.analysis.variables.names import (
     WhyUnset,
     is_a_loops_list,
+    is_exported_on_activation,
     is_named_like_its_own,
     is_unused,
     letters_of,
@@ -34,32 +36,35 @@ def undefined_variable(job: Job) -> Findings:
     undefined = [one for one in undefined_variables(job) if not one.read.only_printed]
     never_set = [one.read for one in undefined if one.lack is WhyUnset.NEVER_SET]
     for read, lack, assigned in undefined:
-        if assigned and _comes_from_outside(job, read.name):
+        if not assigned or _comes_from_outside(job, read.name):
             continue
-        if assigned and lack in (WhyUnset.NEAR_NAME, WhyUnset.RUNS_ON):
+        at_most = Severity.WARNING if emptiness_matters(job, read.name) else Severity.ADVICE
+        if lack in (WhyUnset.NEAR_NAME, WhyUnset.RUNS_ON):
             may_be_a_setting = _may_be_a_setting(read.name, assigned)
             yield Finding(
                 message=f"the script sets {assigned.name}, but reads {read.name}, which is empty",
                 at=read.source.span,
                 related=[(assigned.source.first_line().span, "set here")],
                 remedy=_rename(job, read.name, lack, assigned),
-                at_most=Severity.ADVICE if may_be_a_setting else Severity.WARNING,
+                at_most=Severity.ADVICE if may_be_a_setting else at_most,
                 assumes=_NOT_EXPORTED,
             )
-        elif assigned and lack is WhyUnset.SET_FOR_A_COMMAND:
+        elif lack is WhyUnset.SET_FOR_A_COMMAND:
             yield Finding(
                 message=f"{read.name} is empty here, as it is set only for one command's own use",
                 at=read.source.span,
                 related=[(assigned.source.first_line().span, "only for the command after it")],
                 remedy=Remedy("set it on a line of its own, with quotes if the value has spaces"),
+                at_most=at_most,
                 assumes=_NOT_EXPORTED,
             )
-        elif assigned:
+        else:
             yield Finding(
                 message=f"{read.name} is still empty here, as the script sets it only later",
                 at=read.source.span,
                 related=[(assigned.source.first_line().span, "set here")],
                 remedy=Remedy("move the assignment above its first use"),
+                at_most=at_most,
                 assumes=_NOT_EXPORTED,
             )
     # Names in capitals, or several names, are how a script takes its settings from outside.
@@ -68,9 +73,10 @@ def undefined_variable(job: Job) -> Findings:
 
 
 def _comes_from_outside(job: Job, name: str) -> bool:
-    """Whether a comment shows how to set it, or a script that submits jobs exports it."""
+    """Whether a comment shows how to set it, or another script of the project exports it."""
     is_offered = name.isupper() and comment_mentions(job, rf"^#+ *(?:export +)?{name}=")
-    return bool(is_offered) or is_exported_by_a_driver(job, name)
+    is_exported = is_exported_by_a_driver(job, name) or is_exported_on_activation(job, name)
+    return bool(is_offered) or is_exported
 
 
 def _may_be_a_setting(name: str, assigned: Assigned) -> bool:

@@ -5,6 +5,7 @@ from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.flag_edits import remove_flag
 from sbatchlint.checks.kit.launch_edits import remove_devices
 from sbatchlint.checks.kit.rule import Findings, job_rule
+from sbatchlint.core.severity import Severity
 from sbatchlint.core.spelling import counted
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
@@ -13,10 +14,10 @@ from sbatchlint.launch.events import Launch
 @job_rule("env/visible-devices")
 def visible_devices(job: Job) -> Findings:
     """Slurm numbers a job's GPUs from 0, so a higher index is nobody's GPU or another job's."""
-    for launch in job.launches:
-        if finding := _beyond_the_gpus(job, launch) or _ignored_by_the_launcher(job, launch):
-            yield finding
-            return
+    found = (
+        _beyond_the_gpus(job, one) or _ignored_by_the_launcher(job, one) for one in job.launches
+    )
+    yield from sorted(filter(None, found), key=lambda one: one.at_most is Severity.ADVICE)[:1]
 
 
 def _beyond_the_gpus(job: Job, launch: Launch) -> Finding | None:
@@ -24,7 +25,7 @@ def _beyond_the_gpus(job: Job, launch: Launch) -> Finding | None:
     if not devices or not launch.certain or job.whole_nodes or not job.allocation.even_gpus:
         return None
     gpus = layout_of(job, launch).gpus
-    indices = (part.number for part in devices.value.split(","))
+    indices = [part.number for part in devices.value.split(",")]
     beyond = [str(index) for index in indices if gpus and index is not None and index >= gpus]
     if not gpus or not beyond:
         return None
@@ -36,7 +37,17 @@ def _beyond_the_gpus(job: Job, launch: Launch) -> Finding | None:
         at=devices.span,
         related=labels.gpus(job, launch),
         remedy=Remedy("leave it as Slurm set it", changes),
+        at_most=Severity.ADVICE if _is_only_too_long(job, launch, indices) else Severity.WARNING,
     )
+
+
+def _is_only_too_long(job: Job, launch: Launch, indices: list[int | None]) -> bool:
+    """CUDA drops a list from its first invalid index on, which may leave all that is needed."""
+    layout, needed = layout_of(job, launch), launch.program.needs_gpus
+    gpus = layout.gpus or 0
+    wanted = (layout.workers_per_node, needed.number if needed else 1)
+    has_enough = all(count is not None and count <= gpus for count in wanted)
+    return has_enough and set(indices[:gpus]) == set(range(gpus)) and not runs_things_at_once(job)
 
 
 def _ignored_by_the_launcher(job: Job, launch: Launch) -> Finding | None:

@@ -8,6 +8,7 @@ from sbatchlint.job.text.first_line import (
     MisplacedShebang,
     MistypedShebang,
     NoShebang,
+    impossible_interpreter,
     is_header_switched_off,
     shebang_fault,
 )
@@ -32,7 +33,14 @@ def shebang(job: Job) -> Findings:
         return
     if fault and is_a_how_to(job):
         return
-    if isinstance(fault, MisplacedShebang):
+    if path := impossible_interpreter(job):
+        meant = f"/{path.chars.strip('/')}" if "/" in path.chars else f"/bin/{path.chars}"
+        yield Finding(
+            message=f"the job ends at once, as `{path.chars}` is no path of an interpreter",
+            at=path.span,
+            remedy=Remedy(f"write {meant}", [(path.typed, meant)], safe=True),
+        )
+    elif isinstance(fault, MisplacedShebang):
         yield Finding(
             message="sbatch refuses this script: something stands before its #!",
             at=fault.shebang.span,

@@ -57,7 +57,7 @@ def _source_of_the_count(job: Job, launch: Launch) -> tuple[Label, list[Label]]:
         if devices := _hiding_list(job, launch):
             origins.append((devices.span, "hides the others"))
         return (at, text), origins
-    if needed := launch.program.needs_gpus:
+    if (needed := launch.program.needs_gpus) and not launch.program.open:
         text = "" if needed.words else f"{needed.flag} is 1 by default"
         return (labels.flag_or_name(launch, needed), text), []
     if devices := _hiding_list(job, launch):
@@ -88,7 +88,7 @@ def _use_every_gpu(job: Job, launch: Launch) -> Remedy:
     if launcher := launch.launcher:
         if (layout.workers or 0) < gpus:
             return one_worker_per_gpu(job, launch, launcher, gpus)
-    elif launch.program.needs_gpus:
+    elif launch.program.needs_gpus and not launch.program.open:
         return Remedy("make the size and the GPUs agree")
     elif _hiding_list(job, launch):
         # Whether the program would use the other GPUs is not known, so there is no fix.

@@ -1,9 +1,8 @@
 import re
-from collections import Counter
 
 from sbatchlint.analysis.facts import fact
 from sbatchlint.analysis.script.syntax import all_nodes
-from sbatchlint.analysis.variables.names import assignments
+from sbatchlint.analysis.variables.flows import flow_of_variable
 from sbatchlint.checks.kit import needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
@@ -11,8 +10,6 @@ from sbatchlint.core.text import Arg
 from sbatchlint.job.model import Job
 from sbatchlint.shell.reading import tree
 from sbatchlint.shell.reading.traversal import descendants
-
-_NAME = r"(?<![\w-])\w+"  # The name of a flag, as in `--method`, is no variable's.
 
 
 @job_rule("shell/unused-loop-value", needs=[needs.WHOLE_SCRIPT, needs.NO_TEMPLATE])
@@ -31,7 +28,7 @@ def _first_value_written_out(job: Job, loop: tree.For) -> Arg | None:
     """The argument that is left from the time before the command was put into a loop."""
     values = [word.source.chars for word in loop.words or ()]
     are_names = len(values) > 1 and all(re.fullmatch(r"[A-Za-z][\w.-]*", one) for one in values)
-    if not are_names or _may_be_used(job, loop):
+    if not are_names or not flow_of_variable(job, loop.name).stays_in_the_shell:
         return None
     words = (node.source for node in descendants(loop.body) if isinstance(node, tree.Word))
     arguments = (_arguments_of_work(job).get(id(word)) for word in words if word.chars in values)
@@ -43,26 +40,3 @@ def _first_value_written_out(job: Job, loop: tree.For) -> Arg | None:
 def _arguments_of_work(job: Job) -> dict[int, Arg]:
     """By the identity of the word that was written for each."""
     return {id(word.written): word for launch in job.launches for word in launch.argv[1:]}
-
-
-def _may_be_used(job: Job, loop: tree.For) -> bool:
-    """Whether it is exported, or its name stands anywhere but in the loop's head and messages."""
-    assigned = assignments(job).get(loop.name)
-    statements = loop.body.statements if isinstance(loop.body, tree.Block) else [loop.body]
-    messages = " ".join(map(_message, statements))
-    printed = re.findall(_NAME, messages).count(loop.name)
-    return assigned is None or assigned.exported or _name_counts(job)[loop.name] > printed + 1
-
-
-@fact
-def _name_counts(job: Job) -> Counter[str]:
-    return Counter(name for source in job.sources.files for name in re.findall(_NAME, source.chars))
-
-
-def _message(statement: tree.Node) -> str:
-    """The words of an `echo` that writes to the log and runs no command."""
-    if not isinstance(statement, tree.Simple) or statement.redirects:
-        return ""
-    line = " ".join(word.source.chars for word in statement.words)
-    runs_a_command = any(isinstance(node, tree.Substitution) for node in descendants(statement))
-    return line if line.startswith("echo ") and not runs_a_command else ""

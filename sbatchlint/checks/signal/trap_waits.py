@@ -1,7 +1,8 @@
-from sbatchlint.analysis.script.signals import early_signal, trap_for
+from sbatchlint.analysis.script.signals import early_signal, only_leaves, trap_for
 from sbatchlint.checks.kit import labels, needs
 from sbatchlint.checks.kit.finding import Finding, Remedy
 from sbatchlint.checks.kit.rule import Findings, job_rule
+from sbatchlint.core.severity import Severity
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
 from sbatchlint.shell.walking.trace import Builtin, Waited
@@ -26,6 +27,7 @@ def trap_waits(job: Job) -> Findings:
         label="runs in the foreground",
         related=[(trap.word.span, "the trap"), *labels.options([signal.option])],
         remedy=Remedy("end the command with &, and put `wait` on the next line"),
+        at_most=Severity.ADVICE if only_leaves(job, trap) else Severity.WARNING,
     )
 
 

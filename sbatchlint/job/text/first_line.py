@@ -1,4 +1,4 @@
-"""What is wrong with the start of a script that does not begin with `#!`."""
+"""What is wrong with the start of a script, which must be `#!` and an interpreter."""
 
 import re
 from typing import NamedTuple
@@ -7,6 +7,8 @@ from sbatchlint.core.text import HOLE, Text
 from sbatchlint.job.model import Job
 from sbatchlint.job.text.damage import DamageKind
 from sbatchlint.slurm.ignored import WhyIgnored
+
+_INTERPRETER = r"#![ \t]*(/?(?:usr/(?:local/)?)?bin/(?:(?:ba|da|k|z|t?c)?sh|env)/?|bash|sh)(?!\S)"
 
 
 class MisplacedShebang(NamedTuple):
@@ -40,6 +42,14 @@ def shebang_fault(job: Job) -> MisplacedShebang | MistypedShebang | NoShebang | 
             on_first_line=later.start() == 0,
         )
     return NoShebang(text.first_line())
+
+
+def impossible_interpreter(job: Job) -> Text | None:
+    """A system's shell without the slash before its path, or with one after it."""
+    match = re.match(_INTERPRETER, job.script.text.chars)
+    if match is None or (match[1].startswith("/") and not match[1].endswith("/")):
+        return None
+    return job.script.text[match.start(1) : match.end(1)]
 
 
 def is_header_switched_off(job: Job) -> bool:

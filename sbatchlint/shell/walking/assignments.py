@@ -27,6 +27,13 @@ class _Declared(NamedTuple):
 
 def assigned_items(shell: Walker, assignment: tree.Assignment) -> tuple[Arg, ...]:
     """The right side of an assignment, expanded."""
+    outer, shell.assigning = shell.assigning, None if assignment.subscript else assignment.source
+    items = _expanded(shell, assignment)
+    shell.assigning = outer
+    return items
+
+
+def _expanded(shell: Walker, assignment: tree.Assignment) -> tuple[Arg, ...]:
     if not isinstance(assignment.value, list):
         return scalar(Expander(shell).assigned_text(assignment.value))
     items = tuple(Expander(shell).arguments(assignment.value))
@@ -37,6 +44,8 @@ def assigned_items(shell: Walker, assignment: tree.Assignment) -> tuple[Arg, ...
 
 def assign(shell: Walker, assignment: tree.Assignment, items: tuple[Arg, ...]) -> None:
     name, source = assignment.name, assignment.source
+    if assignment.append or assignment.subscript:  # The earlier value lives on in this one.
+        shell.note_use(name, source)
     if isinstance(assignment.value, list):
         earlier = shell.items(name, source) if assignment.append else []
         shell.store(name, (*earlier, *items), source)
@@ -144,4 +153,4 @@ def _give_attributes(shell: Walker, command: str, flags: str, name: str) -> None
     old = shell.variables.get(name) or Variable(scalar(shell.value(name, EMPTY)))
     takes_back = "n" in flags or "+" in flags
     exported = not takes_back if _exports(command, flags) else old.exported
-    shell.variables.put(name, Variable(old.items, exported, old.source, opaque or old.opaque))
+    shell.variables.put(name, old._replace(exported=exported, opaque=opaque or old.opaque))

@@ -59,6 +59,7 @@ def _source(shell: Walker, argv: list[Arg]) -> Truth:
     path = shell.absolute(argv[1].value)
     shell.trace.events.append(Sourced(argv, code is not None, shell.certain, path))
     if code is None:
+        shell.note_unread_code()
         if not software:
             shell.mark_unread()
         return None
@@ -77,6 +78,7 @@ def _eval(shell: Walker, argv: list[Arg]) -> Truth:
     code = join([argument.value for argument in argv[1:]], " ")
     if code.first_word().has(Kind.UNKNOWN):
         shell.trace.events.append(Sourced(argv, False, shell.certain))
+        shell.note_unread_code()
         if shell.only_sets_up_software(argv):
             return None
         shell.mark_unread()

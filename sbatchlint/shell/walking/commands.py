@@ -42,6 +42,8 @@ def simple(shell: Walker, node: tree.Simple) -> None:
     argv = Expander(shell).arguments(map(_as_word, words))
     shell.only_prints = outer
     _note_command(shell, node, argv)
+    if only_prints:
+        shell.trace.logged_values.update(word.value for word in argv)
     replaced = _export_for_one_command(shell, prefix) if prefix else {}
     shell.only_prints = only_prints
     redirect(shell, node.redirects, partial(execute, shell, argv), name)
@@ -99,6 +101,7 @@ def execute(shell: Walker, argv: list[Arg], functions: bool = True) -> None:
     elif name in UTILITIES:
         _text_tool(shell, argv)
     else:
+        shell.note_program()
         shell.status, printed = shell.start_program(argv)
         shell.print(printed)
 
@@ -118,7 +121,16 @@ def _only_prints(shell: Walker, node: tree.Simple, name: str) -> bool:
         return False
     if name == "cat" and len(node.words) > 1:
         return False
+    fills_a_variable = name == "printf" and any(word.source.chars == "-v" for word in node.words)
+    if fills_a_variable or any(map(_assigns, node.words)):
+        return False
     return all(each.replaces_input or each.operator == ">&" for each in node.redirects)
+
+
+def _assigns(word: tree.Word | tree.Assignment) -> bool:
+    """As `${name:=default}` does."""
+    parts = word.parts if isinstance(word, tree.Word) else ()
+    return any(isinstance(part, tree.Parameter) and part.operator.endswith("=") for part in parts)
 
 
 def _note_command(shell: Walker, node: tree.Simple, argv: list[Arg]) -> None:
@@ -178,6 +190,8 @@ def _call(shell: Walker, function: tree.Function | None, argv: list[Arg]) -> Non
 def _text_tool(shell: Walker, argv: list[Arg]) -> None:
     name = argv[0].chars
     shell.trace.events.append(Builtin(argv, shell.certain))
+    if name != "echo":
+        shell.note_program()
     if shell.output is not None:
         printed = pick_line(shell, argv)
         if printed is None:

@@ -130,6 +130,7 @@ class Expander:
         if first.may_split:
             return None
         self.shell.trace.expanded(len(first.value.chars) + 1)
+        self.shell.note_use(part.name, part.source)
         return first.value
 
     def _collect(self, word: Word, pieces: list[Text]) -> bool:

@@ -21,7 +21,9 @@ def cd(shell: State, argv: list[Arg]) -> bool:
     elif folders and _may_be_on_cdpath(shell, folders[0]):
         _enter(shell, hole(source=source), source)
     elif folders:
-        if shell.output is None:  # `$(cd folder && pwd)` only spells a path out.
+        if (
+            shell.output is None and not shell.captured
+        ):  # `$(cd folder && pwd)` only spells a path out.
             shell.trace.events.append(Entered(folders[0], shell.certain))
         _enter(shell, _as_asked(shell, argv, shell.absolute(folders[0].value)), source)
     else:

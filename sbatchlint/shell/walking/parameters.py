@@ -82,6 +82,7 @@ def _items(shell: State, expander: Operands, parameter: Parameter) -> list[Arg] 
         return indices if _countable(items) else None
     if parameter.prefix == "!":  # The variable holds the name of another.
         name = shell.value(name, source).chars
+        shell.note_unread_code()  # Which one may not be known.
         if not name.isidentifier() or (parameter.subscript and parameter.subscript.source):
             return None
     index = index_into(shell, expander, name, parameter.subscript)

@@ -17,7 +17,7 @@ from sbatchlint.core.text import (
 from sbatchlint.shell.reading.tree import Function
 from sbatchlint.shell.walking.jumps import Escape, Jump
 from sbatchlint.shell.walking.switches import Switch, is_on
-from sbatchlint.shell.walking.trace import Assigned, Guard, Trace, UnsetRead
+from sbatchlint.shell.walking.trace import Assigned, Guard, Read, Trace, UnsetRead
 from sbatchlint.shell.walking.variables import (
     ARGUMENTS,
     NEVER_SET,
@@ -43,6 +43,8 @@ class State(ABC):
         self.status_is_tested = False  # as in an `if`, where `set -e` does not apply
         self.guard: Guard | None = None  # the innermost one
         self.only_prints = False  # The words that are being expanded go to the log.
+        self.assigning: Text | None = None  # the assignment that they go into
+        self.captured = False  # inside `$(...)`, or before a pipe
         self.input = hole()
         self.input_given = False  # it is a pipe, a file or a here-document, and not the job's own
         self.loop_input: Text | None = None  # the `read` of a `while` loop that shares this input
@@ -148,11 +150,27 @@ class State(ABC):
 
     def note_compared(self, value: Text) -> None:
         """Record that a branch is chosen by comparing this value with another."""
+        self.trace.compared_values.add(value)
         self.trace.compared_defaults.update(note.default_of for note in value.holes())
 
+    def note_use(self, name: str, source: Text) -> Variable | None:
+        """Record where a variable's value goes, and return the variable."""
+        variable = self.variables.get(name)
+        set_by = (variable or NEVER_SET).set_by
+        self.trace.reads.add(Read(name, source, set_by, self.assigning, self.only_prints))
+        return variable
+
+    def note_program(self) -> None:
+        """Record that a program gets the exported variables."""
+        self.trace.passed_to_programs |= self.variables.in_force(only_exported=True)
+
+    def note_unread_code(self) -> None:
+        """Record that code which could not be read may use any variable."""
+        self.trace.left_to_unread_code |= self.variables.in_force()
+
     def note_read(self, name: str, source: Text, has_fallback: bool = False) -> None:
-        """Record the read of a variable, if nothing has set it."""
-        if self.variables.get(name) or name in _NUMBERS or not name.isidentifier():
+        """Record the read of a variable, with more about it if nothing has set it."""
+        if self.note_use(name, source) or name in _NUMBERS or not name.isidentifier():
             return
         if self.variables.withheld(name):  # The value's note says that it was not passed on.
             return
@@ -178,14 +196,20 @@ class State(ABC):
         if old.opaque or too_long or len(items) > limits.WORDS:
             items = UNKNOWN_ITEMS
         exported = True if self.variables.get(Switch.ALL_EXPORT) else old.exported
-        self.variables.put(name, Variable(items, exported, source or computed(name), old.opaque))
+        source = source or computed(name)
+        may_keep_items = old.opaque or len(items) > 1
+        set_by = frozenset(
+            {source, self.assigning or source, *(old.set_by if may_keep_items else ())}
+        )
+        self.variables.put(name, Variable(items, exported, source, old.opaque, set_by))
         self.note_assignment(name)
 
     def note_assignment(self, name: str) -> None:
         variable = self.variables.get(name)
         if variable and variable.items and variable.source:
             value, exported = variable.items[0].value, bool(variable.exported)
-            self.trace.events.append(Assigned(name, value, variable.source, exported, self.certain))
+            event = Assigned(name, value, variable.source, exported, self.certain, self.repeated)
+            self.trace.events.append(event)
 
     def assign(self, name: str, value: Text, source: Text) -> None:
         """As in bash, this sets an array's first element and keeps the rest."""
@@ -204,6 +228,7 @@ class State(ABC):
 
     def mark_unread(self) -> None:
         """Record that code has run which could not be read, and may have set any variable."""
+        self.note_unread_code()
         self.variables.put(UNREAD, Variable(UNKNOWN_ITEMS, exported=True))
 
     @property

@@ -26,6 +26,17 @@ class Assigned(NamedTuple):
     source: Text
     exported: bool
     certain: bool
+    repeated: bool = False  # It is inside a loop whose turns are not known.
+
+
+class Read(NamedTuple):
+    """A variable is read, whether it is set or not."""
+
+    name: str
+    source: Text
+    set_by: frozenset[Text]  # the assignments that its value may come from
+    into: Text | None  # the assignment whose value it becomes a part of
+    only_printed: bool
 
 
 class Operand(NamedTuple):
@@ -242,6 +253,12 @@ class Trace:
         self.tested: set[str] = set()  # variables that the script is ready to find empty
         self.exported_functions: set[str] = set()  # on any path
         self.unset_reads: list[UnsetRead] = []
+        self.reads: set[Read] = set()
+        self.compared_values: set[Text] = set()
+        self.logged_values: set[Text] = set()
+        # The assignments that are in force when a program starts, and when unread code runs.
+        self.passed_to_programs: set[Text] = set()
+        self.left_to_unread_code: set[Text] = set()
         self.entries: list[Entry] = []
         self.tested_files: list[Text] = []  # files that it is ready to find missing
         self.commands: dict[int, Command] = {}  # by the identity of the node

@@ -18,6 +18,7 @@ class Variable(NamedTuple):
     exported: bool | None = False  # None: on some paths only
     source: Text | None = None  # the assignment; None if the environment provided it
     opaque: bool = False  # it has an attribute that changes what an assignment stores
+    set_by: frozenset[Text] = frozenset()  # every assignment that its value may come from
 
 
 Changes = dict[str, Variable | None]
@@ -59,6 +60,12 @@ class Variables:
 
     def names(self) -> set[str]:
         return set(self._own) | (self._parent.names() if self._parent else set())
+
+    def in_force(self, only_exported: bool = False) -> set[Text]:
+        """The assignments of this process that have not been overwritten."""
+        own = (variable for variable in self._own.values() if variable and variable.set_by)
+        chosen = (one for one in own if not only_exported or one.exported is not False)
+        return {source for variable in chosen for source in variable.set_by}
 
     def put(self, name: str, variable: Variable | None) -> None:
         if self._journals and name not in self._journals[-1]:
@@ -135,7 +142,9 @@ def _either(a: Variable | None, b: Variable | None) -> Variable | None:
         assert one
         return one._replace(items=UNKNOWN_ITEMS)
     exported = a.exported if a.exported == b.exported else None
-    merged = Variable(a.items, exported, a.source or b.source, a.opaque or b.opaque)
+    merged = Variable(
+        a.items, exported, a.source or b.source, a.opaque or b.opaque, a.set_by | b.set_by
+    )
     if _same(a, b):
         return merged
     if a.items is None or b.items is None:

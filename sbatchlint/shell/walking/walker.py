@@ -101,7 +101,10 @@ class Walker(State):
     def capture(self, node: Node, source: Text) -> Text:
         """What a subshell prints. The parts that nobody typed point at `source`."""
         outer, self.output = self.output, []
+        around = self.captured, self.assigning, self.only_prints
+        self.captured, self.assigning, self.only_prints = True, None, False
         self.subshell(node)
+        self.captured, self.assigning, self.only_prints = around
         printed, self.output = join(self.output), outer
         if len(printed) > limits.VALUE_CHARACTERS:
             return hole(source=source)

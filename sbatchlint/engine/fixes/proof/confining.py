@@ -6,11 +6,11 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
+from sbatchlint.analysis.variables.flows import most_arguments_reached
 from sbatchlint.core import limits
 from sbatchlint.core.text import Span
 from sbatchlint.engine.examination import Examination
 from sbatchlint.engine.findings import RuleHit
-from sbatchlint.engine.fixes.proof.flows import Flows
 from sbatchlint.engine.fixes.proof.proposals import Proposal
 from sbatchlint.engine.fixes.proof.rewriting import Regions, Replacement, in_order
 from sbatchlint.engine.fixes.proof.variables import Binding, VariableIndex, VariableUse
@@ -38,10 +38,6 @@ class Confiner:
     @cached_property
     def _variables(self) -> VariableIndex:
         return VariableIndex(self._examination.scripts, self._examination.sources)
-
-    @cached_property
-    def _flows(self) -> Flows:
-        return Flows(self._examination.scripts)
 
     @cached_property
     def _header(self) -> Regions:
@@ -85,7 +81,8 @@ class Confiner:
             binding in shared or all(_points_at_the_name(binding, f) for f in proposal.findings)
         ):
             return False
-        return self._flows.roles_of(span) > len({hit.start for hit in proposal.findings})
+        reached = most_arguments_reached(self._examination.scripts, span)
+        return reached > len({hit.start for hit in proposal.findings})
 
     def _bindings(self, proposal: Proposal) -> Iterator[Binding]:
         """Those whose values it edits, unless its findings are about the assignment itself."""
