@@ -96,3 +96,9 @@ def test_a_rule_that_reads_or_prints_is_noticed(line, noticed, tmp_path):
     planted = tmp_path / "planted.py"
     planted.write_text(f'@job_rule("file/planted")\ndef planted(job):\n    {line}\n')
     assert list(input_and_output(planted)) == noticed
+
+
+def test_one_class_name_means_one_thing():
+    trees = (ast.parse(path.read_text()) for path in (ROOT / "sbatchlint").rglob("*.py"))
+    names = [node.name for tree in trees for node in tree.body if isinstance(node, ast.ClassDef)]
+    assert {name for name in names if names.count(name) > 1 and name[0] != "_"} == set()

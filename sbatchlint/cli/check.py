@@ -59,7 +59,7 @@ _RULES: dict[str, Any] = {
 )
 @click.option("--update-baseline", is_flag=True, help="Write today's findings to the baseline.")
 @click.option(
-    "--verbose", "-v", is_flag=True, help="List what was not checked, and what would help."
+    "--verbose", "-v", is_flag=True, help="List what was not checked, and doubtful findings."
 )
 @click.option("--statistics", is_flag=True, help="Count the findings by rule.")
 @click.option(

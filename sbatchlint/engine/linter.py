@@ -31,6 +31,7 @@ class FileReport:
         self.jobs = 0
         self.diagnostics: list[Diagnostic] = []
         self.unparsed_lines: list[int] = []
+        self.held_back: list[Diagnostic] = []  # Strong doubts speak against these.
         self.unchecked: list[Unchecked] = []
         self.errors = list(errors)  # It could not be checked, or not in full.
         self.lines: dict[LineKey, str] = {}  # those that are pointed at
@@ -90,6 +91,11 @@ def lint(
         report.unparsed_lines = _unparsed_lines(examination)
         if examination.findings:
             _add_diagnostics(examination, report, with_fixes, with_digests)
+        if examination.held_back:
+            redact = Redactor(examination.scripts, examination.sources)
+            report.held_back += diagnosing.diagnose(
+                examination.held_back, examination, redact
+            ).values()
         report.unchecked = unchecked_lines(examination)
     except SbatchlintError:
         raise

@@ -17,7 +17,7 @@ class Reach(Enum):
     UNKNOWN = auto()
 
 
-class Gap(NamedTuple):
+class Missing(NamedTuple):
     """Where a path that does not exist leaves those that do."""
 
     folder: str  # This is the last folder on the way that exists.
@@ -31,13 +31,13 @@ class View(NamedTuple):
     disk: Disk
     own: tuple[str, ...]
 
-    def absence(self, path: str) -> Gap:
+    def absence(self, path: str) -> Missing:
         """The path must be absent. A link is followed to where it breaks."""
         folder, name = os.path.split(self.disk.real_path(path))
         while folder != "/" and self.disk.entry(folder).state in (PathState.ABSENT, PathState.FILE):
             folder, name = os.path.split(folder)
         is_known = self.disk.is_folder(folder) and not self._may_be_a_mount_point(folder)
-        return Gap(folder, name, self._reach_of_folder(folder) if is_known else Reach.UNKNOWN)
+        return Missing(folder, name, self._reach_of_folder(folder) if is_known else Reach.UNKNOWN)
 
     def reach(self, path: str) -> Reach:
         """For a path that exists."""

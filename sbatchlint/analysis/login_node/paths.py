@@ -13,7 +13,7 @@ from sbatchlint.analysis.login_node.wanted import Wanted, wanted_paths
 from sbatchlint.commands.guessing import FILE_SUFFIX
 from sbatchlint.core.spelling import nearest
 from sbatchlint.host.disk import DiskEntry, PathState
-from sbatchlint.host.reach import Gap
+from sbatchlint.host.reach import Missing
 from sbatchlint.host.walk.record import OnFailure, Use
 from sbatchlint.host.walk.software import PROFILE_FILES
 from sbatchlint.job.model import Job
@@ -27,7 +27,7 @@ _MOST_FAULTS = 50
 
 class MissingPath(NamedTuple):
     wanted: Wanted
-    absence: Gap
+    absence: Missing
     similar: str | None  # The last folder that exists has this name, which is like the missing one.
     found_from: str | None  # This is the script's own folder, if the path exists from there.
     assumes: str
@@ -65,7 +65,7 @@ def missing_paths(job: Job) -> list[MissingPath]:
     return [missing for missing in found.values() if missing]
 
 
-def _missing(job: Job, wanted: Wanted, absence: Gap) -> MissingPath | None:
+def _missing(job: Job, wanted: Wanted, absence: Missing) -> MissingPath | None:
     if job.context.files.is_made(wanted.absolute) or made_files.is_tested_for(job, wanted.written):
         return None
     disk, first_missing = login_node_of(job).disk, os.path.join(absence.folder, absence.name)
@@ -104,7 +104,7 @@ def _found_from(job: Job, wanted: Wanted) -> str | None:
     return None if node.disk.is_absent(os.path.join(folder, wanted.written.chars)) else folder
 
 
-def _is_a_fault(job: Job, wanted: Wanted, absence: Gap, similar: str | None) -> bool:
+def _is_a_fault(job: Job, wanted: Wanted, absence: Missing, similar: str | None) -> bool:
     """A program may download its data, add a suffix to a name, or look in a folder of its own."""
     if wanted.use is Use.SOURCED and absence.name in PROFILE_FILES:
         # Many scripts source it out of habit, and need none of it.
