@@ -28,25 +28,25 @@ _RUN_LATER = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _MAY_NOT_RUN = (ast.If, ast.IfExp, ast.BoolOp, ast.Try, ast.Match, ast.Assert, ast.AnnAssign)
 
 
-class SyntaxFault(NamedTuple):
+class CompileFault(NamedTuple):
     line: Text
     reason: str
     is_indented: bool  # All of the code is, as it is in a script's own indented block.
 
 
-def syntax_fault(code: Text, is_python_3: bool) -> SyntaxFault | None:
+def syntax_fault(code: Text, is_python_3: bool) -> CompileFault | None:
     """Unknown text may hold any quote or bracket, so only code that is known in full is judged."""
     error = None if code.known is None else syntax_error_in(code.chars)
     if error is None:
         return None
     lines = code.split("\n")
     if is_python_3 and error.msg.startswith("Missing parentheses in call to 'print'"):
-        return SyntaxFault(lines[(error.lineno or 1) - 1], "`print` needs parentheses", False)
+        return CompileFault(lines[(error.lineno or 1) - 1], "`print` needs parentheses", False)
     broken = broken_line_in(code.chars)
     if broken is None:
         return None
     is_indented = code.chars.lstrip("\n").startswith((" ", "\t"))
-    return SyntaxFault(lines[broken.number - 1], broken.reason, is_indented)
+    return CompileFault(lines[broken.number - 1], broken.reason, is_indented)
 
 
 def undefined_name(code: Text) -> Text | None:
