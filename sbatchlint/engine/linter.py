@@ -93,9 +93,8 @@ def lint(
             _add_diagnostics(examination, report, with_fixes, with_digests)
         if examination.held_back:
             redact = Redactor(examination.scripts, examination.sources)
-            report.held_back += diagnosing.diagnose(
-                examination.held_back, examination, redact
-            ).values()
+            held_back = diagnosing.diagnose(examination.held_back, examination, redact)
+            report.held_back += held_back.values()
         report.unchecked = unchecked_lines(examination)
     except SbatchlintError:
         raise

@@ -13,6 +13,7 @@ _GUARDS = (
     r"(?i)slurm|host|node|rank|gpu|cpu|cuda|nvidia|rocm|proc|task|world|cluster|site"  # allocation
     r"|\b(?:command|which|type|hash|module|conda|import)\b|shell|csh|bash|^-[nvz]$"  # software
     r"|\b(?:id|whoami|e?uid|user)\b|^-[wx]$"  # rights
+    r"|debug|profil"  # a run that is meant to be odd
 )
 
 
