@@ -15,7 +15,7 @@ from sbatchlint.analysis.script.commands import copies_files
 from sbatchlint.checkout.paths import ProjectPath
 from sbatchlint.checks.kit import absences, edits
 from sbatchlint.checks.kit.finding import Change, Finding, Remedy
-from sbatchlint.checks.kit.needs import WHOLE_SCRIPT
+from sbatchlint.checks.kit.needs import EVERY_BRANCH, WHOLE_SCRIPT
 from sbatchlint.checks.kit.rule import Findings, for_each, job_rule
 from sbatchlint.checks.kit.scripts import script_rule
 from sbatchlint.core.severity import Severity
@@ -28,7 +28,7 @@ from sbatchlint.programs.failing_imports import first_relative_import, hidden, o
 program_rule = for_each(python_starts)
 
 
-@script_rule("project/missing-file", needs=[WHOLE_SCRIPT])
+@script_rule("project/missing-file", needs=[WHOLE_SCRIPT, EVERY_BRANCH])
 def missing_file(job: Job) -> Findings:
     """The job waits for its turn, and then stops at once with "No such file or directory"."""
     for absence in missing_files(job):
@@ -36,7 +36,7 @@ def missing_file(job: Job) -> Findings:
             yield absences.finding(job, absence, "which the project does not have")
 
 
-@script_rule("project/wrong-folder", needs=[WHOLE_SCRIPT])
+@script_rule("project/wrong-folder", needs=[WHOLE_SCRIPT, EVERY_BRANCH])
 def wrong_folder(job: Job) -> Findings:
     """The file is in the project, but the job looks for it in another folder, and stops."""
     for absence in missing_files(job):

@@ -30,6 +30,11 @@ class Invocation(NamedTuple):
         return [argument.value for argument in self.arguments if argument.role in roles]
 
     @property
+    def is_an_exception(self) -> bool:
+        """Whether a word makes it write what the tool usually does not."""
+        return self.effects is not self.signature.effects
+
+    @property
     def makes_nothing(self) -> bool:
         roles = (argument.role for argument in self.arguments)
         return self.effects is Effects.NAMED and all(role in _MAKE_NOTHING for role in roles)
@@ -71,8 +76,9 @@ def invocation_of(argv: Sequence[Arg], may_be_own: bool = False) -> Invocation:
     arguments = [*values, *_with_roles(operands[subcommands:], signature, is_plain)]
     if signature.fills and not any(one.role is WordRole.FILLS for one in values):
         arguments.append(Argument(computed("."), WordRole.FILLS, ""))
-    unless = signature.unless
-    is_exception = unless and any(re.search(unless, word.chars) for word in words)
+    inputs = [one.value for one in arguments if one.role is WordRole.READS]
+    others = (word.chars for word in words if not any(word is one for one in inputs))
+    is_exception = any(signature.unless and re.search(signature.unless, word) for word in others)
     effects = Effects.ANY if is_exception else signature.effects
     return Invocation(tool, argv[1:], arguments, flags, signature, effects)
 

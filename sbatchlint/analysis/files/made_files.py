@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sbatchlint.analysis.files.needed_files import needed_files
 from sbatchlint.checkout import names
 from sbatchlint.checkout.needs import Need, Role
 from sbatchlint.checkout.routes import Route, absolute, starts_with, with_defaults
-from sbatchlint.core.text import HOLE, Text
+from sbatchlint.commands.invocation import Invocation, invocation_of
+from sbatchlint.core.text import HOLE, Arg, Text
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
 from sbatchlint.launch.file_use import FileUse
+from sbatchlint.shell.walking.trace import Builtin
 
 
 def is_tested_for(job: Job, written: Text) -> bool:
@@ -25,6 +27,8 @@ def may_be_made(job: Job, need: Need, missing: Route) -> bool:
     """`missing` are the parts at the end of the need's route that do not exist beforehand."""
     files = job.context.files
     if files.is_made(need.path):
+        return True
+    if any(_may_be_written_by(tool, need, missing) for tool in _writing_filters(job, need)):
         return True
     route = files.route(need.path)
     # A command that was itself given this file to read has not made it.
@@ -65,13 +69,26 @@ def _earlier(job: Job, need: Need) -> Iterator[tuple[int, Launch]]:
             yield position, event
 
 
+def _writing_filters(job: Job, need: Need) -> Iterator[Invocation]:
+    """Such as `sort -o`, or awk with a redirection in its code."""
+    earlier = job.trace.events[: need.position]
+    tools = (invocation_of(one.argv) for one in earlier if isinstance(one, Builtin) and one.folder)
+    return (tool for tool in tools if tool.is_an_exception)
+
+
+def _may_be_written_by(tool: Invocation, need: Need, missing: Route) -> bool:
+    return need.role in (Role.CONFIG, Role.INPUT) or _is_named_in(tool.words, missing)
+
+
 def _names(launch: Launch, missing: Route) -> bool:
-    """Whether a command names a missing part, or a file such as a notebook to make it from."""
-    if launch.invocation.makes_nothing:
-        return False
+    return not launch.invocation.makes_nothing and _is_named_in(launch.argv[1:], missing)
+
+
+def _is_named_in(words: Sequence[Arg], missing: Route) -> bool:
+    """Whether a word names a missing part, or a file such as a notebook to make it from."""
     stem = names.stem(missing[-1]) + "."
-    words = (word.value for word in launch.argv[1:])
-    return any(part in missing or part.startswith(stem) for word in words for part in _parts(word))
+    parts = (part.strip("\"'") for word in words for part in _parts(word.value))
+    return any(part in missing or part.startswith(stem) for part in parts)
 
 
 def _fills(job: Job, launch: Launch, route: Route) -> bool:

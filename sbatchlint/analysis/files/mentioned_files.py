@@ -76,6 +76,8 @@ def _mention(command: Launch | Builtin, position: int, written: Text, path: Text
 
 
 def _arguments(launch: Launch) -> Iterator[Argument]:
+    if launch.name == "ln":  # A link's target is sought from the link's folder, and only later.
+        return iter(())
     is_guessed_at = launch.works and (
         not launch.program.may_start_anything or launch.name in _WORKFLOW_TOOLS
     )

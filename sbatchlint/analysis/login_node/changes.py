@@ -44,7 +44,7 @@ def _change_at(job: Job, position: int) -> Change | None:
         return _of_a_program(job, event, position)
     if isinstance(event, Redirection) and not event.path.written.chars.startswith(">("):
         return Change(position, f"> {event.path.value.shown}", (_pattern(job, event.absolute),))
-    if isinstance(event, Builtin) and _writes_after_all(event):
+    if isinstance(event, Builtin) and invocation_of(event.argv).is_an_exception:
         text = " ".join(word.chars for word in event.argv)
         return Change(position, event.argv[0].chars, is_unknown=True, text=text)
     if isinstance(event, SrunCall) and event.step.request.among("bcast", "prolog", "task-prolog"):
@@ -75,11 +75,6 @@ def _of_a_program(job: Job, launch: Launch, position: int) -> Change | None:
     )
     text = " ".join([*(word.chars for word in launch.argv), code])
     return Change(position, name, targets, is_unknown=True, installs=bool(installs), text=text)
-
-
-def _writes_after_all(tool: Builtin) -> bool:
-    invocation = invocation_of(tool.argv)
-    return invocation.effects is not invocation.signature.effects
 
 
 def _code_of(job: Job, launch: Launch, position: int) -> str:

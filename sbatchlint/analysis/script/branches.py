@@ -11,7 +11,8 @@ _ANY_TEXT = (Kind.UNKNOWN, Kind.WORD)
 # A condition that asks about one of these may be the very guard against a fault in its branch.
 _GUARDS = (
     r"(?i)slurm|host|node|rank|gpu|cpu|cuda|nvidia|rocm|proc|task|world|cluster|site"  # allocation
-    r"|\b(?:command|which|type|hash|module|conda|import)\b|shell|csh|bash|^-[nvz]$"  # software
+    r"|\b(?:command|which|type|hash|module|conda|import)\b|^-[nvz]$"  # software
+    r"|shell|csh|bash|docker"  # surroundings
     r"|\b(?:id|whoami|e?uid|user)\b|^-[wx]$"  # rights
     r"|debug|profil"  # a run that is meant to be odd
 )
@@ -19,7 +20,9 @@ _GUARDS = (
 
 def chosen_branches(jobs: list[Job]) -> list[Turns]:
     """Those that hold the jobs' work, or any command where there is no work at all."""
-    work = [launch.branch for job in jobs for launch in job.launches]
+    # Inside a step, each task may take another branch.
+    launches = (launch for job in jobs for launch in job.launches)
+    work = [one.branch if one.by_every_task or not one.step else None for one in launches]
     commands = (command.branch for job in jobs for command in job.trace.commands.values())
     branches = filter(None, work or commands)
     return list(dict.fromkeys(branch.turns for branch in branches if _is_a_choice(branch)))

@@ -6,7 +6,7 @@ from sbatchlint.checks.kit.rule import Findings, job_rule
 from sbatchlint.job.model import Job
 
 
-@job_rule("array/same-work", needs=[needs.WHOLE_SCRIPT, needs.NO_TEMPLATE])
+@job_rule("array/same-work", needs=[needs.WHOLE_SCRIPT, needs.NO_TEMPLATE, needs.EVERY_BRANCH])
 def same_work(job: Job) -> Findings:
     """Only its index tells a task from the others, so without it they repeat one another."""
     if not runs_side_by_side(job) or not job.launches or job.unparsed:

@@ -8,7 +8,7 @@ from sbatchlint.job.model import Job
 
 @job_rule(
     "array/shared-output",
-    needs=[needs.WHOLE_SCRIPT, needs.NO_TEMPLATE],
+    needs=[needs.WHOLE_SCRIPT, needs.NO_TEMPLATE, needs.EVERY_BRANCH],
     explained_by=["array/same-work"],
 )
 def shared_output(job: Job) -> Findings:

@@ -19,6 +19,8 @@ PROFILE = Prerequisite(
 NO_TEMPLATE_LOGIC = Prerequisite(lambda job: not job.script.has_logic)
 NO_TEMPLATE = Prerequisite(lambda job: not job.script.template)
 WHOLE_SCRIPT = Prerequisite(lambda job: not job.fragment)
+# For a rule about all runs of a job, or all tasks of an array, since each may take another branch.
+EVERY_BRANCH = Prerequisite(lambda job: not job.context.scenario.branch)
 OWN_FILE = Prerequisite(lambda job: not job.wrapped)
 # A header of #PBS lines alone is most likely for PBS itself, though sbatch would read it.
 FOR_SLURM = Prerequisite(lambda job: bool(job.header.lines) or "#PBS" not in job.script.text.chars)

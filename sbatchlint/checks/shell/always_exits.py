@@ -12,7 +12,7 @@ from sbatchlint.shell.walking.trace import GuardedExit
 from sbatchlint.slurm.environment import NEEDS_OPTION
 
 
-@job_rule("shell/always-exits", needs=[needs.WHOLE_SCRIPT, needs.NO_TEMPLATE])
+@job_rule("shell/always-exits", needs=[needs.WHOLE_SCRIPT, needs.NO_TEMPLATE, needs.EVERY_BRANCH])
 def always_exits(job: Job) -> Findings:
     """The job waits in the queue, fails a test of its own, and ends before any work."""
     for event in job.trace.events:

@@ -31,6 +31,8 @@ def _unset(shell: Walker, argv: list[Arg]) -> Truth:
 
 
 def _set(shell: Walker, argv: list[Arg]) -> Truth:
+    if not argv[1:]:  # It prints every variable, for whatever reads that.
+        shell.note_unread_code()
     rest = apply_switches(shell.variables, argv[1:])
     if rest:
         arguments = rest[1:] if rest[0].chars == "--" else rest
