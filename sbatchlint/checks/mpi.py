@@ -134,7 +134,7 @@ def foreign_flag(job: Job, launch: Launch) -> Findings:
     if call is None or not call.flags.get(*_ONLY_IN_HYDRA, *_ONLY_IN_OPEN_MPI):
         return
     is_any_mpis_name = call.step.starter in ("mpirun", "mpiexec")
-    if not is_any_mpis_name or not (loaded := loaded_mpi(job, launch)):
+    if not (is_any_mpis_name and launch.certain) or not (loaded := loaded_mpi(job, launch)):
         return
     family, module = loaded
     foreign = _ONLY_IN_HYDRA if family is Family.OPEN_MPI else _ONLY_IN_OPEN_MPI

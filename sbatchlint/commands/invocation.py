@@ -43,9 +43,9 @@ class Invocation(NamedTuple):
     def filled_folders(self) -> list[Text]:
         """Those into which it puts files whose names it does not give."""
         copies_many = any(map(_names_many, self.values(WordRole.COPIES, WordRole.UNKNOWN)))
-        may_be_filled = (WordRole.DESTINATION, WordRole.UNKNOWN)
-        is_a_copy = copies_many and self.effects is Effects.NAMED
-        return self.values(WordRole.FILLS, *(may_be_filled if is_a_copy else ()))
+        if WordRole.COPIES in self.signature.operands and (copies_many or self.is_an_exception):
+            return self.values(WordRole.FILLS, WordRole.DESTINATION, WordRole.UNKNOWN)
+        return self.values(WordRole.FILLS)
 
 
 class _Words(NamedTuple):

@@ -10,10 +10,10 @@ from sbatchlint.shell.walking.trace import Branch, Turns
 _ANY_TEXT = (Kind.UNKNOWN, Kind.WORD)
 # A condition that asks about one of these may be the very guard against a fault in its branch.
 _GUARDS = (
-    r"(?i)slurm|host|node|rank|gpu|cpu|cuda|nvidia|rocm|proc|task|world|cluster|site"  # allocation
-    r"|\b(?:command|which|type|hash|module|conda|import)\b|^-[nvz]$"  # software
-    r"|shell|csh|bash|docker"  # surroundings
-    r"|\b(?:id|whoami|e?uid|user)\b|^-[wx]$"  # rights
+    r"(?i)slurm|host|node|rank|gpu|cpu|cuda|nvidia|rocm|proc|task|world|free|mem"  # the allocation
+    r"|cluster|site|shell|csh|bash|^/(?:\.|dev|etc|opt|run|sys|usr|var)"  # the machine
+    r"|\b(?:command|which|type|hash|module|conda|import)\b|\bmpi|^-[nvz]$"  # its software
+    r"|\b(?:id|whoami|e?uid|user)\b|^-[wx]$"  # the user's rights
     r"|debug|profil"  # a run that is meant to be odd
 )
 

@@ -34,7 +34,7 @@ def too_many_threads(job: Job, launch: Launch) -> Findings:
     """The threads take turns on the CPUs that the job has, so the extra ones only slow it down."""
     demand = demand_of(job, launch)
     flag, count = demand.threads, demand.thread_count
-    if flag is None or count is None or not (launch.certain or demand.is_known):
+    if flag is None or count is None or not launch.certain:
         return
     share = cpu_share(job, launch)
     if share is None or _may_hand_its_count_on(demand, launch):

@@ -16,7 +16,7 @@ _SMALLEST = 1000  # A job with fewer megabytes has lost its unit, which is the f
 def too_much_memory(job: Job, launch: Launch) -> Findings:
     """The program grows to what its flag allows, and is killed when it passes the job's limit."""
     demand = demand_of(job, launch)
-    if demand.memory is None:
+    if demand.memory is None or not launch.certain:
         return
     told, share = memory_told(job, launch), memory_of_node(job)
     if told and share and share.megabytes >= _SMALLEST and told > share.megabytes * _ROUNDING:

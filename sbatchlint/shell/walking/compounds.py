@@ -20,6 +20,7 @@ from sbatchlint.shell.walking.walker import Walker
 # The status of these says something about the machine or the input. Any other command is there
 # to succeed, so what follows its `&&` is not in doubt.
 _PROBES = frozenset("[ test grep command which type hash let ls stat compgen nvidia-smi".split())
+_OF_THE_SYSTEM = r"/(?:\.|(?:dev|etc|opt|proc|run|sys|usr|var)/)"
 _LONGEST_RUN = 8  # One fork covers at most this many commands of a chain.
 
 
@@ -140,8 +141,10 @@ def _branch(shell: Walker, node: tree.If) -> None:
         _guarded, shell, Guard(node.condition, False), partial(shell.run, node.otherwise)
     )
     if shell.status is None:
-        files = [file.origins for file in trace.tested_files[files_before:]]
-        tested = [one for one in trace.tested_values[values_before:] if one.origins not in files]
+        files = trace.tested_files[files_before:]
+        paths = [file.origins for file in files]
+        tested = [one for one in trace.tested_values[values_before:] if one.origins not in paths]
+        tested += [file for file in files if re.match(_OF_THE_SYSTEM, file.chars)]
         asked = list(asked_by(node.condition))
         walk_arms(shell, asked[0].span if asked else None, [*asked, *tested], [then, otherwise])
     elif shell.status:

@@ -27,7 +27,7 @@ class Branch(NamedTuple):
     """An arm of an `if` or a `case` whose outcome is not known; see `arms.py`."""
 
     turns: Turns
-    tested: tuple[Text, ...]  # what the conditions on the way run or look at, but for files
+    tested: tuple[Text, ...]  # what the conditions on the way run or look at, but for data files
 
 
 class Assigned(NamedTuple):
