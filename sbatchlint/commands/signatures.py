@@ -95,8 +95,8 @@ def signatures() -> dict[str, Signature]:
     rows = parse_toml(packaged_text("commands", _FILE), _FILE)
     table = {}
     for name, own in rows.items():
-        if "like" in own:  # That row stands above, and has inherited its own keys by now.
-            rows[name] = rows[own["like"]] | {"also": []} | own
+        if like := own.get("like"):  # That row stands above, and has inherited its own keys by now.
+            rows[name] = rows[like] | {"also": []} | own
         row = Table(rows[name], f"{_FILE}: {name}", _KEYS)
         table.update(dict.fromkeys((name, *row.strings("also")), _read_row(row)))
     return table
