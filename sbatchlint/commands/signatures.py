@@ -94,9 +94,9 @@ def is_light(command: str) -> bool:
 def signatures() -> dict[str, Signature]:
     rows = parse_toml(packaged_text("commands", _FILE), _FILE)
     table = {}
-    for name, own in rows.items():
-        if like := own.get("like"):  # That row stands above, and has inherited its own keys by now.
-            rows[name] = rows[like] | {"also": []} | own
+    for name, data in rows.items():
+        if like := data.get("like"):  # That row stands above, and has inherited its own keys by now.
+            rows[name] = rows[like] | {"also": []} | data
         row = Table(rows[name], f"{_FILE}: {name}", _KEYS)
         table.update(dict.fromkeys((name, *row.strings("also")), _read_row(row)))
     return table
