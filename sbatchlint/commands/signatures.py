@@ -95,7 +95,7 @@ def signatures() -> dict[str, Signature]:
     rows = parse_toml(packaged_text("commands", _FILE), _FILE)
     table = {}
     for name, data in rows.items():
-        if like := data.get("like"):  # That row stands above, and has inherited its own keys by now.
+        if like := data.get("like"):  # That row stands above, so it is complete by now.
             rows[name] = rows[like] | {"also": []} | data
         row = Table(rows[name], f"{_FILE}: {name}", _KEYS)
         table.update(dict.fromkeys((name, *row.strings("also")), _read_row(row)))
