@@ -15,6 +15,7 @@ from sbatchlint.job.model import Job
 from sbatchlint.shell.walking.trace import Turns
 
 _MOST_BRANCHES = 8  # of one file. With more, none is taken, as all must be compared.
+_MOST_EVENTS = 5000  # of all those readings together, which bounds their time
 _RUNS = Doubt("that this branch runs")
 _NOT_OVERRIDDEN = Doubt("that this branch runs with the header of another one", Weight.STRONG)
 
@@ -25,7 +26,8 @@ def in_branches(
     """`find_in` gives the findings of a reading in which a branch is taken."""
     jobs = [script for script in scripts if script.is_job]
     branches = chosen_branches(jobs)
-    if len(branches) > _MOST_BRANCHES:
+    events = len(branches) * sum(len(script.trace.events) for script in scripts)
+    if len(branches) > _MOST_BRANCHES or events > _MOST_EVENTS:
         return []
     found = [(turns, hit) for turns in branches for hit in new_among(find_in(turns), certain)]
 
