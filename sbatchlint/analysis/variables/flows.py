@@ -204,10 +204,12 @@ def _named_off_the_walk(job: Job) -> set[str]:
     walked |= {(one.name, at) for one in job.events(Assigned) for at in one.source.origins[:1]}
     comments = {at for comment in job.comments for at in comment.origins}
     arrivals, names = _arrivals(job), {assigned.name for assigned in job.events(Assigned)}
+    # The linted file may hold many other jobs, so only this one's own part of it is searched.
+    texts = [job.script.text, *(source.text for source in job.sources.files[1:])]
     mentions = (
-        (match[0], source.base + match.start())
-        for source in job.sources.files
-        for match in re.finditer(_NAME, source.chars)
+        (match[0], text.origins[match.start()])
+        for text in texts
+        for match in re.finditer(_NAME, text.chars)
         if match[0] in names
     )
     return {
@@ -215,5 +217,5 @@ def _named_off_the_walk(job: Job) -> set[str]:
         for name, at in mentions
         if (name, at) not in walked
         and at not in comments
-        and arrivals.get(at) != {Arrival(Sink.LOG)}
+        and not (isinstance(at, int) and arrivals.get(at) == {Arrival(Sink.LOG)})
     }
