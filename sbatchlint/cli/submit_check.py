@@ -42,7 +42,9 @@ def check_submission(flags: list[str], line: SbatchCommandLine, piped: bytes | N
         raise SbatchlintError("; ".join(report.errors) if report else "it holds no job")
     if baseline:
         drop_known([report], baseline)
-    if report.diagnostics or (report.unchecked and is_watched) or verbose:
+    if not verbose:  # The summary would point to -v, which behind an alias is sbatch's own flag.
+        report.unchecked = []
+    if report.diagnostics or verbose:
         _show(report, verbose)
     severities = {found.severity for found in report.diagnostics}
     notes = dict.fromkeys(node.notes) if is_watched or severities else ()
