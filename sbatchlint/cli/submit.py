@@ -137,10 +137,13 @@ def _site_settings() -> Sequence[str | None]:
         return None, None, None
 
     def read() -> Sequence[str | None]:
+        log = None  # It is read first, so that the record shows what a wrong mode has cost.
         try:
-            return *site.mode_and_log(site.site_data(path), path), None
+            data = site.site_data(path)
+            log = site.site_log(data, path)
+            return site.site_mode(data, path), log, None
         except SbatchlintError as error:
-            return None, None, str(error)
+            return None, log, str(error)
 
     try:
         return list(run_apart(read, limits.COMMAND_SECONDS))

@@ -12,7 +12,7 @@ from sbatchlint.engine.hits import RuleHit
 
 
 def diagnose(hits: list[RuleHit], examination: Examination) -> dict[Finding, Diagnostic]:
-    """One for each place and rule, in order, with those of the linted file first."""
+    """One for each place and fault, in order, with those of the linted file first."""
     sources = examination.sources
 
     def place(hit: RuleHit) -> tuple[bool, str, int]:
@@ -38,7 +38,7 @@ def _distinct(at_one_place: list[RuleHit]) -> list[RuleHit]:
 
 def _is_the_same_fault(one: RuleHit, other: RuleHit) -> bool:
     if one.rule is other.rule:
-        return True
+        return one.finding.fault == other.finding.fault
     edited = [{span for span, _ in hit.finding.remedy.changes if span} for hit in (one, other)]
     return one.job is not other.job and bool(edited[0] & edited[1])
 

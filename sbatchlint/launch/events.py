@@ -157,6 +157,7 @@ class Submission(OutsideEvent):
     argv: list[Arg]  # the script's arguments, or the command that the others run
     environment: dict[str, Text]
     folder: Text | None = None  # where it is submitted from, if a script submits it
+    certain: bool = False  # A script is sure to reach the line.
 
     @property
     def wraps_a_command(self) -> bool:

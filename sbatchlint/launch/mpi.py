@@ -44,6 +44,7 @@ class MpiCall(OutsideEvent):
     step: Step
     flags: Flags
     has_a_binding_setting: bool
+    certain: bool
 
     @property
     def binds_to_one_core(self) -> bool:
@@ -85,7 +86,8 @@ def mpirun(world: JobWorld, shell: Shell, argv: list[Arg]) -> Text:
     has_several_programs = any(word.chars == ":" for word in flags.rest)
     if not flags.open and not has_several_programs:
         step = _laid_out(step, flags, world.allocation)
-    shell.trace.events.append(MpiCall(step, flags, _has_a_setting(shell, flags, _BINDING_SETTING)))
+    sets_binding = _has_a_setting(shell, flags, _BINDING_SETTING)
+    shell.trace.events.append(MpiCall(step, flags, sets_binding, shell.certain))
     if name != "horovodrun" and not flags.open:  # horovodrun joins its words for a shell.
         note_shell_only(world, shell, name, flags.rest)
     inside = replace(

@@ -17,8 +17,9 @@ def _submit(shell: Shell, word: Arg, options: Parsed, script: Text | None, argv:
         if name != "PWD" and "SLURM" not in name
     }
     submitter, folder = Submitter(word.chars.rpartition("/")[2]), shell.value("PWD")
-    submission = Submission(submitter, word, options, script, argv, environment, folder)
-    shell.trace.events.append(submission)
+    shell.trace.events.append(
+        Submission(submitter, word, options, script, argv, environment, folder, shell.certain)
+    )
 
 
 def sbatch(world: JobWorld, shell: Shell, argv: list[Arg]) -> Text:

@@ -20,6 +20,8 @@ def pointed_at(project):
     ("body", "is_started"),
     [
         ("mpirun -np 2 ./solver", True),
+        ("mpirun hostname", True),
+        ("sbatch --wrap=true", True),
         ("time /opt/mpi/bin/mpirun ./solver", True),
         ("M=jupyter-lab; srun $M --no-browser", True),
         ("python -m jupyter lab", True),
@@ -35,7 +37,7 @@ def pointed_at(project):
     ],
 )
 def test_a_command_that_is_forbidden(pointed_at, body, is_started):
-    condition = 'forbid = { command = ["mpirun", "jupyter*", "pip", "nohup", "conda"] }'
+    condition = 'forbid = { command = ["mpirun", "jupyter*", "pip", "nohup", "conda", "sbatch"] }'
     assert pointed_at(condition, body) == [3] * is_started
 
 
@@ -68,3 +70,8 @@ def test_a_command_that_is_required(pointed_at, body, is_lacking):
 def test_the_size_of_an_array(pointed_at, array, is_too_large):
     body = array and f"#SBATCH --array={array}"
     assert pointed_at('require = { array-size = "<=100" }', body) == [3] * is_too_large
+
+
+def test_each_convention_that_is_broken_at_one_place_is_named(pointed_at):
+    second = '[[conventions]]\nmessage = "nor"\nrequire = { qos = "*" }'
+    assert pointed_at(f'require = {{ account = "*" }}\n{second}', "./solver") == [2, 2]

@@ -4,13 +4,10 @@ One job really runs into its time limit, which takes up to a minute and a half.
 """
 
 import json
-import os
-import shutil
 import time
 
 import pytest
 
-from tests.real_slurm.accounting import AccountingSandbox
 from tests.real_slurm.user import UNFINISHED, User
 
 TOKEN = "hf_" + "Qw7Er8Ty9Ui0Op1As2Df3Gh4Jk5Lz6Xc7V"
@@ -25,26 +22,17 @@ SCRIPTS = {
     "torchrun --standalone --nproc_per_node=1 fit.py\n",
 }
 FIT = "import argparse\np = argparse.ArgumentParser()\np.add_argument('--lr')\np.parse_args()\n"
-DAEMONS = ("slurmdbd", "mariadbd")
 OUT_OF_MEMORY = 11  # in `enum job_states` of slurm.h
 
 
 @pytest.fixture(scope="module")
-def user(slurm):
-    sandbox = AccountingSandbox(slurm.folder / f"accounting-{os.getpid()}")
-    if not all(shutil.which(name, path=sandbox.environment()["PATH"]) for name in DAEMONS):
-        pytest.skip("these tests need Debian's slurmdbd and mariadb-server")
-    try:
-        sandbox.up()
-        (sandbox.work / "home").mkdir()
-        user = User(sandbox, sandbox.work / "home")
-        for name, body in SCRIPTS.items():
-            (user.home / name).write_text(f"#!/bin/bash\n{body}")
-        (user.home / "fit.py").write_text(FIT)
-        yield user
-    finally:
-        sandbox.down()
-        shutil.rmtree(sandbox.folder, ignore_errors=True)
+def user(accounted_slurm):
+    (accounted_slurm.work / "home").mkdir()
+    user = User(accounted_slurm, accounted_slurm.work / "home")
+    for name, body in SCRIPTS.items():
+        (user.home / name).write_text(f"#!/bin/bash\n{body}")
+    (user.home / "fit.py").write_text(FIT)
+    return user
 
 
 def submit(user, *words):

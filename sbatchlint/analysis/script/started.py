@@ -7,6 +7,7 @@ from sbatchlint.analysis.facts import fact
 from sbatchlint.core.text import HOLE, Span
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch, SrunCall, Submission
+from sbatchlint.launch.mpi import MpiCall
 from sbatchlint.shell.walking.trace import Sourced
 
 
@@ -24,9 +25,10 @@ class StartedTools(NamedTuple):
 @fact
 def started_tools(job: Job) -> StartedTools:
     tools = [tool for launch in job.events(Launch) for tool in _tools_of(launch)]
-    tools += (StartedTool("srun", call.argv[0].span, call.certain) for call in job.events(SrunCall))
-    # Whether a line that submits is reached is not recorded.
-    tools += (StartedTool(s.submitter.value, s.word.span, False) for s in job.events(Submission))
+    for call in (*job.events(SrunCall), *job.events(MpiCall)):
+        tools.append(StartedTool(call.step.starter, call.step.word.span, call.certain))
+    for one in job.events(Submission):
+        tools.append(StartedTool(one.submitter.value, one.word.span, one.certain))
     known = [tool for tool in tools if HOLE not in tool.name]
     is_unread = job.fragment or job.unparsed or not all(one.read for one in job.events(Sourced))
     return StartedTools(known, are_all=len(known) == len(tools) and not is_unread)
@@ -36,7 +38,6 @@ def _tools_of(launch: Launch) -> Iterator[StartedTool]:
     """The program, and all by way of which it is started."""
     words = [launch.start, *launch.argv[:1]]
     places = {word.chars.rpartition("/")[2]: word.span for word in words}
-    starter = launch.step.starter if launch.step else ""
     names = (*places, launch.name, launch.program.name, launch.invocation.tool, *launch.wrappers)
-    for name in filter(None, dict.fromkeys((*names, starter))):
+    for name in filter(None, dict.fromkeys(names)):
         yield StartedTool(name, places.get(name) or words[-1].span, launch.certain)

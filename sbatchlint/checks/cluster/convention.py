@@ -21,6 +21,7 @@ def convention(job: Job) -> Findings:
             related=[(span, "") for span in places[1:]],
             remedy=_follow(job, stated),
             harm=stated.harm,
+            fault=stated.message,
             doubts=[not_on_the_command_line(key) for key in _missing_options(job, stated)[:1]],
         )
 

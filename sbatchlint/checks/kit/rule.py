@@ -37,6 +37,7 @@ class Finding:
     harm: Harm = Harm.FATAL  # It is given where this case does less than the rule's page says.
     doubts: Sequence[Doubt] = ()
     about: object = None  # the part of the job that it concerns, if not the rule's own subject
+    fault: str = ""  # A rule gives one finding at a place, unless they name different faults.
 
     @property
     def spans(self) -> list[Span]:

@@ -55,7 +55,8 @@ def read_site_config() -> Config | None:
         return None
     data = site.site_data(path)
     config = _config(data, path, site.SITE_KEYS)
-    site.mode_and_log(data, path)  # So any run tells of a mistake in these.
+    for read in (site.site_mode, site.site_log):  # So any run tells of a mistake in these.
+        read(data, path)
 
     def located(name: str) -> str:
         is_a_file = name not in ("", "none", *built_in_names())

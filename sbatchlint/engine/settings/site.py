@@ -31,9 +31,12 @@ def site_data(path: str) -> dict[str, Any]:
     return parse_toml(read_text(path), path)
 
 
-def mode_and_log(data: dict[str, Any], path: str) -> tuple[str | None, str | None]:
-    table = Table(data, path, None)
-    log = table.get("log", str)
-    if log and log != SYSLOG:
-        log = os.path.join(os.path.dirname(os.path.abspath(path)), os.path.expanduser(log))
-    return table.parsed("mode", one_of(*_MODES)), log
+def site_mode(data: dict[str, Any], path: str) -> str | None:
+    return Table(data, path, None).parsed("mode", one_of(*_MODES))
+
+
+def site_log(data: dict[str, Any], path: str) -> str | None:
+    log = Table(data, path, None).get("log", str)
+    if not log or log == SYSLOG:
+        return log
+    return os.path.join(os.path.dirname(os.path.abspath(path)), os.path.expanduser(log))
