@@ -130,11 +130,8 @@ def _entry_file(start: Start) -> ProjectPath | None:
 
 
 def _cause(start: Start, statement: Import) -> AbsentName | UnmetRequirement | None:
-    site = start.libraries.site_of(statement.package)
-    if site is None:
-        return None
-    main = None if start.function else _entry_file(start)
-    cause = unmet_requirement(start.libraries, statement, main) or absent_name(site, statement)
+    libraries, main = start.libraries, None if start.function else _entry_file(start)
+    cause = unmet_requirement(libraries, statement, main) or absent_name(libraries, statement)
     if isinstance(cause, AbsentName) and start.program:
         own_code = read_program(start.program).survey
         return cause if own_code.complete and not may_be_provided(own_code, cause) else None

@@ -120,7 +120,7 @@ def _claim(need: Need, origin: Provenance, place: str, reach: Reach, exists: boo
     lack = Lack(FileSystem.LOGIN_NODE, origin, need.position, [place], signs, signs, exists)
     doubts = doubt_if(need.role is Role.ARGUMENT, _OPENS_IT_AS_NAMED)
     doubts += doubt_if(need.opened_at, "that the program does not see to it in some other way")
-    is_searched_for = need.role is Role.PREFIX and need.is_relative  # as in $BOWTIE2_INDEXES
+    is_searched_for = need.role is Role.PREFIX and need.is_relative
     doubts += doubt_if(is_searched_for, "that the program has no other folder to look in")
     return Claim(need.written.chars, lack, need.on_failure, need.role in _VITAL, reach, doubts)
 

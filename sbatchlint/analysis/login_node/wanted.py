@@ -18,7 +18,7 @@ from sbatchlint.commands.signatures import WordRole
 from sbatchlint.core.text import Span, Text, computed
 from sbatchlint.host.walk import containers
 from sbatchlint.job.model import Job
-from sbatchlint.launch.events import Launch
+from sbatchlint.launch.events import INDEX_FOLDERS, Launch
 from sbatchlint.launch.file_use import FileUse
 from sbatchlint.shell.walking.trace import Builtin, Redirection
 
@@ -104,8 +104,11 @@ def _opened_by(job: Job, command: Launch | Builtin, position: int) -> Iterable[N
         return ()
     if command.program.is_python:
         return () if command.container else program_needs(job, command, position)
-    may_fail = not command.works and command.start.span in _silenced(job)
-    return () if may_fail else tool_needs(command.invocation, command.folder, position)
+    if not command.works and command.start.span in _silenced(job):
+        return ()
+    needs = tool_needs(command.invocation, command.folder, position)
+    looks_elsewhere = any(name in command.environment for name in INDEX_FOLDERS)
+    return (need for need in needs if not (need.role is Role.PREFIX and looks_elsewhere))
 
 
 @fact

@@ -1,6 +1,7 @@
 """An environment's installed libraries: where their code is, and what their metadata says."""
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
 
 from sbatchlint.checkout.paths import ProjectPath
@@ -32,6 +33,14 @@ class InstalledLibraries:
             return None
         holders = [site for site in self._sites if forms_of(site, package)]
         return holders[0] if len(holders) == 1 and source_in(holders[0], package) else None
+
+    def first_files(self) -> Iterator[str]:
+        """The text of the file that Python runs first, for each package that has one."""
+        for site in self._sites:
+            for name in site.names():
+                if name.removesuffix(".py").isidentifier():
+                    file = name if name.endswith(".py") else f"{name}/__init__.py"
+                    yield (site / file).peek() or ""
 
     def distribution_of(self, package: str) -> Distribution | None:
         """None if no metadata claims it, or if it is not known which does."""

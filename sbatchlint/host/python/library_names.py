@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from sbatchlint.checkout.paths import ProjectPath
 from sbatchlint.host import limits
-from sbatchlint.host.python.libraries import forms_of, sources_along
+from sbatchlint.host.python.libraries import InstalledLibraries, forms_of, sources_along
 from sbatchlint.host.python.library_code import LibraryModules
 from sbatchlint.programs.imports import Import, imports_in
 from sbatchlint.programs.module_names import names_of
 from sbatchlint.programs.python.survey import Survey, survey
-from sbatchlint.programs.python.syntax import tree_of
+from sbatchlint.programs.python.syntax import DEFINITIONS, tree_of
 
 # A module that hands its own name to a function may be filled, or replaced, by that function.
 _NAMES_ITSELF = r"(?<![.\w])__(?:name|package|spec|loader)__\b"
@@ -34,9 +34,10 @@ class AbsentName(NamedTuple):
     is_a_module: bool  # Only a module of this name would do.
 
 
-def absent_name(site: ProjectPath, statement: Import) -> AbsentName | None:
-    """The first thing that an absolute import asks for in vain. `site` holds its package."""
-    parts, files = statement.module.split("."), sources_along(site, statement.module)
+def absent_name(libraries: InstalledLibraries, statement: Import) -> AbsentName | None:
+    """The first thing that an absolute import asks for in vain."""
+    site, parts = libraries.site_of(statement.package), statement.module.split(".")
+    files = sources_along(site, statement.module) if site else []
     if not files:
         return None
     module, file = ".".join(parts[: len(files)]), files[-1]
@@ -52,7 +53,15 @@ def absent_name(site: ProjectPath, statement: Import) -> AbsentName | None:
     ):
         return None
     nearby = survey(LibraryModules.importing(file, module, limits.NEARBY_MODULES))
-    return next((wanted for wanted in missing if not may_be_provided(nearby, wanted)), None)
+    unprovided = (wanted for wanted in missing if not may_be_provided(nearby, wanted))
+    return next((one for one in unprovided if not _is_patched_in(libraries, one)), None)
+
+
+def _is_patched_in(libraries: InstalledLibraries, wanted: AbsentName) -> bool:
+    """Whether another library sets it as it loads, as torchmetrics sets `PIL.PILLOW_VERSION`."""
+    dotted = f"{wanted.module}.{wanted.name}"
+    patch = rf"""\b{re.escape(dotted)}(?:["']\])? *=(?!=)"""
+    return any(dotted in text and re.search(patch, text) for text in libraries.first_files())
 
 
 def may_be_provided(code: Survey, wanted: AbsentName) -> bool:
@@ -124,9 +133,21 @@ def _lacks(module: ProjectPath, name: str, seen: set[ProjectPath]) -> bool:
     if is_plainly_there or _holds(module, name):
         return False
     names = names_of(module)
-    if names is None or names.is_dynamic or name in names.bound or _hands_itself_over(text):
+    if names is None or names.is_dynamic or name in names.bound:
+        return False
+    if _hands_itself_over(text) or _calls_compiled_code(module):
         return False
     return not names.is_open or all(one and _lacks(one, name, seen) for one in _starred(module))
+
+
+def _calls_compiled_code(module: ProjectPath) -> bool:
+    """Whether it does so as it loads. Such code may fill the module that calls it."""
+    entries = (entry for folder in module.parent.upwards()[:-1] for entry in folder.names())
+    compiled = {entry.partition(".")[0] for entry in entries if entry.endswith(".so")}
+    tree = tree_of(module) if compiled else None
+    on_loading = (node for node in (tree.body if tree else ()) if not isinstance(node, DEFINITIONS))
+    calls = (part for node in on_loading for part in ast.walk(node) if isinstance(part, ast.Call))
+    return any(compiled.intersection(ast.unparse(call.func).split(".")) for call in calls)
 
 
 def _starred(module: ProjectPath) -> Iterator[ProjectPath | None]:

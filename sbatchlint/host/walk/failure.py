@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from sbatchlint.checkout.needs import OnFailure
 from sbatchlint.shell.reading import tree
+from sbatchlint.shell.reading.traversal import descendants
 
 _GIVES_UP = r"exit|return|die|fail|fatal|abort|bail|error"
 _SET_E_APPLIES = (tree.Simple, tree.Subshell, tree.Pipeline)
@@ -19,6 +22,7 @@ class Stakes(NamedTuple):
     if_it_fails: OnFailure = OnFailure.IS_LAST
     if_the_shell_exits: OnFailure = OnFailure.STOPS  # the one that runs it, and with a failure
     has_a_fallback: bool = False
+    rescued: frozenset[int] = frozenset()  # the ids of the statements that have one on `$?`
 
     @property
     def on_failure(self) -> OnFailure:
@@ -37,6 +41,8 @@ class Stakes(NamedTuple):
         if isinstance(self.node, tree.Chain) and isinstance(part, tree.Chain):
             return self  # The walk has taken some of the chain's own links together.
         stakes = self._by_place(part)._replace(node=part)
+        if rescued := set(map(id, _rescued_by_status(part))):
+            stakes = stakes._replace(rescued=self.rescued | rescued)
         may_exit = stops_on_failure and stakes.if_the_shell_exits is not OnFailure.GOES_ON
         if may_exit and isinstance(part, _SET_E_APPLIES):
             return stakes._replace(if_it_fails=stakes.if_the_shell_exits)
@@ -46,6 +52,8 @@ class Stakes(NamedTuple):
         node = self.node
         goes_on = self._replace(if_it_fails=OnFailure.GOES_ON)
         if isinstance(node, tree.Block):
+            if id(part) in self.rescued:
+                return goes_on._replace(has_a_fallback=True)
             return self if part is node.statements[-1] else goes_on
         if isinstance(node, tree.Subshell):
             return self.unheeded() if node.background else self.of_a_new_shell()
@@ -83,6 +91,45 @@ class Stakes(NamedTuple):
 def may_undo_set_e(command: tree.Simple) -> bool:
     """Whether it saves, restores or sets the shell's options in a way that the walk passes over."""
     return bool(re.match(r"shopt -\w*o|local -(?: |$)|set [+-]o$", " ".join(_last_words(command))))
+
+
+def _rescued_by_status(block: tree.Node) -> Iterator[tree.Node]:
+    """The statements whose exit code a later one tests, in order to do something in their place."""
+    holders: dict[str, tree.Node] = {}  # `$?`, and each variable that has been set to it
+    for before, node in pairwise(_statements_in(block)):
+        holders["$?"] = before
+        for word in node.words if isinstance(node, tree.Simple) else ():
+            if kept := re.fullmatch(r'(\w+)="?\$\?"?', word.source.chars):
+                holders[kept[1]] = before
+        test, *branches = _test_and_branches(node)
+        words = (one.source.chars for one in descendants(test) if isinstance(one, tree.Word))
+        tested = holders.keys() & re.findall(r"\$\?|\w+", " ".join(words))
+        if tested and _is_a_fallback(branches):
+            yield from (holders[name] for name in tested)
+
+
+def _statements_in(node: tree.Node) -> list[tree.Node]:
+    if not isinstance(node, tree.Block):
+        return [node]
+    return [one for inner in node.statements for one in _statements_in(inner)]
+
+
+def _test_and_branches(node: tree.Node) -> list[tree.Node]:
+    if isinstance(node, tree.Chain):
+        return [node.first, *(link for _, link in node.rest)]
+    return list(node) if isinstance(node, tree.If) else [tree.NOTHING]
+
+
+def _is_a_fallback(branches: list[tree.Node]) -> bool:
+    """To say how it went, or to give up, is none."""
+    commands = [one for one in descendants(tree.Block(branches)) if isinstance(one, tree.Simple)]
+    only_prints = all(_is_a_message(one) for one in commands)
+    return not only_prints and not any(map(_gives_up, commands))
+
+
+def _is_a_message(command: tree.Simple) -> bool:
+    writes_a_file = any(not one.operator.endswith("&") for one in command.redirects)
+    return _last_words(command)[:1] in (["echo"], ["printf"]) and not writes_a_file
 
 
 def _is_negated(node: tree.Node) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from sbatchlint.core.text import Text, computed, hole
+from sbatchlint.slurm.environment import NEEDS_OPTION
 from sbatchlint.slurm.request import Request
 
 _OF_THE_USER = ("HOME", "USER", "LOGNAME")  # A job has these whatever is exported.
@@ -48,4 +49,6 @@ def inherited_values(variables: Mapping[str, str], request: Request) -> dict[str
     for name, value in variables.items():
         if name.isidentifier() and not is_set_anew(name):
             values[name] = value_in_the_job(name, value)
+        elif name in NEEDS_OPTION:  # A shell inside another job passes it on.
+            values[name] = hole()
     return values

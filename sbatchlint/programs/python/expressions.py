@@ -76,6 +76,11 @@ def evaluate(walk: Walk, node: ast.expr, scope: Scope) -> Value:
         case ast.Compare(ops=[comparison], comparators=[other]):
             left, right = evaluate(walk, node.left, scope), evaluate(walk, other, scope)
             return _compare(comparison, left, right)
+        case ast.Compare(left=first, ops=[comparison, *_], comparators=[second, *later]):
+            evaluate(walk, ast.Compare(first, [comparison], [second]), scope)
+            with walk.perhaps():  # `a < b < c` ends at the first comparison that is false.
+                walk.escape(tuple(evaluate(walk, one, scope) for one in later), may_change=False)
+            return UNKNOWN
         case ast.BoolOp():
             return _short_circuit(walk, node.values, isinstance(node.op, ast.And), scope)
         case ast.IfExp():
