@@ -10,14 +10,17 @@ from sbatchlint.analysis.files.working_folders import working_folder
 from sbatchlint.analysis.resources.cpu_use import cpus_used, memory_told
 from sbatchlint.analysis.resources.gpu_map import NodeRow, gpu_map
 from sbatchlint.analysis.resources.gpu_use import gpu_use
-from sbatchlint.analysis.resources.shares import cpus_of_job, memory_of_node, node_share
-from sbatchlint.cluster.profile import Partition
+from sbatchlint.analysis.resources.shares import (
+    cpus_of_job,
+    memory_of_node,
+    minutes_of_job,
+    node_share,
+)
 from sbatchlint.core.text import Arg
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch, Software, SoftwareAction
 from sbatchlint.launch.launcher import Launcher
 from sbatchlint.slurm.allocation import product
-from sbatchlint.slurm.values import UNLIMITED
 
 Redact = Callable[[str], str]  # stars out the script's secrets
 
@@ -108,7 +111,7 @@ def make_plan(job: Job, redact: Redact) -> Plan:
     request, allocation, share = job.request, job.allocation, node_share(job)
     partition = job.eligible.partitions[0] if len(job.eligible.partitions) == 1 else None
     partition_name = partition.name if partition else request.text("partition")
-    minutes = _minutes(job, partition)
+    minutes = minutes_of_job(job)
     models = job.eligible.models or {name for name, _ in request.gpu_models}
     node_gpus = allocation.gpus_per_node
     gpus = allocation.gpus or (node_gpus if allocation.one_node_assumed else None)
@@ -169,13 +172,6 @@ def _array_samples(job: Job, redact: Redact) -> tuple[ArrayTask, ...]:
         ArrayTask(index, tuple(_command(launch, redact) for launch in work_of_task(job, index)))
         for index in dict.fromkeys([*indices[:2], *indices[-1:]])
     )
-
-
-def _minutes(job: Job, partition: Partition | None) -> int | None:
-    minutes = job.request.number("time")
-    if partition and "time" not in job.request:
-        minutes = partition.default_minutes
-    return None if minutes == UNLIMITED else minutes
 
 
 def _idle_gpus(job: Job) -> int | None:

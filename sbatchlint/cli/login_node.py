@@ -8,7 +8,7 @@ from dataclasses import replace
 from sbatchlint.analysis.plan import make_plan
 from sbatchlint.core.diagnostic import JobStatus
 from sbatchlint.core.errors import SbatchlintError
-from sbatchlint.engine.examination import examine
+from sbatchlint.engine.examination import Examination, examine
 from sbatchlint.engine.linter import FileReport, RunMode
 from sbatchlint.engine.login_node import LoginNodeResolver
 from sbatchlint.engine.runner import Target, check_target
@@ -62,8 +62,16 @@ class StoredJobs:
 
     def _report(self, stored: StoredJob, mode: RunMode) -> FileReport | None:
         target, resolver = _target(stored), self._resolver(stored)
-        if report := check_target(target, resolver, mode):
-            report.status = _status(stored, target, resolver, is_sound=not report.errors)
+        status = status_of(stored.number, stored.record, stored.run)
+
+        def add_status(report: FileReport, examination: Examination) -> None:
+            report.status = _with_what_the_script_tells(status, stored, examination, resolver.node)
+
+        report = check_target(target, resolver, mode, add_status)
+        if report and target.error:
+            add_status(report, examine(target.path, "", resolver.settings(target.path)))
+        elif report and not report.status:  # Its secrets are not known, so its log is left out.
+            report.status = status
         return report
 
 
@@ -74,24 +82,19 @@ def _target(stored: StoredJob) -> Target:
     return Target(path, data=os.fsencode(script))
 
 
-def _status(
-    stored: StoredJob, target: Target, resolver: LoginNodeResolver, is_sound: bool
+def _with_what_the_script_tells(
+    status: JobStatus, stored: StoredJob, examination: Examination, node: LoginNode
 ) -> JobStatus:
-    """The script tells where its log is, and which of the log's words are its secrets."""
-    status = status_of(stored.number, stored.record, stored.run)
-    script = stored.script if isinstance(stored.script, str) else ""
-    if script and not is_sound:
-        return status  # Its secrets are not known, so its log could not be starred.
-    examination = examine(target.path, script, resolver.settings(target.path, script), "utf-8")
+    """That is its idle GPUs, where its log is, and which of the log's words are its secrets."""
     job = next((job for job in examination.usual_scripts if job.is_job), None)
     if job and job.allocation.gpus_per_node:
         idle = make_plan(job, examination.redactor()).idle_gpu_hours
         status = status._replace(idle_gpu_hours=idle)
     pattern = (job.request.text("error") or job.request.text("output")) if job else None
-    if log := log_end(stored.record, pattern, resolver.node.disk):
+    if log := log_end(stored.record, pattern, node.disk):
         redact = examination.redactor()
         status = with_log(status, log, redact)
-        if status.script_line and status.script_line <= script.count("\n") + 1:
+        if status.script_line and status.script_line <= examination.main.chars.count("\n") + 1:
             code = redact.line(examination.main, status.script_line)
             return status._replace(script_code=code.strip())
     return status._replace(script_line=None)

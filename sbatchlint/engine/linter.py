@@ -1,6 +1,6 @@
 """One file's text to its report."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -76,9 +76,18 @@ class FileReport:
         return self.digests[found.path, found.line]
 
 
+Addition = Callable[[FileReport, Examination], None]
+
+
 def lint(
-    path: str, chars: str, settings: Settings, encoding: str = "utf-8", mode: RunMode = _ALL_SHOWN
+    path: str,
+    chars: str,
+    settings: Settings,
+    encoding: str = "utf-8",
+    mode: RunMode = _ALL_SHOWN,
+    add: Addition | None = None,
 ) -> FileReport:
+    """`add` gives the report more, if the file could be checked in full."""
     report = FileReport(path)
     try:
         examination = examine(path, chars, settings, encoding)
@@ -94,6 +103,8 @@ def lint(
             report.held_back += diagnosing.diagnose(held_back, examination).values()
         if mode.gaps and examination.jobs:
             report.unchecked = _gaps(examination)
+        if add and not errors:
+            add(report, examination)
     except SbatchlintError:
         raise
     except Exception as error:  # A fault of ours must not hide the other files' findings.

@@ -18,7 +18,7 @@ from sbatchlint.engine.discovery import seems_to_hold_jobs, walk, worth_reading
 from sbatchlint.engine.fixes.diffs import unified_diff
 from sbatchlint.engine.fixes.fixing import fix_text
 from sbatchlint.engine.fixes.writing import write_file
-from sbatchlint.engine.linter import STDIN, FileReport, RunMode, lint
+from sbatchlint.engine.linter import STDIN, Addition, FileReport, RunMode, lint
 from sbatchlint.engine.settings.resolver import Resolver
 from sbatchlint.job.documents import holds_jobs
 from sbatchlint.job.embedded.holders import is_manual, is_python
@@ -75,7 +75,9 @@ def read_target(target: Target) -> bytes:
     return data
 
 
-def check_target(target: Target, resolver: Resolver, mode: RunMode) -> FileReport | None:
+def check_target(
+    target: Target, resolver: Resolver, mode: RunMode, add: Addition | None = None
+) -> FileReport | None:
     """A file that cannot be read is a report with an error. A bad configuration is raised."""
     path = target.path
     if target.error:
@@ -92,7 +94,7 @@ def check_target(target: Target, resolver: Resolver, mode: RunMode) -> FileRepor
     if not (is_wanted or holds_jobs(path, chars)):
         return None
     settings = resolver.settings(path, chars)
-    lint_text = partial(lint, path, settings=settings, encoding=encoding, mode=mode)
+    lint_text = partial(lint, path, settings=settings, encoding=encoding, mode=mode, add=add)
     report = _fixed(target, data, lint_text, mode) if mode.write or mode.diff else lint_text(chars)
     report.was_named = target.named
     may_be_passed_over = not target.named and (is_manual(path) or is_python(path))

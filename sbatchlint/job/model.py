@@ -114,6 +114,14 @@ class Job:
             by_kind[type(event)].append(event)
         return by_kind
 
+    def position(self, launch: Launch) -> int:
+        """The number of events before it."""
+        return self._positions[launch]
+
+    @cached_property
+    def _positions(self) -> dict[Launch, int]:
+        return {one: at for at, one in enumerate(self.trace.events) if isinstance(one, Launch)}
+
     def word_naming(self, source: Source) -> Span | None:
         """The place where the script names another file."""
         name = os.path.basename(source.path)

@@ -6,7 +6,8 @@ import pytest
 
 from sbatchlint import Options
 from sbatchlint.cli import login_node
-from sbatchlint.engine.linter import FileReport, RunMode
+from sbatchlint.engine import findings
+from sbatchlint.engine.linter import RunMode
 from sbatchlint.host.node import LoginNode
 from sbatchlint.host.records.stored import StoredJob
 
@@ -14,15 +15,16 @@ SECRET = "c0ffee12"  # Only the script shows that this is one.
 
 
 @pytest.mark.parametrize(
-    ("errors", "lines"), [([], ("error: ******** is refused",)), (["not checked in full"], ())]
+    ("is_sound", "lines"), [(True, ("error: ******** is refused",)), (False, ())]
 )
-def test_a_log_is_starred_or_left_out(errors, lines, tmp_path, monkeypatch):
+def test_a_log_is_starred_or_left_out(is_sound, lines, tmp_path, monkeypatch):
     (tmp_path / "slurm-7.out").write_text(f"error: {SECRET} is refused\n")
     user = f"me({os.getuid()})"
     record = {"JobId": "7", "JobState": "FAILED", "UserId": user, "WorkDir": str(tmp_path)}
     script = f"#!/bin/bash\n#SBATCH --time=5\nexport API_KEY={SECRET}\n./solver\n"
     monkeypatch.setattr(login_node, "stored_job", lambda n: StoredJob(n, record, None, script))
-    monkeypatch.setattr(login_node, "check_target", lambda *_: FileReport("job", errors=errors))
+    if not is_sound:
+        monkeypatch.setattr(findings, "_hits_of", None)  # Every rule fails.
     monkeypatch.setattr(LoginNode, "_learnt", None)  # Slurm is not asked.
     node = LoginNode(str(tmp_path), variables={})
     (report,) = login_node.StoredJobs(Options(isolated=True), node, ["7"]).reports(RunMode())

@@ -78,16 +78,15 @@ def blocked_step(job: Job) -> BlockedStep | None:
     """The first step that finds no room beside the steps that never end."""
     if len(job.components) > 1:
         return None  # The nodes of a heterogeneous job are not worked out.
-    events = job.trace.events
     last_of = {id(launch.step): launch for launch in job.launches}
     holders: list[Launch] = []
-    for position, event in enumerate(events):
+    for position, event in enumerate(job.trace.events):
         if isinstance(event, Launch) and event.works and not event.background:
             # A client of Dask may shut its cluster down.
             holders = [one for one in holders if not one.name.startswith("dask")]
         if not (isinstance(event, SrunCall) and event.certain) or _overlaps(event.step):
             continue
-        if holders and _may_be_stopped(job, events.index(holders[0]), position):
+        if holders and _may_be_stopped(job, job.position(holders[0]), position):
             holders = []
         if holders and _lacks_room(job, event.step, [one.step for one in holders if one.step]):
             return BlockedStep(event.step, holders)
@@ -132,18 +131,18 @@ def endless_wait(job: Job) -> EndlessWait | None:
     """A `wait` for all of the shell's children, one of which outlives the job's work."""
     waits = (call for call in calls_of(job, "wait") if call.certain and not call.argv[1:])
     for wait in (call for call in waits if is_at_the_top(job, call)):
-        work = [one for one in job.launches if job.trace.events.index(one) < wait.events_before]
+        work = [one for one in job.launches if job.position(one) < wait.events_before]
         servers = [one for one in work if one.certain and never_ends(one)]
         # Beside a server, any other program may be its gateway or its user interface.
         trainers = [one for one in work if one.launcher or ray_trainer(job, one)]
         started: list[tuple[int, Launch | Command, list[Launch]]]
-        started = [(job.trace.events.index(one), one, trainers) for one in servers]
+        started = [(job.position(one), one, trainers) for one in servers]
         others = [] if servers else work
         started += [(one.events_before, one, others) for one in endless_monitors(job)]
         for position, endless, ending in started:
             word = endless.argv[0]
             is_a_child = position < wait.events_before and word.written in _in_the_background(job)
-            ends = [one for one in ending if job.trace.events.index(one) >= position]
+            ends = [one for one in ending if job.position(one) >= position]
             if is_a_child and ends and not _may_be_stopped(job, position, wait.events_before):
                 return EndlessWait(wait, endless.name, word, ends[-1])
     return None

@@ -24,7 +24,7 @@ class Content(NamedTuple):
 def content_for(job: Job, launch: Launch, path: Text) -> Content | None:
     """Of a file of the project, of the job's copy of one, or of one that the job has written."""
     files, events = job.context.files, job.trace.events
-    position, text = events.index(launch), files.read(path)
+    position, text = job.position(launch), files.read(path)
     if text is None or not files.is_made(path):
         copied = _of_a_copy(job, position, path)
         if text is None or (copied and copied.text is text):
@@ -55,18 +55,18 @@ def _of_a_copy(job: Job, position: int, path: Text) -> Content | None:
 def if_made_for(job: Job, launch: Launch, relative: str) -> list[Doubt]:
     """For a file that a Python program finds by itself. `relative` starts at the project's root."""
     path = _path_beside_program(job, launch, relative)
-    return _if_changed(job, job.trace.events.index(launch), path) if path else []
+    return _if_changed(job, job.position(launch), path) if path else []
 
 
 def start_of(job: Job, launch: Launch) -> FileUse | None:
     """The event with the project's Python program that a launch runs."""
-    use = job.trace.events[job.trace.events.index(launch) - 1]
+    use = job.trace.events[job.position(launch) - 1]
     return use if isinstance(use, FileUse) and use.program else None
 
 
 def _path_beside_program(job: Job, launch: Launch, relative: str) -> Text | None:
     """How the job would name a file of the project, by the way in which it names its program."""
-    position = job.trace.events.index(launch) - 1
+    position = job.position(launch) - 1
     start = start_of(job, launch)
     need = next((one for one in needed_files(job) if one.position == position), None)
     if start is None or start.program is None:

@@ -44,7 +44,7 @@ def _doubts(job: Job, start: PythonStart, slip: PythonSlip) -> list[Doubt]:
 def _may_be_changed(job: Job, start: PythonStart, file: ProjectPath) -> bool:
     """Whether an earlier command writes to the file, or names one that it does not just run."""
     name = word(file.name)
-    position = job.trace.events.index(start.launch)
+    position = job.position(start.launch)
     lack = Lack(FileSystem.CHECKOUT, Provenance.WRITTEN, position, [f"/{file.relative}"], name)
     others = (one for one in makers(job, lack) if one.change.own_program != file.name)
     return any(maker.is_about_it for maker in others)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sbatchlint.analysis.facts import fact
 from sbatchlint.analysis.login_node.answers import is_submitted_by_a_script, login_node_of
-from sbatchlint.analysis.resources.shares import cpus_of_job, node_share
+from sbatchlint.analysis.resources.shares import cpus_of_job, minutes_of_job, node_share
 from sbatchlint.analysis.script.signals import traps
 from sbatchlint.host.records.accounting import Run
 from sbatchlint.job.model import Job
@@ -42,12 +42,9 @@ def _id_of(run: Run) -> int:
 
 
 def asked_now(job: Job) -> Asked:
-    partitions = job.eligible.partitions
-    default = partitions[0].default_minutes if len(partitions) == 1 else None
-    minutes = job.request.number("time") if "time" in job.request else default
     nodes = job.allocation.nodes or (1 if job.allocation.one_node_assumed else None)
     per_cpu = product(job.request.number("mem-per-cpu"), cpus_of_job(job))
-    return Asked(minutes, product(node_share(job).memory, nodes) or per_cpu, nodes)
+    return Asked(minutes_of_job(job), product(node_share(job).memory, nodes) or per_cpu, nodes)
 
 
 def timed_out(job: Job) -> Run | None:

@@ -1,4 +1,4 @@
-"""The CPUs and the memory that a job, and each of its tasks, has. None is not known."""
+"""The CPUs, the memory and the time that a job, and each of its tasks, has. None is not known."""
 
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from sbatchlint.slurm.allocation import product
 from sbatchlint.slurm.getopt import OptionUse
 from sbatchlint.slurm.per_node import cpus_asked, memory_asked
 from sbatchlint.slurm.request import MEMORY_OPTIONS
+from sbatchlint.slurm.values import UNLIMITED
 
 _WHOLE_NODE_PARTITIONS = ("node", "nodes", "exclusive")
 
@@ -135,3 +136,11 @@ def doubts_about_cpus(job: Job, share: CpuShare) -> list[Doubt]:
     return doubt_if(
         share.is_assumed, "that each task gets one CPU, as nothing asks for more", weight
     )
+
+
+def minutes_of_job(job: Job) -> int | None:
+    """Its own time limit, or else its partition's default. Also None if there is no limit."""
+    minutes, partitions = job.request.number("time"), job.eligible.partitions
+    if "time" not in job.request and len(partitions) == 1:
+        minutes = partitions[0].default_minutes
+    return None if minutes == UNLIMITED else minutes

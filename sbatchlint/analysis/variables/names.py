@@ -57,7 +57,7 @@ def assignments(job: Job) -> dict[str, Assigned]:
 
 def assigned_before_the_work(job: Job) -> list[Assigned]:
     """Those above the last program that does real work, in order."""
-    end = job.trace.events.index(job.launches[-1]) if job.launches else 0
+    end = job.position(job.launches[-1]) if job.launches else 0
     return [event for event in job.trace.events[:end] if isinstance(event, Assigned)]
 
 
