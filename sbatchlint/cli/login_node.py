@@ -8,14 +8,14 @@ from dataclasses import replace
 from sbatchlint.analysis.plan import make_plan
 from sbatchlint.core.diagnostic import JobStatus
 from sbatchlint.core.errors import SbatchlintError
-from sbatchlint.engine.examination import Examination, examine
+from sbatchlint.engine.examination import Examination
 from sbatchlint.engine.linter import FileReport, RunMode
 from sbatchlint.engine.login_node import LoginNodeResolver
 from sbatchlint.engine.runner import Target, check_target
 from sbatchlint.engine.settings.resolver import Options
 from sbatchlint.host.node import LoginNode, Submitted
 from sbatchlint.host.records.queue import JobQueue
-from sbatchlint.host.records.status import log_end, status_of, with_log
+from sbatchlint.host.records.status import has_failed, log_end, status_of, with_log
 from sbatchlint.host.records.stored import StoredJob, require_a_job_id, stored_job
 
 
@@ -60,19 +60,33 @@ class StoredJobs:
         options = replace(self._options, sbatch_args=shlex.join(stored.options))
         return LoginNodeResolver(options, node)
 
-    def _report(self, stored: StoredJob, mode: RunMode) -> FileReport | None:
-        target, resolver = _target(stored), self._resolver(stored)
-        status = status_of(stored.number, stored.record, stored.run)
+    def _report(self, stored: StoredJob, mode: RunMode) -> FileReport:
+        report, status = self._checked(stored, mode)
+        wants_a_log = isinstance(stored.script, SbatchlintError) and has_failed(stored.record)
+        if wants_a_log and (script := stored.script_on_disk(self._node.disk)):
+            # The file may have changed since, so it serves only to find the log and to star it.
+            _, told = self._checked(stored._replace(script=script), mode)
+            status = status._replace(log=told.log, log_lines=told.log_lines)
+        report.status = status
+        return report
+
+    def _checked(self, stored: StoredJob, mode: RunMode) -> tuple[FileReport, JobStatus]:
+        """Unless the script is checked in full, its secrets are unknown and its log is left out."""
+        target, resolver, status = _target(stored), self._resolver(stored), _status(stored)
 
         def add_status(report: FileReport, examination: Examination) -> None:
             report.status = _with_what_the_script_tells(status, stored, examination, resolver.node)
 
         report = check_target(target, resolver, mode, add_status)
-        if report and target.error:
-            add_status(report, examine(target.path, "", resolver.settings(target.path)))
-        elif report and not report.status:  # Its secrets are not known, so its log is left out.
-            report.status = status
-        return report
+        assert report is not None  # Only a file that was not named can be passed over.
+        return report, report.status or status
+
+
+def _status(stored: StoredJob) -> JobStatus:
+    index = stored.record.get("ArrayTaskId", "")
+    task = int(index) if stored.tasks and index.isdecimal() else None
+    status = status_of(stored.number, stored.record, stored.run)
+    return status._replace(task=task, tasks=stored.tasks)
 
 
 def _target(stored: StoredJob) -> Target:
@@ -92,6 +106,7 @@ def _with_what_the_script_tells(
         status = status._replace(idle_gpu_hours=idle)
     pattern = (job.request.text("error") or job.request.text("output")) if job else None
     if log := log_end(stored.record, pattern, node.disk):
+        examination.sources.add("<sbatch>", stored.as_submitted)  # It may hold secrets too.
         redact = examination.redactor()
         status = with_log(status, log, redact)
         if status.script_line and status.script_line <= examination.main.chars.count("\n") + 1:

@@ -41,6 +41,11 @@ def listed(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) 
     return tuple(item for value in values for item in value.split(",") if item.strip())
 
 
+def _job_ids(ctx: click.Context, param: click.Parameter, ids: tuple[str, ...]) -> tuple[str, ...]:
+    """An empty one stays, to be refused: `--job "$ID"` must not lint the working folder."""
+    return listed(ctx, param, ids) or ids
+
+
 def inputs_from(
     paths: tuple[str, ...], here: bool, job: tuple[str, ...], queue: bool = False, **flags: Any
 ) -> Inputs:
@@ -101,7 +106,7 @@ def job_options(command: F) -> F:
             "--job",
             metavar="ID",
             multiple=True,
-            callback=listed,
+            callback=_job_ids,
             help="Take jobs that were submitted from Slurm, with their options and folders.",
         ),
     )

@@ -7,9 +7,11 @@ Ctrl-C kills this one at any moment, as it would kill sbatch.
 
 import contextlib
 import os
+import shutil
 import sys
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from enum import Enum
 from typing import NamedTuple, NoReturn
 
@@ -58,7 +60,8 @@ def submit(flags: list[str], words: list[str]) -> NoReturn:
         _tell(f"the script on standard input cannot be passed on ({error}); nothing was submitted")
     except Exception as error:  # A fault of ours must not cost the job.
         _tell_unchecked(f"{type(error).__name__}: {error}")
-    _record(entry, logs)
+    is_lost = entry.action is SubmitAction.SUBMITTED and not shutil.which(sbatch)
+    _record(replace(entry, action=SubmitAction.FAILED) if is_lost else entry, logs)
     if entry.action is not SubmitAction.SUBMITTED:
         sys.exit(_NOT_SUBMITTED)
     try:

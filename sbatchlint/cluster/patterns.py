@@ -56,7 +56,7 @@ def amount_matches(key: str, pattern: str, amount: float) -> bool:
 
 
 def text_matches(key: str, pattern: str, text: str) -> bool:
-    if key in ("qos", "account"):  # Slurm takes these names in any case.
+    if key in ("qos", "account", "mail-type"):  # Slurm takes these names in any case.
         return fnmatchcase(text.lower(), pattern.lower())
     return fnmatchcase(text, pattern)
 

@@ -68,6 +68,8 @@ class JobStatus(NamedTuple):
     minutes_asked: int | None
     memory_used_mb: int | None
     memory_asked_mb: int | None
+    task: int | None = None  # It stands for a whole array in the other fields.
+    tasks: dict[str, int] | None = None  # How many of that array have come to each state.
     idle_gpu_hours: float | None = None
     log: str | None = None  # Only that of a job that has failed is read.
     log_lines: tuple[str, ...] = ()

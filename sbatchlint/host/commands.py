@@ -55,10 +55,11 @@ def _end(process: subprocess.Popen[bytes]) -> None:
         process.communicate(timeout=1)
 
 
-def output_of(command: Sequence[str], seconds: float) -> str:
-    """What the command prints. If it fails, the error has its last line."""
-    answer = run(command, seconds)
-    if answer.exit_code:
+def output_of(command: Sequence[str], seconds: float, needs_output: bool = False) -> str:
+    """What the command prints, with times in the usual form. An error has its last line."""
+    variables = {name: value for name, value in os.environ.items() if name != "SLURM_TIME_FORMAT"}
+    answer = run(command, seconds, variables=variables)
+    if answer.exit_code or (needs_output and not answer.output.strip()):
         last_line = (answer.complaints or answer.output).strip().rpartition("\n")[2]
-        raise SbatchlintError(f"{command[0]} failed ({last_line[:200]})")
+        raise SbatchlintError(f"{command[0]} failed ({last_line[:200] or 'it says nothing'})")
     return answer.output

@@ -61,6 +61,11 @@ class FileEnds(NamedTuple):
     tail: bytes
 
 
+class LastLines(NamedTuple):
+    chars: str
+    written_at: float
+
+
 class Disk:
     """Every path is absolute. `notes` gets a line for each file system that does not answer."""
 
@@ -117,7 +122,7 @@ class Disk:
         data = self.parsed(path, lambda file: file.read(most + 1))
         return None if data is None or len(data) > most else os.fsdecode(data)
 
-    def last_lines(self, path: str, most: int, owner: int) -> str | None:
+    def last_lines(self, path: str, most: int, owner: int) -> LastLines | None:
         """The whole ones in the last `most` bytes of a file, if it belongs to this user."""
         return self.parsed(path, partial(_last_lines, most, owner))
 
@@ -253,13 +258,14 @@ def _parsed(parse: Callable[[BinaryIO], T], path: str) -> T | None:
         return parse(file) if stat.S_ISREG(os.fstat(file.fileno()).st_mode) else None
 
 
-def _last_lines(most: int, owner: int, file: BinaryIO) -> str | None:
+def _last_lines(most: int, owner: int, file: BinaryIO) -> LastLines | None:
     status = os.fstat(file.fileno())
     if status.st_uid != owner:
         return None
     start = file.seek(max(0, status.st_size - most))
     chars = os.fsdecode(file.read(most))
-    return chars.partition("\n")[2] if start else chars
+    # A progress bar ends its lines with a carriage return alone.
+    return LastLines(re.sub(r"^[^\r\n]*", "", chars) if start else chars, status.st_mtime)
 
 
 def _ends(path: str) -> FileEnds | None:

@@ -31,6 +31,9 @@ def draw(report: FileReport, columns: int | None) -> Iterator[Line]:
 
 
 def _facts(status: JobStatus) -> Iterator[tuple[str, str]]:
+    if status.tasks:
+        counts = ", ".join(f"{count} {state}" for state, count in status.tasks.items())
+        yield "tasks", counts if status.task is None else f"{counts}; this is task {status.task}"
     if status.reason:
         meaning = status.explanation
         yield "waits", f"{meaning} ({status.reason})" if meaning else status.reason
@@ -43,7 +46,7 @@ def _facts(status: JobStatus) -> Iterator[tuple[str, str]]:
     memory, asked = status.memory_used_mb, status.memory_asked_mb
     yield "memory", _of(memory and size(memory), asked and size(asked), has_run)
     if status.log:
-        yield "log", status.log if status.log_lines else f"{status.log} is empty"
+        yield "log", status.log if status.log_lines else f"{status.log} holds nothing of this job"
 
 
 def _of(used: object, asked: object, has_run: bool) -> str:

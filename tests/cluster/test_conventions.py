@@ -30,6 +30,7 @@ def pointed_at(project):
         ("apptainer exec a.sif jupyter lab", True),
         ("nohup ./solver", True),
         ("conda install numpy", True),
+        ("mpirun --version", False),
         ("echo mpirun; which jupyter # pip", False),
         ("python fit.py --with jupyter", False),
         ("never() { mpirun ./solver; }", False),
@@ -75,3 +76,32 @@ def test_the_size_of_an_array(pointed_at, array, is_too_large):
 def test_each_convention_that_is_broken_at_one_place_is_named(pointed_at):
     second = '[[conventions]]\nmessage = "nor"\nrequire = { qos = "*" }'
     assert pointed_at(f'require = {{ account = "*" }}\n{second}', "./solver") == [2, 2]
+
+
+@pytest.mark.parametrize(
+    ("condition", "option", "is_broken"),
+    [
+        ('require = { partition = ["cpu", "gpu"] }', "-p cpu,gpu", False),
+        ('require = { partition = "gpu" }', "-p cpu,gpu", False),
+        ('require = { partition = "gpu" }', "-p cpu,long", True),
+        ('require = { mail-type = ["END", "FAIL"] }', "--mail-type=end,FAIL", False),
+        ('forbid = { mail-type = "ALL" }', "--mail-type=all", True),
+        ('forbid = { exclusive = "*" }', "--exclusive", True),
+    ],
+)
+def test_lists_and_switches(pointed_at, condition, option, is_broken):
+    assert bool(pointed_at(condition, f"#SBATCH {option}\n./solver")) == is_broken
+
+
+@pytest.mark.parametrize(
+    ("line", "is_lacking"),
+    [
+        ("module load gcc", True),
+        ("source venv/bin/activate", True),
+        ("module load Stages/2025", False),
+        ("source ~/.bashrc", False),
+        ("module restore", False),
+    ],
+)
+def test_a_module_that_is_required(pointed_at, line, is_lacking):
+    assert bool(pointed_at('require = { module = "Stages*" }', f"{line}\n./solver")) == is_lacking

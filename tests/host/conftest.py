@@ -66,18 +66,21 @@ class Node:
         with (self.desk / "rules").open("a") as rules:
             rules.write(f'case "$name $*" in {pattern}) {shell}; exit;; esac\n')
 
-    def has_run(self, line, state="COMPLETED", minutes=5, folder=None):
+    def has_run(self, line, state="COMPLETED", minutes=5, folder=None, **fields):
         """Accounting gets a job of ten minutes that was submitted so. The first has the id 8."""
         runs = self.desk / "runs"
         if not runs.exists():
             runs.touch()
             self.answers("sacct*", f"/bin/cat {runs}")
         number = 8 + len(runs.read_text().split("\n")) - 1
-        row = (
-            f"{number}|{number}|{os.getuid()}|me|job|gpu|{state}|0:0|2026-01-02T03:04:05|600|"
-            f"{minutes}|cpu=1,node=1||{folder or self.home}|{line}\n"
-        )
-        runs.write_text(runs.read_text() + row.replace("|", "\x1f"))
+        row = {
+            "JobID": number, "JobIDRaw": number, "UID": os.getuid(), "User": "me", "JobName": "job",
+            "Partition": "gpu", "Account": "", "QOS": "", "State": state, "ExitCode": "0:0",
+            "End": "2026-01-02T03:04:05", "ElapsedRaw": 600, "TimelimitRaw": minutes,
+            "ReqTRES": "cpu=1,node=1", "TRESUsageInTot": "", "WorkDir": folder or self.home,
+            "SubmitLine": line,
+        }  # fmt: skip
+        runs.write_text(runs.read_text() + "\x1f".join(map(str, (row | fields).values())) + "\n")
 
     def calls(self, start=""):
         lines = (self.desk / "calls").read_text().splitlines()

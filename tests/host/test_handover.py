@@ -310,6 +310,13 @@ def test_the_documented_wrapper_keeps_functions_and_runs_no_startup_file(node):
     assert sbatchs_environment(node).items() >= variables.items()
 
 
+def test_the_wrappers_privileged_mode_does_not_reach_the_job(node):
+    wrapper(node, "first", documented_wrapper("python", sys.prefix))
+    node.tool = ["sbatch"]
+    assert node.run("job.sh", SHELLOPTS="braceexpand:hashall").stdout == ANSWER
+    assert "privileged" not in sbatchs_environment(node)["SHELLOPTS"]
+
+
 # Isolation
 
 

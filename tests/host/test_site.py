@@ -95,6 +95,12 @@ def test_nor_can_its_baseline(node, site):
     assert BROKEN_RULE in node.run("--submit", "job.sh").stderr
 
 
+def test_a_module_that_the_submitting_shell_has_loaded(node, site):
+    node.write(node.desk / "rules.toml", RULES.replace('account = "*"', 'module = "Stages*"'))
+    assert BROKEN_RULE in node.run("--submit", stdin=JOB, LOADEDMODULES="gcc").stderr
+    assert node.run("--submit", stdin=JOB, LOADEDMODULES="gcc:Stages/2025").stdout == ANSWER
+
+
 def test_the_variables_profile_holds_too_but_not_in_plain_linting(node, site):
     site("")
     node.variables["SBATCHLINT_PROFILE"] = str(node.desk / "rules.toml")

@@ -6,6 +6,7 @@ import pytest
 
 from sbatchlint.host.records.recorded import differing_options
 from sbatchlint.host.records.stored import record_in
+from tests.host.test_handover import before_main
 
 
 def job(node, *directives, body="true"):
@@ -40,6 +41,14 @@ def test_the_profile_is_learnt_once(node):
     cached.write_text(cached.read_text().replace("expires ", "expires -"))
     node.findings("--here", "job.sbatch")
     assert len(node.calls("scontrol")) == 6
+
+
+def test_a_controller_that_does_not_answer_is_waited_for_once(node):
+    before_main(node, "import sbatchlint.host.limits as limits; limits.COMMAND_SECONDS = 0.5")
+    node.answers("scontrol*", "/bin/sleep 60")
+    job = node.write("job.sh", "#!/bin/bash\n#SBATCH --time=5\necho\n")
+    assert all("did not answer" in node.run("--here", job).stderr for _ in range(2))
+    assert len(node.calls("scontrol")) == 1
 
 
 def test_conventions_are_laid_over_what_is_learnt(node):
@@ -187,6 +196,7 @@ def test_a_job_from_accounting(node):
     [
         (["--job", "9"], "job 9 cannot be read: scontrol failed"),
         (["--job=--all"], "is not a job ID"),
+        (["--job="], "is not a job ID"),
         (["--job", "9", "job.sh"], "does not go with a PATH"),
     ],
 )

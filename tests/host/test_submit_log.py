@@ -60,6 +60,11 @@ def test_each_submission_has_one_line(node, log, words, mode, code, check):
     assert [(one["action"], one["check"]) for one in entries(log)] == [("submitted", check)]
 
 
+def test_an_sbatch_that_is_gone(node, log):
+    done = node.run("--submit", stdin=GOOD, SBATCHLINT_SBATCH="/gone/sbatch")
+    assert done.returncode == 127 and [one["action"] for one in entries(log)] == ["failed"]
+
+
 def test_a_job_that_is_declined(node, log):
     with Terminal(node, [*node.tool, "--submit", node.write("job.sh", WARNED)]) as terminal:
         terminal.wait_for(QUESTION)

@@ -17,6 +17,8 @@ SCRIPTS = {
     "modest.sh": "#SBATCH --time=4:00:00 --mem=16G\nsleep 3\n",
     "broken.sh": f"#SBATCH --time=5 --mem=1G\nKEY={TOKEN}\n"
     "printf 'error: \\e[31m%s is refused\\n' $KEY\nsolvr a\n",
+    "array.sh": "#SBATCH --time=5 --mem=1G --array=1-3\n"
+    '[ $SLURM_ARRAY_TASK_ID != 2 ] || { echo "error in row 2"; exit 3; }\n',
     "relay.sh": '#SBATCH --time=5\npython3 fit.py "$@"\n',
     "idle.sh": "#SBATCH --time=2:00:00 --nodes=1 --gres=gpu:4\n"
     "torchrun --standalone --nproc_per_node=1 fit.py\n",
@@ -121,6 +123,27 @@ def test_a_failed_job_starts_with_its_state_and_its_log(user, ended):
     assert "solvr: command not found" in shown
     assert f"<job {ended['broken']}>:5\n   │ solvr a\n" in shown
     assert "is refused" in shown and TOKEN[3:] not in shown and "\x1b" not in shown
+
+
+def test_a_failed_task_stands_for_its_array(user):
+    job = submit(user, "array.sh")
+    while user.run("squeue", "--noheader", "--jobs", job).stdout:
+        time.sleep(0.5)
+    shown = user.lint("--job", job).stdout
+    assert shown.startswith(f"Job {job}: FAILED, exit code 3\n") and "│ error in row 2" in shown
+    assert "2 COMPLETED" in shown and "1 FAILED" in shown and "this is task 2" in shown
+    assert user.lint("--job", f"{job}_3").stdout.startswith(f"Job {job}_3: COMPLETED")
+
+
+def test_a_job_that_the_controller_has_forgotten(user, ended):
+    stand_in = user.home / "forgetful" / "scontrol"
+    stand_in.parent.mkdir()
+    stand_in.write_text('#!/bin/sh\n[ "$2" != job ] && exec /usr/bin/scontrol "$@"\n')
+    stand_in.chmod(0o755)
+    path = f"{stand_in.parent}:{user.variables['PATH']}"
+    shown = user.lint("--job", ended["broken"], PATH=path).stdout
+    assert shown.startswith(f"Job {ended['broken']}: FAILED, exit code 127\n")
+    assert "solvr: command not found" in shown and TOKEN[3:] not in shown
 
 
 def test_several_jobs_each_have_their_status(user, ended):

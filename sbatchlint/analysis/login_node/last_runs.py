@@ -4,17 +4,23 @@ import re
 from itertools import groupby
 from typing import NamedTuple
 
+from sbatchlint.analysis.distributed.processes import never_ends
 from sbatchlint.analysis.facts import fact
 from sbatchlint.analysis.login_node.answers import is_submitted_by_a_script, login_node_of
 from sbatchlint.analysis.resources.shares import cpus_of_job, minutes_of_job, node_share
 from sbatchlint.analysis.script.signals import traps
+from sbatchlint.analysis.script.syntax import nodes_of
+from sbatchlint.analysis.variables.reads import is_commonly_provided
 from sbatchlint.host.records.accounting import Run
 from sbatchlint.job.model import Job
-from sbatchlint.launch.events import Submission
+from sbatchlint.launch.events import Launch, Submission
+from sbatchlint.shell.reading.traversal import descendants
+from sbatchlint.shell.reading.tree import Parameter, While, Word
 from sbatchlint.slurm.allocation import product
 
 _RUNS_TO_GO_BY = 3
 _RESUMES = r"(?i)resum|restart|continu|requeue|^-cpi$|ckpt.path"
+_IDLES = r"\bsleep inf|\btail .*/dev/null"
 
 
 class Asked(NamedTuple):
@@ -28,7 +34,7 @@ class Asked(NamedTuple):
 @fact
 def submissions(job: Job) -> list[list[Run]]:
     """The runs of each earlier submission that got to start, the latest first."""
-    if is_submitted_by_a_script(job) or job.wrapped:
+    if is_submitted_by_a_script(job) or job.wrapped or _takes_input_from_the_shell(job):
         return []
     runs = login_node_of(job).earlier_runs(job.sources.files[0].path, job.request.text("chdir"))
     started = (run for run in runs if run.seconds or run.state != "CANCELLED")
@@ -54,28 +60,73 @@ def timed_out(job: Job) -> Run | None:
         return None
     sizes = {"node": now.nodes, "cpu": cpus_of_job(job), "gres/gpu": job.allocation.gpus}
     has_grown = any(size and size > run.asked.get(name, size) for name, size in sizes.items())
-    return None if has_grown or now.minutes > run.minutes_asked else run
+    may_be_faster = has_grown or _asks_for_other_nodes(job, run)
+    return None if may_be_faster or now.minutes > run.minutes_asked else run
+
+
+def _asks_for_other_nodes(job: Job, run: Run) -> bool:
+    """By another partition, or by a type of GPU that the run did not ask for."""
+    partitions = (job.request.text("partition") or run.partition).split(",")
+    types = {name.partition(":")[2] for name in run.asked if name.startswith("gres/gpu:")}
+    options = (option.name for option in job.request.gpu_options)
+    asked = (one for name in options for one in job.request.resources(name))
+    named = {one.model for one in asked if one.name == "gpu" and one.model}
+    return run.partition not in partitions or bool(types and named - types)
 
 
 def out_of_memory(job: Job) -> Run | None:
-    run, now = _last_in_state(job, "OUT_OF_MEMORY"), asked_now(job).megabytes
-    return run if run and now and now <= run.asked.get("mem", 0) else None
+    """The last run, if the job has no more memory now: in all, on a node, or for a CPU."""
+    run, now = _last_in_state(job, "OUT_OF_MEMORY"), asked_now(job)
+    if not (run and now.megabytes and "mem" in run.asked):
+        return None
+    shares = [(1, 1), (now.nodes, run.asked.get("node"))]
+    if "mem-per-cpu" in job.request:
+        shares.append((cpus_of_job(job), run.asked.get("cpu")))
+    has_more = any(
+        now.megabytes / new > run.asked["mem"] / old for new, old in shares if new and old
+    )
+    return None if has_more else run
 
 
 def _last_in_state(job: Job, state: str) -> Run | None:
     last = next(iter(submissions(job)), [])
-    return next((run for run in last if run.state == state), None)
+    return next((run for run in last if run.state == state and _runs_again(job, run)), None)
+
+
+def _runs_again(job: Job, run: Run) -> bool:
+    """An array may be submitted in parts."""
+    index = run.number.partition("_")[2]
+    if not (index.isdecimal() and job.request.array):
+        return True
+    return any(int(index) in part for part in job.request.array)
 
 
 def _is_built_to_run_out(job: Job) -> bool:
-    """It is warned of its end, is requeued, resumes, or is a link in a chain."""
+    """It is warned of its end, is requeued, resumes, is a link in a chain, or never ends."""
     by_option = job.request.among("signal", "requeue", "dependency", "time-min")
     array = job.request.text("array") or ""
     words = (word.chars for command in job.trace.commands.values() for word in command.argv)
     resumes = any(re.search(_RESUMES, word) for word in words)
     catches_its_end = any("TERM" in trap.signals for trap in traps(job))
     is_a_chain = job.events(Submission) or array.endswith("%1")
-    return bool(by_option or is_a_chain or resumes or catches_its_end)
+    return bool(by_option or is_a_chain or resumes or catches_its_end or _stays_up(job))
+
+
+def _stays_up(job: Job) -> bool:
+    """As a notebook's server does, or a script that holds its nodes for logging in to them."""
+    lines = (" ".join(word.chars for word in one.argv) for one in job.trace.commands.values())
+    tests = (words for loop in nodes_of(job, While) for words in descendants(loop.condition))
+    loops_for_ever = any(
+        isinstance(one, Word) and one.source.chars in ("true", ":") for one in tests
+    )
+    idles = any(re.search(_IDLES, line) for line in lines)
+    return loops_for_ever or idles or any(map(never_ends, job.events(Launch)))
+
+
+def _takes_input_from_the_shell(job: Job) -> bool:
+    """As with `SAMPLE=b sbatch job.sh`. Accounting does not show such a value."""
+    read = {one.name for one in nodes_of(job, Parameter)}.intersection(login_node_of(job).inherited)
+    return not all(map(is_commonly_provided, read))
 
 
 def last_completed(job: Job) -> list[Run]:

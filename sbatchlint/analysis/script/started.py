@@ -25,7 +25,8 @@ class StartedTools(NamedTuple):
 @fact
 def started_tools(job: Job) -> StartedTools:
     tools = [tool for launch in job.events(Launch) for tool in _tools_of(launch)]
-    calls: list[SrunCall | MpiCall] = [*job.events(SrunCall), *job.events(MpiCall)]
+    calls: list[SrunCall | MpiCall] = [*job.events(SrunCall)]
+    calls += (call for call in job.events(MpiCall) if call.flags.rest)  # not `mpirun --version`
     for call in calls:
         tools.append(StartedTool(call.step.starter, call.step.word.span, call.certain))
     for one in job.events(Submission):

@@ -1,5 +1,7 @@
 """Whether a job meets a condition of one of the profile's conventions."""
 
+import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from sbatchlint.analysis.resources.shares import node_share
@@ -8,10 +10,12 @@ from sbatchlint.cluster import patterns
 from sbatchlint.cluster.profile import Condition
 from sbatchlint.core.text import HOLE, Span
 from sbatchlint.job.model import Job
+from sbatchlint.shell.walking.trace import Sourced
 from sbatchlint.slurm.allocation import product
 from sbatchlint.slurm.request import GPU_OPTIONS, MEMORY_OPTIONS, TASK_OPTIONS
 
 _INDICES_TO_COMPARE = 100_000
+_LISTS = ("partition", "qos", "mail-type")
 # An amount may follow from other options than the one of its own name.
 _MADE_OF = {
     "cpus-per-gpu": ("cpus-per-task", *TASK_OPTIONS),
@@ -31,15 +35,25 @@ class Fulfilment(NamedTuple):
 
 def holds(job: Job, condition: Condition) -> bool | None:
     """Every key must match one of its patterns. None is not known."""
-    keys = [[_matches(job, key, one) for one in choices] for key, choices in condition.items()]
-    if any(True not in outcomes and None not in outcomes for outcomes in keys):
-        return False
-    return True if all(True in outcomes for outcomes in keys) else None
+    outcomes = {_key_holds(job, key, choices) for key, choices in condition.items()}
+    return False if False in outcomes else None if None in outcomes else True
+
+
+def _key_holds(job: Job, key: str, choices: Sequence[str]) -> bool | None:
+    outcomes = {_matches(job, key, one) for one in choices}
+    if True in outcomes or None in outcomes:
+        return True in outcomes or None
+    items = (job.request.text(key) or "").split(",") if key in _LISTS else []
+    matching = [any(patterns.text_matches(key, p, item) for p in choices) for item in items if item]
+    # Of `-p cpu,gpu` the job gets either, so it is not known if only one of them matches.
+    return any(matching) and (all(matching) or None)
 
 
 def _matches(job: Job, key: str, pattern: str) -> bool | None:
     if key == "command":
         return _starts(job, pattern)
+    if key == "module":
+        return _loads(job, pattern)
     if patterns.is_bound(pattern):
         amount = amount_of(job, key)
         return None if amount is None else patterns.amount_matches(key, pattern, amount)
@@ -66,7 +80,7 @@ def _starts(job: Job, pattern: str) -> bool | None:
 def answer(job: Job, key: str) -> Fulfilment:
     request = job.request
     if key == "module":
-        return _modules(job)
+        return Fulfilment(None, job.modules[0].name.span if job.modules else None)
     if key == "array-size":
         size, option = _array_size(job), request.given.get("array")
         return Fulfilment([str(size)] if size else None, option and option.span)
@@ -92,12 +106,21 @@ def place_of(job: Job, key: str, condition: Condition) -> Span | None:
     return answer(job, key).span or (source.span if source else None)
 
 
-def _modules(job: Job) -> Fulfilment:
-    names = [module.name for module in job.modules]
-    may_have_more = any(launch.unread for launch in job.launches)
-    are_known = all(name.value.known for name in names) and not may_have_more
-    span = names[0].span if names else None
-    return Fulfilment([name.chars for name in names] if are_known else None, span)
+def _loads(job: Job, pattern: str) -> bool | None:
+    """The submitting shell, or a start-up file that was not read, may have loaded it too."""
+    names = [module.name.value.known for module in job.modules]
+    if any(name and patterns.text_matches("module", pattern, name) for name in names):
+        return True
+    variables = job.context.node.inherited if job.context.node else {}
+    inherited = filter(None, variables.get("LOADEDMODULES", "").split(":"))
+    unread = (one.argv[1].written.chars for one in job.events(Sourced) if not one.read)
+    may_be_loaded = (
+        None in names
+        or any(launch.unread for launch in job.launches)
+        or any(not re.search("conda|mamba|activate", name) for name in unread)
+        or any(patterns.text_matches("module", pattern, name) for name in inherited)
+    )
+    return None if may_be_loaded else False
 
 
 def _array_size(job: Job) -> int | None:

@@ -51,7 +51,7 @@ def _places(job: Job, stated: Convention) -> list[Span]:
 
 def _follow(job: Job, stated: Convention) -> Remedy:
     if not stated.fix:
-        rules = stated.link or f"the rules of {profile_of(job).name}: `sbatchlint profile show`"
+        rules = stated.link or "the site's conventions: `sbatchlint profile show`"
         return Remedy(f"see {rules}")
     name, equals, value = stated.fix.removeprefix("--").partition("=")
     change = edits.set_option(job, name, value) if equals else edits.add_option(job, stated.fix)

@@ -21,6 +21,6 @@ def ran_out(job: Job) -> Findings:
         message=f"the last run, job {run.number} on {run.day}, ran out of {state}, "
         "and this one asks for no more",
         at=at_option(job, *options),
-        remedy=Remedy(f"raise --{option.name if option else options[0]}"),
+        remedy=Remedy(f"raise --{option.name if option else options[0]}, or split the work"),
         doubts=[Doubt("that its work is still the same")],
     )

@@ -18,8 +18,8 @@ from sbatchlint.host.sbatch.command_line import SbatchCommandLine, read_command_
 _SEPARATOR = "\x1f"
 # The one that may hold the separator comes last.
 _FIELDS = (
-    "JobID JobIDRaw UID User JobName Partition State ExitCode End ElapsedRaw TimelimitRaw ReqTRES "
-    "TRESUsageInTot WorkDir SubmitLine"
+    "JobID JobIDRaw UID User JobName Partition Account QOS State ExitCode End ElapsedRaw "
+    "TimelimitRaw ReqTRES TRESUsageInTot WorkDir SubmitLine"
 ).split()
 _MEGABYTES = {"": 2**-20, "K": 2**-10, "M": 1, "G": 2**10, "T": 2**20}
 _LARGEST = 20_000_000  # bytes of kept runs
@@ -32,11 +32,12 @@ class Run(NamedTuple):
 
     number: str  # such as 1234 or 1234_7
     work: str  # This is the same for each run of a script with the same arguments and folder.
+    partition: str
     state: str
     day: str  # on which it ended
     seconds: int
     minutes_asked: int | None
-    asked: dict[str, int]  # in all: cpu, node, gres/gpu, and mem in MB
+    asked: dict[str, int]  # in all: cpu, node, gres/gpu, gres/gpu:TYPE, and mem in MB
     megabytes_used: int | None  # by the step that took most
 
 
@@ -65,6 +66,7 @@ def _run(row: Row, megabytes: int) -> Run:
     return Run(
         number=row["JobID"],
         work=work_of(line, row["WorkDir"]) if line and line.script else "",
+        partition=row["Partition"],
         state=row["State"].partition(" ")[0],  # It may be "CANCELLED by 1000".
         day=row["End"].partition("T")[0],
         seconds=_number(row["ElapsedRaw"]) or 0,
@@ -80,7 +82,7 @@ def _number(chars: str) -> int | None:
 
 def amounts(resources: str) -> dict[str, int]:
     """Of a list such as `cpu=4,mem=16G`. Memory is in MB, and in bytes where it has no unit."""
-    found = re.findall(r"(?:^|,)([\w/]+)=([0-9]{1,18}(?:\.[0-9]+)?)([KMGT]?)(?=,|$)", resources)
+    found = re.findall(r"(?:^|,)([\w/:.-]+)=([0-9]{1,18}(?:\.[0-9]+)?)([KMGT]?)(?=,|$)", resources)
     return {
         name: round(float(number) * (_MEGABYTES[unit] if name == "mem" else 1))
         for name, number, unit in found
@@ -94,9 +96,11 @@ def submitted_by(submit_line: str) -> SbatchCommandLine | None:
 
 
 def work_of(line: SbatchCommandLine, folder: str) -> str:
-    """A digest, since the arguments may hold a secret. What `--export` gives counts as one."""
+    """A digest, since the arguments may hold a secret. A name or an `--export` counts as one."""
     script = os.path.normpath(os.path.join(folder, line.script or ""))
-    words = " ".join([folder, script, *line.arguments, line.exported or ""]).split()
+    words = " ".join(
+        [folder, script, *line.arguments, line.exported or "", line.name or ""]
+    ).split()
     return hashlib.sha256(os.fsencode("\0".join(words))).hexdigest()[:16]
 
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import re
 import time
 from collections.abc import Sequence
 
@@ -12,9 +11,10 @@ from sbatchlint.host.commands import output_of
 from sbatchlint.host.records import accounting
 from sbatchlint.host.records.recorded import Record
 from sbatchlint.host.records.status import owner_of
-from sbatchlint.host.records.stored import StoredJob, record_in, script_in_the_controller
+from sbatchlint.host.records.stored import StoredJob, records_in, script_in_the_controller
 
 _IDS_IN_A_QUERY = 1_000
+_FAILURES_TO_GIVE_UP = 3  # A controller that is in trouble is not asked again and again.
 
 
 class JobQueue:
@@ -23,7 +23,7 @@ class JobQueue:
     def __init__(self, partitions: Sequence[str], users: Sequence[str], notes: list[str]) -> None:
         shown = output_of(("scontrol", "--all", "show", "job"), limits.QUEUE_SECONDS)
         self._records: dict[str, Record] = {}
-        for record in map(record_in, re.split(r"\n\s*\n(?=JobId=)", shown)):
+        for record in records_in(shown):
             if _is_wanted(record, partitions, users):
                 self._records.setdefault(record.get("ArrayJobId") or record["JobId"], record)
         self.numbers = sorted(self._records, key=int)[: limits.QUEUE_JOBS]
@@ -31,6 +31,7 @@ class JobQueue:
             notes.append(f"{left_out} later jobs are left out; choose a --partition or a --user")
         self._may_read_others = True
         self._last_call = 0.0
+        self._failures: list[SbatchlintError] = []  # since the last answer
         self._add_submit_lines()
 
     def _add_submit_lines(self) -> None:
@@ -48,14 +49,22 @@ class JobQueue:
         is_own = owner_of(record)[1] == os.getuid()
         if not (is_own or self._may_read_others):
             return None
+        if len(self._failures) >= _FAILURES_TO_GIVE_UP:
+            raise self._failures[-1]
         time.sleep(max(0, self._last_call + 1 / limits.QUEUE_CALLS - time.monotonic()))
         self._last_call = time.monotonic()
         try:
-            return StoredJob(number, record, None, script_in_the_controller(record["JobId"]))
+            script = script_in_the_controller(record["JobId"])
         except SbatchlintError as error:
-            # Only an operator may read another user's script, so one refusal stands for all.
-            self._may_read_others &= "permission" not in str(error).lower()
+            if "permission" in str(error).lower():
+                # Only an operator may read another user's script, so one refusal stands for all.
+                self._may_read_others = False
+            elif "invalid job id" not in str(error).lower():
+                self._failures.append(error)
+                raise
             return None
+        self._failures.clear()
+        return StoredJob(number, record, None, script)
 
 
 def _is_wanted(record: Record, partitions: Sequence[str], users: Sequence[str]) -> bool:

@@ -3,7 +3,10 @@
 import os
 import re
 from collections.abc import Callable
+from datetime import datetime
 from typing import NamedTuple
+
+from click import unstyle
 
 from sbatchlint.core.diagnostic import JobStatus
 from sbatchlint.host.disk import Disk
@@ -13,6 +16,7 @@ from sbatchlint.slurm.values import UNLIMITED, minutes
 
 _FAILED = ("FAILED", "TIMEOUT", "OUT_OF_MEMORY", "NODE_FAIL", "DEADLINE", "BOOT_FAIL")
 _LOG_BYTES, _LOG_LINES, _LINE_CHARACTERS = 64_000, 5, 300
+_CLEAN_UP = 900  # seconds for which a job that has ended may still write to its log
 _ERROR = (
     r"(?i)error|exception|fatal|fail|abort|killed|segmentation|denied|not found|no such file"
     r"|unbound variable|out of memory|slurm_script: "
@@ -54,9 +58,14 @@ def owner_of(record: Record) -> tuple[str, int | None]:
     return (match[1], int(match[2])) if match else ("", None)
 
 
+def has_failed(record: Record) -> bool:
+    return record.get("JobState", "").startswith(_FAILED)
+
+
 def status_of(number: str, record: Record, run: Run | None) -> JobStatus:
     state = record.get("JobState", "UNKNOWN").partition(" ")[0]
     code, _, signal = record.get("ExitCode", "").partition(":")
+    signal = "" if state == "OUT_OF_MEMORY" else signal  # Slurm has a mark of its own there.
     has_ended = state not in ("PENDING", "RUNNING", "SUSPENDED", "COMPLETING", "CONFIGURING")
     reason = record.get("Reason") if state == "PENDING" else None
     meanings = (text for pattern, text in _REASONS.items() if re.fullmatch(pattern, reason or ""))
@@ -92,7 +101,7 @@ def _seconds(clock: str) -> int | None:
 def log_end(record: Record, pattern: str | None, disk: Disk) -> LogEnd | None:
     """That of a job that has failed. `pattern` is its `--error` or `--output`."""
     user, user_id = owner_of(record)
-    if not record.get("JobState", "").startswith(_FAILED) or user_id is None:
+    if not has_failed(record) or user_id is None:
         return None
     job, task = record.get("JobId", ""), record.get("ArrayTaskId")
     values = {
@@ -103,15 +112,26 @@ def log_end(record: Record, pattern: str | None, disk: Disk) -> LogEnd | None:
     name = re.sub(r"%(\d?)(.)", lambda m: values.get(m[2], m[0]).zfill(int(m[1] or 0)), name)
     path = os.path.join(record.get("WorkDir", "/"), name)
     # A job may name any file as its log, and whoever looks into it may have more rights.
-    chars = disk.last_lines(path, _LOG_BYTES, owner=user_id)
-    return None if chars is None else LogEnd(path, chars)
+    last = disk.last_lines(path, _LOG_BYTES, owner=user_id)
+    return last and LogEnd(path, "" if _is_after_its_end(last.written_at, record) else last.chars)
+
+
+def _is_after_its_end(time: float, record: Record) -> bool:
+    """A log with a fixed name is written again by each later job."""
+    try:
+        return time > datetime.fromisoformat(record.get("EndTime", "")).timestamp() + _CLEAN_UP
+    except (ValueError, OverflowError):
+        return False
 
 
 def with_log(status: JobStatus, log: LogEnd, redact: Callable[[str], str]) -> JobStatus:
     """Its last lines that tell of an error, or else its very last ones."""
-    lines = [line.strip() for line in re.split(r"[\r\n]", redact(log.chars)) if line.strip()]
-    errors = list(dict.fromkeys(line for line in lines if re.search(_ERROR, line[:2000])))
-    shown = (errors or lines)[-_LOG_LINES:]
+    chars = redact(unstyle(log.chars))  # A colour code may part a secret from its name.
+    lines = [line.strip() for line in re.split(r"[\r\n]", chars) if line.strip()]
+    errors = [line for line in lines if re.search(_ERROR, line[:2000])]
+    # Each task may tell of the same error, so lines that differ only in numbers count once.
+    last_of_its_form = {re.sub(r"\d+", "", line): at for at, line in enumerate(errors)}
+    shown = ([errors[at] for at in sorted(last_of_its_form.values())] or lines)[-_LOG_LINES:]
     named = re.findall(r"slurm_script: (?:line )?([0-9]{1,7}):", "\n".join(shown))
     return status._replace(
         log=redact(log.path),

@@ -2,22 +2,26 @@
 
 import os
 import re
+from collections import Counter
 from typing import NamedTuple
 
 from sbatchlint.core.errors import SbatchlintError
 from sbatchlint.host import limits
 from sbatchlint.host.commands import output_of
+from sbatchlint.host.disk import Disk
 from sbatchlint.host.records import accounting
 from sbatchlint.host.records.accounting import Row, Run
 from sbatchlint.host.records.recorded import Record, differing_options
+from sbatchlint.host.records.status import has_failed, owner_of
 from sbatchlint.host.sbatch.command_line import SbatchCommandLine
 
+_MOST_WORDS = 100  # of a command line, among which its script is looked for
 _WHOLE_LINES = ("Command", "SubmitLine", "WorkDir", "StdErr", "StdIn", "StdOut", "Comment")
 # sacct's name for a field, and scontrol's.
 _NAMES = {
     "JobIDRaw": "JobId", "JobName": "JobName", "Partition": "Partition", "State": "JobState",
     "TimelimitRaw": "TimeLimit", "WorkDir": "WorkDir", "SubmitLine": "SubmitLine",
-    "ExitCode": "ExitCode",
+    "ExitCode": "ExitCode", "End": "EndTime", "Account": "Account", "QOS": "QOS",
 }  # fmt: skip
 
 
@@ -26,6 +30,24 @@ class StoredJob(NamedTuple):
     record: Record
     run: Run | None  # Only accounting knows what it has used.
     script: str | SbatchlintError  # or why that cannot be had
+    tasks: dict[str, int] | None = None  # Of a whole array, how many have come to each state.
+
+    @property
+    def as_submitted(self) -> str:
+        """The command line, as far as Slurm shows it."""
+        return f"{self.record.get('SubmitLine', '')}\n{self.record.get('Command', '')}"
+
+    def script_on_disk(self, disk: Disk) -> str | None:
+        """What its command line wraps, or the first of its user's scripts that it names."""
+        words, wraps, wrapped = self.as_submitted.partition(" --wrap")
+        if wraps:
+            return f"#!/bin/sh\n{wrapped[1:]}\n"
+        folder, (_, user_id) = self.record.get("WorkDir", "/"), owner_of(self.record)
+        if user_id is None:
+            return None
+        paths = (os.path.join(folder, word) for word in words.split()[1:_MOST_WORDS])
+        files = (disk.last_lines(path, limits.FILE_BYTES, user_id) for path in paths)
+        return next((file.chars for file in files if file and file.chars.startswith("#!")), None)
 
     @property
     def options(self) -> list[str]:
@@ -66,25 +88,39 @@ def require_a_job_id(number: str) -> None:
 
 
 def stored_job(number: str) -> StoredJob:
+    """One task stands for a whole array: the first that has failed, if any has."""
+    records, rows = _records_and_rows(number)
+    known: dict[str, Record] = {}  # by JobId. The controller's word wins.
+    for record in (*(record_of(row) for row in rows if "." not in row["JobID"]), *records):
+        known[record["JobId"]] = known.get(record["JobId"], {}) | record
+    tasks = [record for record in known.values() if record.get("ArrayJobId") == number]
+    first = known[records[0]["JobId"]] if records else next(iter(known.values()))
+    chosen = next(filter(has_failed, tasks), first)
+    names = (row["JobID"] for row in rows if row["JobIDRaw"] == chosen["JobId"])
+    run = {run.number: run for run in accounting.runs_in(rows)}.get(next(names, ""))
+    states = Counter(task.get("JobState", "").partition(" ")[0] for task in tasks)
+    del states["PENDING"]  # Those that wait may share one record.
+    script = _script(number, records[0] if records else {})
+    return StoredJob(number, chosen, run, script, dict(states) or None)
+
+
+def _records_and_rows(number: str) -> tuple[list[Record], list[Row]]:
+    """What the controller, and what accounting, has of a job."""
     reasons: list[SbatchlintError] = []
-    record, rows = Record(), list[Row]()
+    records, rows = list[Record](), list[Row]()
     try:
-        record = record_in(_ask("scontrol", "show", "job", number))
+        records = records_in(_ask("scontrol", "show", "job", number))
     except SbatchlintError as error:
         reasons.append(error)
+    is_one_job = records and records[0].get("ArrayJobId") != number
     try:
-        rows = accounting.rows("--jobs", record.get("JobId", number))
+        rows = accounting.rows("--jobs", records[0]["JobId"] if is_one_job else number)
     except SbatchlintError as error:
         reasons.append(error)
-    # The first task of an array stands for it. Its last one has the array's own id.
-    row = next((row for row in rows if row["JobIDRaw"] == record.get("JobId")), None)
-    row = row or next(iter(rows), None)
-    if not record and not row:
+    if not records and all("." in row["JobID"] for row in rows):
         said = "; ".join(map(str, reasons)) + ("" if reasons[1:] else "; sacct does not know it")
         raise SbatchlintError(f"job {number} cannot be read: {said}")
-    runs = (run for run in accounting.runs_in(rows) if row and run.number == row["JobID"])
-    script = _script(number, record)
-    return StoredJob(number, (record_of(row) if row else {}) | record, next(runs, None), script)
+    return records, rows
 
 
 def _script(number: str, record: Record) -> str | SbatchlintError:
@@ -101,12 +137,15 @@ def _ask(*command: str) -> str:
     return output_of(command, limits.COMMAND_SECONDS)
 
 
+def records_in(shown: str) -> list[Record]:
+    """Those in the output of `scontrol show job`. An array or a heterogeneous job has several."""
+    records = map(record_in, re.split(r"\n\s*\n(?=JobId=)", shown))
+    return [record for record in records if "JobId" in record]
+
+
 def record_in(shown: str) -> Record:
-    """The fields in the output of `scontrol show job`."""
-    # An array or a heterogeneous job has several records, with an empty line between them.
-    first = shown.strip().partition("\n\n")[0]
     record: Record = {}
-    for line in map(str.strip, first.split("\n")):
+    for line in map(str.strip, shown.split("\n")):
         key, _, value = line.partition("=")
         line, named, name = line.partition(" JobName=")  # It ends its line, and may hold anything.
         pairs = [(key, value)] if key in _WHOLE_LINES else re.findall(r"([^\s=]+)=(\S*)", line)
@@ -122,10 +161,8 @@ def record_of(row: Row) -> Record:
 
 
 def script_in_the_controller(number: str) -> str:
-    script = _ask("scontrol", "write", "batch_script", number, "-")
-    if not script.strip():  # scontrol ends with 0 even so.
-        raise SbatchlintError("scontrol has no script for it, or may not show it to you")
-    return script
+    command = ("scontrol", "write", "batch_script", number, "-")
+    return output_of(command, limits.COMMAND_SECONDS, needs_output=True)  # A refusal ends with 0.
 
 
 def _script_in_accounting(number: str) -> str:

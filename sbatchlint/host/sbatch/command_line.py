@@ -15,6 +15,7 @@ class SbatchCommandLine(NamedTuple):
     wrapped: str | None
     chdir: str | None
     exported: str | None
+    name: str | None  # of the job
     script: str | None  # With neither this nor `wrapped`, the script is on standard input.
     arguments: list[str]
     has_mistakes: bool
@@ -47,6 +48,7 @@ def read_command_line(words: Sequence[str]) -> SbatchCommandLine:
         wrapped=wraps[-1].chars if wraps else None,
         chdir=values.get("chdir"),
         exported=values.get("export"),
+        name=values.get("job-name"),
         script=rest[0] if rest else None,
         arguments=rest[1:],
         has_mistakes=bool(parsed.mistakes),

@@ -13,7 +13,7 @@ SBATCH_VARIABLE = "SBATCHLINT_SBATCH"
 
 
 def callers_environment() -> dict[str, str]:
-    """A job inherits this, so it must be free of what Python and the bundler have added.
+    """A job inherits this, so it must be free of what has been added on the way to us.
 
     In the C locale, Python sets LC_CTYPE for itself. The kernel still has what it was given.
     """
@@ -23,6 +23,8 @@ def callers_environment() -> dict[str, str]:
         variables = {name: value for name, _, value in entries if name}
     except OSError:
         variables = dict(os.environ)
+    if "SHELLOPTS" in variables:  # A wrapper's `bash -p` adds this, and the job would obey it.
+        variables["SHELLOPTS"] = variables["SHELLOPTS"].replace(":privileged", "")
     return _without_the_bundlers(variables) if getattr(sys, "frozen", False) else variables
 
 
