@@ -10,6 +10,7 @@ from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
 from sbatchlint.launch.file_use import FileUse
 from sbatchlint.programs.complaints import Complaint, Fault
+from sbatchlint.programs.failing_imports import changes_the_path
 from sbatchlint.programs.parsers.library_flags import LibraryVerdict
 from sbatchlint.programs.parsers.library_source import LibrarySource
 from sbatchlint.programs.parsers.releases import Releases, newest, version_of
@@ -47,9 +48,11 @@ def _releases(job: Job, launch: Launch, package: str) -> Releases | None:
     before = [change for change in changes(job, files) if change.position <= position]
     installs = [change.words for change in before if change.installs]
     copies = _installed(job, position, package) if job.context.node and not installs else []
-    if copies:
-        return _of_a_copy(job, package, copies[0]) if len(copies) == 1 else None
     program = use.program.file if use and use.program else None
+    if copies:
+        may_be_hidden = program and changes_the_path(program) and is_forked(program, package)
+        is_the_one = len(copies) == 1 and not may_be_hidden
+        return _of_a_copy(job, package, copies[0]) if is_the_one else None
     is_on_the_path = use and use.python_path and package in use.python_path.chars.lower()
     is_fetched = any(names_a_fork(change.words, package) for change in before)
     if is_on_the_path or is_fetched or (program and is_forked(program, package)):

@@ -154,6 +154,8 @@ def no_entry_point(job: Job, start: PythonStart) -> Findings:
 def import_path(job: Job, start: PythonStart) -> Findings:
     """Python searches a script's own folder, not the working folder: "ModuleNotFoundError"."""
     if has_known_import_path(job, start) and (failing := out_of_reach(start.program)):
+        if job.context.node and _is_installed(job, start, failing.statement.package):
+            return
         home = failing.package.parent
         yield Finding(
             message=(
@@ -165,6 +167,12 @@ def import_path(job: Job, start: PythonStart) -> Findings:
             remedy=_extend_the_path(job, start, home),
             doubts=[Doubt("that PYTHONPATH is not set where the job is submitted")],
         )
+
+
+def _is_installed(job: Job, start: PythonStart, package: str) -> bool:
+    from sbatchlint.analysis.login_node.packages import is_installed_for
+
+    return is_installed_for(job, start.launch, package)
 
 
 def _extend_the_path(job: Job, start: PythonStart, home: ProjectPath) -> Remedy:

@@ -13,14 +13,18 @@ from sbatchlint.programs.failing_imports import changes_the_path, files_of, pack
 from sbatchlint.programs.imports import Import, PythonProgram, imports_in
 from sbatchlint.programs.python.syntax import DEFINITIONS, tree_of
 
-# A statement with one of these may end the program, or run code that installs or finds packages.
-_TAKES_OVER = r"\b(?:exec\w*|_?exit|quit|system|popen|run_path|import_module)\(|subprocess|\bpip\b"
+# A call with one of these may end the program, or run code that installs or finds packages.
+_TAKES_OVER = (
+    r"\b(?:exec\w*|_?exit|SystemExit|quit|system|popen|run_path|import_module|__import__)\("
+    r"|subprocess|\bpip\b"
+)
 
 
 class MadeImport(NamedTuple):
     importer: ProjectPath
     statement: Import
     is_sure: bool  # If not, it stands under `try` or `if`, or in a file that may not be run.
+    is_after_a_call: bool = False  # Code has run before it, and not only imports.
 
 
 class _PathIsUnknown(Exception):
@@ -42,6 +46,7 @@ class _Loader:
         self._may_change_the_path = may_change_the_path
         self._rivals = rivals
         self._entered: set[tuple[ProjectPath, bool]] = set()
+        self._calls = ""  # The text of those that have been made by now.
 
     def enter(self, file: ProjectPath, is_sure: bool) -> Iterator[MadeImport]:
         if (file, is_sure) in self._entered:
@@ -49,10 +54,18 @@ class _Loader:
         self._entered.add((file, is_sure))
         if len(self._entered) > limits.IMPORTED_MODULES or self._may_change_the_path(file):
             raise _PathIsUnknown
-        for statement, is_at_the_top in _imports_on_loading(file, is_main=file == self._main):
-            if not statement.level:
-                yield MadeImport(file, statement, is_sure and is_at_the_top)
-            yield from self.follow(statement, file, is_sure and is_at_the_top)
+        for node, parts in _run_on_loading(file, is_main=file == self._main):
+            self._calls += "".join(ast.unparse(one) for one in parts if isinstance(one, ast.Call))
+            for part in parts:
+                for statement in imports_in(part):
+                    yield from self._make(statement, file, is_sure and part is node)
+
+    def _make(self, statement: Import, file: ProjectPath, is_sure: bool) -> Iterator[MadeImport]:
+        if not statement.level:
+            # A call that names a package may write it, or load it from elsewhere.
+            is_sure = is_sure and statement.package not in self._calls
+            yield MadeImport(file, statement, is_sure, is_after_a_call=bool(self._calls))
+        yield from self.follow(statement, file, is_sure)
 
     def follow(self, wanted: Import, importer: ProjectPath, is_sure: bool) -> Iterator[MadeImport]:
         is_followed = is_sure and (bool(wanted.level) or wanted.package not in self._rivals)
@@ -87,19 +100,31 @@ def imports_on_running(
         yield from loader.enter(main, is_sure=True) if main else ()
 
 
-def _imports_on_loading(file: ProjectPath, is_main: bool) -> Iterator[tuple[Import, bool]]:
-    """Each with whether it stands at the top level, outside `try` and `if`."""
+def _run_on_loading(file: ProjectPath, is_main: bool) -> Iterator[tuple[ast.stmt, list[ast.AST]]]:
+    """Each top-level statement with its parts, and those of the file's functions that it calls."""
     tree = tree_of(file)
     if tree is None:
         raise _PathIsUnknown
+    definitions: dict[str, ast.stmt] = {}
+    origins: dict[str, str] = {}  # what each imported name stands for
     for node in tree.body:
-        is_main_part = isinstance(node, ast.If) and "__name__" in ast.unparse(node.test)
-        if isinstance(node, DEFINITIONS) or (is_main_part and not is_main):
+        if isinstance(node, DEFINITIONS):
+            definitions[node.name] = node
             continue
-        calls = (part.func for part in ast.walk(node) if isinstance(part, ast.Call))
-        if any(re.search(_TAKES_OVER, f"{ast.unparse(call)}(") for call in calls):
-            raise _PathIsUnknown
-        yield from ((found, part is node) for part in ast.walk(node) for found in imports_in(part))
+        if isinstance(node, ast.If) and "__name__" in ast.unparse(node.test) and not is_main:
+            continue
+        parts = list(ast.walk(node))
+        for part in parts:  # The list grows meanwhile.
+            if isinstance(part, ast.Import | ast.ImportFrom):
+                module = f"{part.module}." if isinstance(part, ast.ImportFrom) else ""
+                origins |= {one.asname or one.name: module + one.name for one in part.names}
+            elif isinstance(part, ast.Call):
+                first, dot, rest = ast.unparse(part.func).partition(".")
+                if re.search(_TAKES_OVER, f"{origins.get(first, first)}{dot}{rest}("):
+                    raise _PathIsUnknown
+                if called := definitions.pop(first, None):
+                    parts += ast.walk(called)
+        yield node, parts
 
 
 def _may_be_bound_already(file: ProjectPath, statement: Import, importer: ProjectPath) -> bool:

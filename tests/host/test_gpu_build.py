@@ -84,6 +84,7 @@ def test_unfit(node, words, case):
         [CPU, "--gres=tmp:10"],
         [CPU, ANY, "try:\n    import torch\nexcept ImportError:\n    pass"],
         [CPU, ANY, "import torch\ndef main():\n    import kernels"],
+        [CPU, ANY, "import subprocess, torch\nsubprocess.run('./solver')"],
         [CPU | JAX_CUDA, ANY, "import torch, keras"],
         [CPU | {"torch_xla/__init__.py": ""}],
         [CPU, ANY, "import torch", f"./solver\n{RUN}"],

@@ -128,6 +128,20 @@ def test_the_flags_of_an_installed_fork_are_taken(said):
     assert said("--colour 2 --pace fast --no_tidy") == []
 
 
+def test_a_release_that_spells_its_flags_otherwise_is_unknown(node, said):
+    metadata = node.home / "site/transformers-4.50.0.dist-info"
+    metadata.rename(metadata.with_name("transformers-3.0.2.dist-info"))
+    assert said("--no-tidy") == []
+
+
+def test_a_copy_that_the_program_puts_first_is_unknown(node, said):
+    node.write("vendor/transformers/__init__.py")
+    node.write("vendor/transformers/training_args.py", SMALL)
+    assert said("--shade 2")
+    node.write("fit.py", f"import sys\nsys.path.insert(0, 'vendor')\n{TRAINER}")
+    assert said("--shade 2") == []
+
+
 def test_what_is_installed_does_not_count_after_an_install(said):
     assert said("--seed 1", before="pip install -r requirements.txt") == []
 

@@ -1,6 +1,7 @@
 """The build of the framework that a GPU job imports, against the GPUs that the job can get."""
 
 import ast
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -44,6 +45,7 @@ _MAY_USE_GPUS = _ONLY_FOR_GPUS.union(
     mitsuba open3d lammps hoomd gpu4pyscf qiskit_aer pennylane cudaq nvidia ollama ctypes
     """.split()
 )
+_STARTS_PROGRAMS = r"\bsubprocess\b|\bos\.(?:system|exec|spawn)"
 
 
 class UnfitBuild(NamedTuple):
@@ -92,6 +94,8 @@ def _unfit_for(job: Job, run: _Run, runs: list[_Run]) -> Iterator[tuple[UnfitBui
     node, (position, use, interpreter) = login_node_of(job), run
     if use.program is None or not use.certain:
         return
+    if re.search(_STARTS_PROGRAMS, use.program.file.peek() or ""):
+        return  # The GPUs may be for one of those.
     installed = importable_names(interpreter.prefix, node.disk, interpreter.variables)
     beside = names_in(interpreter.folders, node.disk)
     if installed is None or beside is None:

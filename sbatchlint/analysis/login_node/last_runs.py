@@ -20,7 +20,7 @@ from sbatchlint.slurm.allocation import product
 
 _RUNS_TO_GO_BY = 3
 _RESUMES = r"(?i)resum|restart|continu|requeue|^-cpi$|ckpt.path"
-_IDLES = r"\bsleep inf|\btail .*/dev/null"
+_IDLES = r"\bsleep inf|\btail .*/dev/null|\bjupyter[- ](?:lab|notebook|server)|code-server"
 
 
 class Asked(NamedTuple):

@@ -13,7 +13,7 @@ from sbatchlint.analysis.login_node.packages import plain_folders, python_uses
 from sbatchlint.analysis.login_node.proof import Claim, doubts_about
 from sbatchlint.checkout.needs import OnFailure, Role
 from sbatchlint.checkout.paths import ProjectPath
-from sbatchlint.core.doubt import Doubt
+from sbatchlint.core.doubt import Doubt, Weight
 from sbatchlint.core.text import Span, Text
 from sbatchlint.host import limits
 from sbatchlint.host.python.layout import searched_sites
@@ -153,15 +153,16 @@ def _doubts(job: Job, start: Start, names: list[str], assumption: str) -> list[D
     """There is always one, since a library is read only in part."""
     node, signs = login_node_of(job), "|".join(map(word, names))
     places = [node.disk.real_path(start.prefix)]
+    lack = Lack(FileSystem.LOGIN_NODE, Provenance.INSTALLED, start.position, places, signs, signs)
+    earlier = (one for one in job.trace.commands.values() if one.events_before <= start.position)
+    may_be_patched = any("site-packages/" in w.chars for one in earlier for w in one.argv)
     claim = Claim(
         name=names[-1],
-        lack=Lack(
-            FileSystem.LOGIN_NODE, Provenance.INSTALLED, start.position, places, signs, signs
-        ),
+        lack=lack,
         on_failure=record_of(job).on_failure.get(start.position, OnFailure.GOES_ON),
         is_vital=True,
         reach=node.view.reach(start.prefix),
-        doubts=[Doubt(assumption)],
+        doubts=[Doubt(assumption, Weight.STRONG if may_be_patched else Weight.SLIGHT)],
     )
     return doubts_about(job, claim)
 

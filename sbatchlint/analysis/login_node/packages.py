@@ -17,6 +17,7 @@ from sbatchlint.core.text import Span, Text
 from sbatchlint.host.python.packages import extends_the_search, importable_names, names_in
 from sbatchlint.host.walk.record import Interpreter
 from sbatchlint.job.model import Job
+from sbatchlint.launch.events import Launch
 from sbatchlint.launch.file_use import FileUse
 from sbatchlint.programs.sure_imports import MadeImport, imports_at_the_start
 
@@ -75,9 +76,18 @@ def _missing_for(
         doubts=_doubts_about_libraries(earlier, (installed | beside) - _own_modules(use, made)),
     )
     syncs = doubt_if(interpreter.synced_by, f"that `{interpreter.synced_by}` does not install it")
-    claim = claim._replace(doubts=[*syncs, *claim.doubts])
+    has_run_code = bool(made) and made[len(earlier)].is_after_a_call
+    calls = doubt_if(has_run_code, "that the program's earlier lines do not provide it")
+    claim = claim._replace(doubts=[*syncs, *claim.doubts, *calls])
     line = line_of(made[len(earlier)].importer, made[len(earlier)].statement.line) if made else None
     yield MissingPackages(use.written, interpreter.prefix, lacking, line), claim
+
+
+def is_installed_for(job: Job, launch: Launch, package: str) -> bool:
+    """Whether the launch's Python is known to find it in its own environment."""
+    python = record_of(job).interpreters.get(job.position(launch) - 1)
+    names = python and importable_names(python.prefix, login_node_of(job).disk, python.variables)
+    return bool(names and package in names)
 
 
 def plain_folders(job: Job, use: FileUse, interpreter: Interpreter) -> list[str]:

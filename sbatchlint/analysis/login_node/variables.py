@@ -18,8 +18,11 @@ from sbatchlint.shell.walking.trace import Entered, Sourced, UnsetRead
 # Slurm, bash, an MPI launcher or a site's prolog may set these on the compute node.
 _OF_THE_NODE = (
     r"^(?:SLURM|SRUN|CONDA_(?:EXE|PYTHON_EXE)|PBS|BASH|OMPI|PMI|MPI|CUDA|ROCR|GPU_|XDG|HOST|OSTYPE|_)"
-    r"|TMP|TEMP|SCR|LOCAL|JOB|RANK|NODE|PFS|SHM|CACHE|^(?:OLDPWD|SHLVL|REPLY|OPTARG|OPTIND)$"
+    r"|TMP|TEMP|SCR|LOCAL|JOB|RANK|NODE|PFS|SHM|CACHE"
+    r"|^(?:OLDPWD|SHLVL|REPLY|OPT(?:ARG|IND|ERR)|EPOCH(?:SECONDS|REALTIME)|MACHTYPE|GROUPS|HISTCMD)$"
+    r"|^(?:COMP_WORDBREAKS|DIRSTACK|FUNCNAME|IFS|PIPESTATUS|PS4|SHELL|SHELLOPTS|TERM)$"
 )
+_OPTIONAL = r"(?i)suffix|postfix|resume|debug|verbose|dry|(?:^|_)tag$"  # Such a one may stay empty.
 _FURTHER_FLAGS = r"(?i)arg|opt|flag|extra|param"
 
 
@@ -66,7 +69,8 @@ def _in_paths_and_values(job: Job) -> set[str]:
         before = ["", *(word.chars for word in launch.argv)]
         pairs = zip(before, launch.argv, strict=False)
         words += [word for flag, word in pairs if _is_a_path_or_value(word, flag)]
-    return {note.name for word in words for note in word.value.holes()}
+    names = {note.name for word in words for note in word.value.holes()}
+    return {name for name in names if not re.search(_OPTIONAL, name)}
 
 
 def _is_a_path_or_value(word: Arg, before: str) -> bool:

@@ -38,7 +38,7 @@ def _in_libraries(job: Job) -> Findings:
             problem = f"{wanted}, which {library} in {environment} does not have"
             remedy = "install a version that has it, or change the import"
         else:
-            importer, statement, _ = cause.made
+            importer, statement = cause.made.importer, cause.made.statement
             problem = (
                 f"{library}, which imports {statement.package}, "
                 f"and the environment {environment} does not have that"

@@ -49,8 +49,20 @@ def importable_names(prefix: str, disk: Disk, variables: Mapping[str, str]) -> s
 def extends_the_search(package: str, prefix: str, disk: Disk) -> bool:
     """Whether importing an installed package puts further folders on Python's path."""
     sites = site_folders(prefix, disk)
-    files = (f"{site}/{package}{end}" for site in sites for end in (".py", "/__init__.py"))
+    linked = [path for site in sites for path in _linked_from(site, disk)]
+    homes = [f"{folder}/{package}" for folder in (*sites, *linked)]
+    homes += (path for path in linked if os.path.basename(path) == package)
+    files = (home + end for home in homes for end in (".py", "/__init__.py"))
     return any(re.search(CHANGES_THE_SEARCH, disk.text(file) or "") for file in files)
+
+
+def _linked_from(site: str, disk: Disk) -> list[str]:
+    """The folders that an editable install names, in a .pth file or in its finder."""
+    names = (
+        name for name in disk.names(site) or () if re.search(r"\.pth$|^__editable__.*py$", name)
+    )
+    texts = (disk.text(f"{site}/{name}") or "" for name in names)
+    return [path for text in texts for path in re.findall(r"(?m)(?:^|: ')(/[^'\n]+)", text)]
 
 
 def names_in(folders: Iterable[str], disk: Disk) -> set[str] | None:

@@ -53,15 +53,20 @@ class SoftwareState:
     def note_unseen(self, shell: Shell, assumption: str) -> None:
         self._record.unseen.append(Unseen(len(shell.trace.events), assumption))
 
-    def run_profile(self, shell: Shell) -> None:
-        """The submitting shell has run the same files, but they may define functions too."""
+    def run_profile(self, shell: Shell, *more: str) -> None:
+        """The submitting shell has run the same files, but they may do more in a job."""
         self.has_run_a_profile = True
         self._record.sees_all_assignments = False
         self.note_unseen(shell, _SET_UP_ALIKE)
         self.modules.run_profile(shell)
         search_path.prepend(shell, [None])
         home = self._node.inherited.get("HOME", "")
-        self._follow_any_cd(shell, [f"{home}/{name}" for name in PROFILE_FILES])
+        files = [*(f"{home}/{name}" for name in PROFILE_FILES), *more]
+        self._follow_any_cd(shell, files)
+        code = "\n".join(self._node.disk.text(file) or "" for file in files)
+        for name in re.findall(r"(?m)^[^#\n]*?\bexport +([A-Za-z_]\w*)", code):
+            if shell.exported(name) is None:
+                shell.provide(name, hole())
 
     def _follow_any_cd(self, shell: Shell, paths: list[str]) -> None:
         """A file that is not followed may leave the shell in another folder."""
@@ -137,7 +142,7 @@ class SoftwareState:
         elif path and re.search(_CONDA_HOOK, path) and self._node.disk.is_file(path):
             self._set_up_conda(shell, conda.root_of(self._node.disk.real_path(path)))
         elif path and re.search(_PROFILE, path):
-            self.run_profile(shell)
+            self.run_profile(shell, path)
         elif path and re.search(_MODULE_SYSTEM, path):
             self._has_set_up_modules = True
             self.note_unseen(shell, _SET_UP_ALIKE)

@@ -11,6 +11,7 @@ from sbatchlint.programs.parsers.model import CommandLine, Conversion, DeclaredA
 from sbatchlint.programs.parsers.releases import LACKING, FindReleases, Releases, kinds_of
 
 PACKAGES = ("transformers", "trl")
+_SPELLS_AS_TODAY = (3, 5, 0)  # Some earlier releases of transformers have `--no-a` for `--no_a`.
 _TAKES_DASHES = (4, 46, 0)  # Since this release, transformers takes `--a-b` for `--a_b`.
 _REFUSES_THE_REST = (0, 9, 6)  # Before it, TRL's `parse_args_and_config` may let any flag pass.
 # From the strictest on: each takes all that those before it take.
@@ -46,7 +47,7 @@ class LibraryParse(ArgparseParse):
         uses_trl = self.inheritance.is_trls or has_trls_class
         found = [find(package) for package in (PACKAGES if uses_trl else PACKAGES[:1])]
         releases = tuple(filter(None, found))
-        if len(releases) < len(found):
+        if len(releases) < len(found) or releases[0].is_before(_SPELLS_AS_TODAY):
             return None
         if releases not in self._completed:
             self._completed[releases] = self._complete({one.package: one for one in releases})
