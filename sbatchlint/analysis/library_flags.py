@@ -5,6 +5,7 @@ from functools import partial
 from sbatchlint.analysis.facts import fact
 from sbatchlint.analysis.files.changes import FileSystem, changes
 from sbatchlint.analysis.login_node.answers import login_node_of, record_of
+from sbatchlint.checkout.paths import ProjectPath
 from sbatchlint.host.python.distributions import InstalledCopy, installed_copies
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
@@ -50,8 +51,7 @@ def _releases(job: Job, launch: Launch, package: str) -> Releases | None:
     copies = _installed(job, position, package) if job.context.node and not installs else []
     program = use.program.file if use and use.program else None
     if copies:
-        may_be_hidden = program and changes_the_path(program) and is_forked(program, package)
-        is_the_one = len(copies) == 1 and not may_be_hidden
+        is_the_one = len(copies) == 1 and not (program and _may_put_another_first(program, package))
         return _of_a_copy(job, package, copies[0]) if is_the_one else None
     is_on_the_path = use and use.python_path and package in use.python_path.chars.lower()
     is_fetched = any(names_a_fork(change.words, package) for change in before)
@@ -63,6 +63,12 @@ def _releases(job: Job, launch: Launch, package: str) -> Releases | None:
         return Releases(package)
     version = version_of(pin.version)
     return Releases(package, version, f"which {pin.file} pins") if version else None
+
+
+def _may_put_another_first(program: ProjectPath, package: str) -> bool:
+    """The project's own copy, or that of another environment."""
+    names_an_environment = "site-packages" in (program.peek() or "")
+    return changes_the_path(program) and (names_an_environment or is_forked(program, package))
 
 
 def _start_of(job: Job, launch: Launch) -> tuple[int, FileUse | None]:

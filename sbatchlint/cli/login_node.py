@@ -66,7 +66,7 @@ class StoredJobs:
         if wants_a_log and (script := stored.script_on_disk(self._node.disk)):
             # The file may have changed since, so it serves only to find the log and to star it.
             _, told = self._checked(stored._replace(script=script), mode)
-            status = status._replace(log=told.log, log_lines=told.log_lines)
+            status = told._replace(idle_gpu_hours=None, script_line=None, script_code=None)
         report.status = status
         return report
 

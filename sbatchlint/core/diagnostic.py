@@ -73,5 +73,6 @@ class JobStatus(NamedTuple):
     idle_gpu_hours: float | None = None
     log: str | None = None  # Only that of a job that has failed is read.
     log_lines: tuple[str, ...] = ()
+    log_is_newer: bool = False  # It was written after the job's end, perhaps by a later job.
     script_line: int | None = None  # The log names this line.
     script_code: str | None = None

@@ -46,7 +46,9 @@ def _facts(status: JobStatus) -> Iterator[tuple[str, str]]:
     memory, asked = status.memory_used_mb, status.memory_asked_mb
     yield "memory", _of(memory and size(memory), asked and size(asked), has_run)
     if status.log:
-        yield "log", status.log if status.log_lines else f"{status.log} holds nothing of this job"
+        yield "log", status.log if status.log_lines else f"{status.log} has no line to show"
+    if status.log_is_newer:
+        yield "note", "the log was written after the job's end, so it may be a later job's"
 
 
 def _of(used: object, asked: object, has_run: bool) -> str:

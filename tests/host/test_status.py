@@ -13,11 +13,11 @@ PLAIN = '#!/bin/bash\n#SBATCH --time=5\n./solver "$@"\n'
 STARRED = ["error: ******** is refused"]
 
 
-def log_lines(node, log, line="sbatch job.sh", stored=None, ended="2100-01-01T00:00:00"):
+def log_lines(node, log, line="sbatch job.sh", stored=None):
     """Of a job that only accounting knows. `stored` is the script, if it has kept that."""
     kept = node.write(node.desk / "kept", stored or "NONE\n")
     node.answers('sacct*"--batch-script"', f"/bin/cat {kept}")
-    node.has_run(line, "FAILED", End=ended)
+    node.has_run(line, "FAILED")
     node.write("slurm-8.out", log)
     (file,) = json.loads(node.run("--format=json", "--job=8").stdout)["files"]
     assert file["status"]["state"] == "FAILED"
@@ -63,8 +63,11 @@ def test_the_lines_that_are_shown(node, log, expected):
     assert log_lines(node, log, stored=PLAIN) == expected
 
 
-def test_a_log_that_a_later_job_has_written_is_not_this_ones(node):
-    assert log_lines(node, "error\n", stored=PLAIN, ended="2020-01-01T00:00:00") == []
+@pytest.mark.parametrize(("year", "is_newer"), [(2020, True), (2100, False)])
+def test_a_log_that_a_later_job_may_have_written(node, year, is_newer):
+    node.has_run("sbatch --wrap=./solver", "FAILED", End=f"{year}-01-01T00:00:00")
+    node.write("slurm-8.out", "error\n")
+    assert ("may be a later job's" in node.run("--job=8").stdout) == is_newer
 
 
 @pytest.mark.parametrize(

@@ -134,11 +134,12 @@ def test_a_release_that_spells_its_flags_otherwise_is_unknown(node, said):
     assert said("--no-tidy") == []
 
 
-def test_a_copy_that_the_program_puts_first_is_unknown(node, said):
-    node.write("vendor/transformers/__init__.py")
-    node.write("vendor/transformers/training_args.py", SMALL)
+@pytest.mark.parametrize("folder", ["vendor", "../desk/site-packages"])
+def test_a_copy_that_the_program_puts_first_is_unknown(node, said, folder):
+    node.write(f"{folder}/transformers/__init__.py")
+    node.write(f"{folder}/transformers/training_args.py", SMALL)
     assert said("--shade 2")
-    node.write("fit.py", f"import sys\nsys.path.insert(0, 'vendor')\n{TRAINER}")
+    node.write("fit.py", f"import sys\nsys.path.insert(0, '{folder}')\n{TRAINER}")
     assert said("--shade 2") == []
 
 

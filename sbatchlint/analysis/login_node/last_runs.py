@@ -19,7 +19,7 @@ from sbatchlint.shell.reading.tree import Parameter, While, Word
 from sbatchlint.slurm.allocation import product
 
 _RUNS_TO_GO_BY = 3
-_RESUMES = r"(?i)resum|restart|continu|requeue|^-cpi$|ckpt.path"
+_RESUMES = r"(?i)resum|restart|continu|requeue|^-cpi$|ckpt.path|load.(?:ckpt|checkp)"
 _IDLES = r"\bsleep inf|\btail .*/dev/null|\bjupyter[- ](?:lab|notebook|server)|code-server"
 
 

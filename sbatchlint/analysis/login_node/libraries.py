@@ -155,7 +155,8 @@ def _doubts(job: Job, start: Start, names: list[str], assumption: str) -> list[D
     places = [node.disk.real_path(start.prefix)]
     lack = Lack(FileSystem.LOGIN_NODE, Provenance.INSTALLED, start.position, places, signs, signs)
     earlier = (one for one in job.trace.commands.values() if one.events_before <= start.position)
-    may_be_patched = any("site-packages/" in w.chars for one in earlier for w in one.argv)
+    words = (word.chars + word.written.chars for one in earlier for word in one.argv)
+    may_be_patched = any("site-packages/" in word for word in words)
     claim = Claim(
         name=names[-1],
         lack=lack,

@@ -51,6 +51,7 @@ _REASONS = {
 class LogEnd(NamedTuple):
     path: str
     chars: str
+    is_newer: bool = False  # than the job's end
 
 
 def owner_of(record: Record) -> tuple[str, int | None]:
@@ -113,7 +114,7 @@ def log_end(record: Record, pattern: str | None, disk: Disk) -> LogEnd | None:
     path = os.path.join(record.get("WorkDir", "/"), name)
     # A job may name any file as its log, and whoever looks into it may have more rights.
     last = disk.last_lines(path, _LOG_BYTES, owner=user_id)
-    return last and LogEnd(path, "" if _is_after_its_end(last.written_at, record) else last.chars)
+    return last and LogEnd(path, last.chars, _is_after_its_end(last.written_at, record))
 
 
 def _is_after_its_end(time: float, record: Record) -> bool:
@@ -136,5 +137,6 @@ def with_log(status: JobStatus, log: LogEnd, redact: Callable[[str], str]) -> Jo
     return status._replace(
         log=redact(log.path),
         log_lines=tuple(line[:_LINE_CHARACTERS] for line in shown),
-        script_line=int(named[-1]) if named else None,
+        log_is_newer=log.is_newer,
+        script_line=int(named[-1]) if named and not log.is_newer else None,
     )
