@@ -64,7 +64,7 @@ class StoredJobs:
         report, status = self._checked(stored, mode)
         wants_a_log = isinstance(stored.script, SbatchlintError) and has_failed(stored.record)
         if wants_a_log and (script := stored.script_on_disk(self._node.disk)):
-            # The file may have changed since, so it serves only to find the log and to star it.
+            # It may still be another file, so it serves only to find the log and to star it.
             _, told = self._checked(stored._replace(script=script), mode)
             status = told._replace(idle_gpu_hours=None, script_line=None, script_code=None)
         report.status = status

@@ -87,7 +87,7 @@ def lint(
     mode: RunMode = _ALL_SHOWN,
     add: Addition | None = None,
 ) -> FileReport:
-    """`add` gives the report more, if the file could be checked in full."""
+    """`add` sees the file's jobs if they were checked in full, as `--job` must to star a log."""
     report = FileReport(path)
     try:
         examination = examine(path, chars, settings, encoding)

@@ -88,10 +88,14 @@ def _reaches_other_nodes(survey: Survey) -> bool:
         return True
     if survey.main not in survey.texts:  # It is too large to be read.
         return True
-    own_code = re.sub(r"#.*", "", survey.own_text)
-    runs_a_script = survey.mentions(*_RUNS_COMMANDS) and bool(re.search(_ANY_COMMAND, own_code))
+    runs_a_script = survey.mentions(*_RUNS_COMMANDS) and starts_unknown_commands(survey.own_text)
     names_a_way = survey.matches(_REMOTE_COMMANDS, rf"\b(?:{'|'.join(_REMOTE_COMMANDS)})\b")
     return runs_a_script or (names_a_way and survey.mentions(*_RUNS_COMMANDS))
+
+
+def starts_unknown_commands(code: str) -> bool:
+    """Others than git, nvidia-smi and their like."""
+    return re.search(_ANY_COMMAND, re.sub(r"#.*", "", code)) is not None
 
 
 def may_set_ranks(survey: Survey) -> bool:

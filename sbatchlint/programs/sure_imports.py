@@ -46,7 +46,8 @@ class _Loader:
         self._may_change_the_path = may_change_the_path
         self._rivals = rivals
         self._entered: set[tuple[ProjectPath, bool]] = set()
-        self._calls = ""  # The text of those that have been made by now.
+        self._has_made_a_call = False
+        self._named_in_calls: set[str] = set()
 
     def enter(self, file: ProjectPath, is_sure: bool) -> Iterator[MadeImport]:
         if (file, is_sure) in self._entered:
@@ -55,7 +56,9 @@ class _Loader:
         if len(self._entered) > limits.IMPORTED_MODULES or self._may_change_the_path(file):
             raise _PathIsUnknown
         for node, parts in _run_on_loading(file, is_main=file == self._main):
-            self._calls += "".join(ast.unparse(one) for one in parts if isinstance(one, ast.Call))
+            if any(isinstance(part, ast.Call) for part in parts):
+                self._has_made_a_call = True
+                self._named_in_calls.update(*map(_names_in, parts))
             for part in parts:
                 for statement in imports_in(part):
                     yield from self._make(statement, file, is_sure and part is node)
@@ -63,8 +66,8 @@ class _Loader:
     def _make(self, statement: Import, file: ProjectPath, is_sure: bool) -> Iterator[MadeImport]:
         if not statement.level:
             # A call that names a package may write it, or load it from elsewhere.
-            is_sure = is_sure and statement.package not in self._calls
-            yield MadeImport(file, statement, is_sure, is_after_a_call=bool(self._calls))
+            is_sure = is_sure and statement.package not in self._named_in_calls
+            yield MadeImport(file, statement, is_sure, self._has_made_a_call)
         yield from self.follow(statement, file, is_sure)
 
     def follow(self, wanted: Import, importer: ProjectPath, is_sure: bool) -> Iterator[MadeImport]:
@@ -125,6 +128,13 @@ def _run_on_loading(file: ProjectPath, is_main: bool) -> Iterator[tuple[ast.stmt
                 if called := definitions.pop(first, None):
                     parts += ast.walk(called)
         yield node, parts
+
+
+def _names_in(part: ast.AST) -> list[str]:
+    """Those that may be a module's, as in "lib/settings.py" or `install_as_MySQLdb`."""
+    if isinstance(part, ast.Constant) and isinstance(part.value, str):
+        return re.findall(r"(?<![\w.])\w+", part.value)
+    return [part.attr.rpartition("_")[2]] if isinstance(part, ast.Attribute) else []
 
 
 def _may_be_bound_already(file: ProjectPath, statement: Import, importer: ProjectPath) -> bool:

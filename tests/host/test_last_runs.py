@@ -19,6 +19,7 @@ def is_warned_of(node, header="", body=SOLVE, words=(), **variables):
         (f'{SOLVE} "$HOME/data"', True),
         (f"while read line; do {SOLVE}; done < job.sh", True),
         (f'{SOLVE} "$SAMPLE"', False),
+        (f'{SOLVE} "$DATA_PATH"', False),
         ("jupyter lab --no-browser", False),
         ("sleep infinity", False),
         ("tail -f /dev/null", False),
@@ -27,7 +28,7 @@ def is_warned_of(node, header="", body=SOLVE, words=(), **variables):
 )
 def test_a_job_that_timed_out(node, body, expected):
     node.has_run("sbatch job.sh", "TIMEOUT")
-    assert is_warned_of(node, body=body, SAMPLE="small") == expected
+    assert is_warned_of(node, body=body, SAMPLE="small", DATA_PATH="b") == expected
 
 
 @pytest.mark.parametrize(
@@ -60,6 +61,11 @@ def test_memory_counts_in_all_on_a_node_and_for_a_cpu(node, header, expected):
     nodes = 4 if "--mem=" in header else 1
     node.has_run("sbatch job.sh", "OUT_OF_MEMORY", ReqTRES=f"cpu=8,mem=200G,node={nodes}")
     assert is_warned_of(node, header) == expected
+
+
+def test_the_default_partition_may_be_another(node):
+    node.has_run("sbatch job.sh", "TIMEOUT", Partition="slow")
+    assert not is_warned_of(node)
 
 
 def test_the_users_format_for_times_is_not_passed_on(node):

@@ -29,7 +29,11 @@ def log_lines(node, log, line="sbatch job.sh", stored=None):
     [
         ("sbatch job.sh", SCRIPT, None, STARRED),
         ("sbatch job.sh", None, SCRIPT, STARRED),
-        ("sbatch -J my run job.sh", None, SCRIPT, STARRED),
+        ("sbatch job.sh --wrap-width 80", None, SCRIPT, STARRED),
+        ("sbatch -J other.sh job.sh", None, SCRIPT, STARRED),
+        ("sbatch -J my run job.sh", None, SCRIPT, []),
+        ("sbatch gone.sh other.sh", None, None, []),
+        ("sbatch edited.sh", None, None, []),
         ("sbatch job.sh", None, None, []),
         (f"sbatch job.sh --password={SECRET}", PLAIN, None, STARRED),
         (f"sbatch --export=ALL,PASSWORD={SECRET} --comment=my run job.sh", PLAIN, None, STARRED),
@@ -37,8 +41,10 @@ def log_lines(node, log, line="sbatch job.sh", stored=None):
     ],
 )
 def test_a_log_is_starred_or_left_out(node, line, stored, on_disk, expected):
+    node.write("edited.sh", PLAIN)
+    os.utime(node.write("other.sh", PLAIN), (0, 0))
     if on_disk:
-        node.write("job.sh", on_disk)
+        os.utime(node.write("job.sh", on_disk), (0, 0))
     assert log_lines(node, f"error: {SECRET} is refused\n", line, stored) == expected
 
 
@@ -72,7 +78,7 @@ def test_a_log_that_a_later_job_may_have_written(node, year, is_newer):
 
 @pytest.mark.parametrize(
     ("complaint", "calls", "exit_code"),
-    [("Access/permission denied", 1, 0), ("Invalid job id specified", 5, 0), ("timed out", 3, 2)],
+    [("Invalid user id", 1, 0), ("Invalid job id specified", 5, 0), ("timed out", 3, 2)],
 )
 def test_scripts_of_the_queue_that_cannot_be_had(node, complaint, calls, exit_code):
     record = f"JobState=PENDING BatchFlag=1 UserId=ada({os.getuid() + 1})"

@@ -4,6 +4,8 @@ One job really runs into its time limit, which takes up to a minute and a half.
 """
 
 import json
+import os
+import subprocess
 import time
 
 import pytest
@@ -165,6 +167,17 @@ def test_a_log_that_is_somebody_elses_file_is_not_shown(user):
         time.sleep(0.5)
     (file,) = json.loads(user.lint("--format=json", "--job", job).stdout)["files"]
     assert (file["status"]["state"], file["status"]["log_lines"]) == ("FAILED", [])
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can become a second user")
+def test_the_queue_of_somebody_who_is_no_operator(user):
+    jobs = [submit(user, "--hold", "idle.sh") for _ in range(2)]
+    done = subprocess.run(
+        [*user.tool, "--queue"], env=user.variables, cwd=user.home, capture_output=True, text=True,
+        user="nobody", group="nogroup", extra_groups=[],
+    )  # fmt: skip
+    user.run("scancel", *jobs)
+    assert done.returncode == 0 and "2 left out" in done.stderr
 
 
 def test_the_queue_is_summed_up(user, ended):

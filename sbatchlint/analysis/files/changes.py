@@ -170,6 +170,7 @@ def _targets(job: Job, invocation: Invocation, folder: Text, files: FileSystem) 
     paths = invocation.values(WordRole.WRITES, WordRole.SETS_RIGHTS, WordRole.FILLS)
     if files is FileSystem.LOGIN_NODE:  # What is in the way there may be removed.
         paths += invocation.values(WordRole.REMOVES)
+        paths += invocation.values(WordRole.COPIES) if invocation.tool == "mv" else []
     if invocation.effects is Effects.NAMED and (unsure := invocation.values(WordRole.UNKNOWN)):
         # Any of them may be written, also with a suffix as a backup is, or be linked into here.
         here = [computed("./") + path.after_last("/") for path in unsure]

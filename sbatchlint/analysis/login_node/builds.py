@@ -1,7 +1,6 @@
 """The build of the framework that a GPU job imports, against the GPUs that the job can get."""
 
 import ast
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -24,6 +23,7 @@ from sbatchlint.host.walk.record import Interpreter
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
 from sbatchlint.launch.file_use import FileUse
+from sbatchlint.programs.capabilities import starts_unknown_commands
 from sbatchlint.programs.failing_imports import files_of
 from sbatchlint.programs.imports import PythonProgram, imports_in
 from sbatchlint.programs.python.syntax import tree_of
@@ -45,7 +45,6 @@ _MAY_USE_GPUS = _ONLY_FOR_GPUS.union(
     mitsuba open3d lammps hoomd gpu4pyscf qiskit_aer pennylane cudaq nvidia ollama ctypes
     """.split()
 )
-_STARTS_PROGRAMS = r"\bsubprocess\b|\bos\.(?:system|exec|spawn)"
 
 
 class UnfitBuild(NamedTuple):
@@ -94,7 +93,7 @@ def _unfit_for(job: Job, run: _Run, runs: list[_Run]) -> Iterator[tuple[UnfitBui
     node, (position, use, interpreter) = login_node_of(job), run
     if use.program is None or not use.certain:
         return
-    if re.search(_STARTS_PROGRAMS, use.program.file.peek() or ""):
+    if starts_unknown_commands(use.program.file.peek() or ""):
         return  # The GPUs may be for one of those.
     installed = importable_names(interpreter.prefix, node.disk, interpreter.variables)
     beside = names_in(interpreter.folders, node.disk)

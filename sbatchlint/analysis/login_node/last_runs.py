@@ -10,7 +10,7 @@ from sbatchlint.analysis.login_node.answers import is_submitted_by_a_script, log
 from sbatchlint.analysis.resources.shares import cpus_of_job, minutes_of_job, node_share
 from sbatchlint.analysis.script.signals import traps
 from sbatchlint.analysis.script.syntax import nodes_of
-from sbatchlint.analysis.variables.reads import is_commonly_provided
+from sbatchlint.analysis.variables.reads import is_commonly_provided, is_surely_provided
 from sbatchlint.host.records.accounting import Run
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch, Submission
@@ -66,7 +66,8 @@ def timed_out(job: Job) -> Run | None:
 
 def _asks_for_other_nodes(job: Job, run: Run) -> bool:
     """By another partition, or by a type of GPU that the run did not ask for."""
-    partitions = (job.request.text("partition") or run.partition).split(",")
+    by_default = ",".join(partition.name for partition in job.eligible.partitions)
+    partitions = (job.request.text("partition") or by_default or run.partition).split(",")
     types = {name.partition(":")[2] for name in run.asked if name.startswith("gres/gpu:")}
     options = (option.name for option in job.request.gpu_options)
     asked = (one for name in options for one in job.request.resources(name))
@@ -126,7 +127,8 @@ def _stays_up(job: Job) -> bool:
 def _takes_input_from_the_shell(job: Job) -> bool:
     """As with `SAMPLE=b sbatch job.sh`. Accounting does not show such a value."""
     read = {one.name for one in nodes_of(job, Parameter)}.intersection(login_node_of(job).inherited)
-    return not all(map(is_commonly_provided, read))
+    # SCRATCH is the site's, and DATA_PATH may well be the user's.
+    return not all(is_surely_provided(n) if "_" in n else is_commonly_provided(n) for n in read)
 
 
 def last_completed(job: Job) -> list[Run]:

@@ -156,7 +156,8 @@ def _is_a_fault(job: Job, need: Need, absence: Missing, similar: str | None) -> 
         return True
     names_a_file = bool(re.search(FILE_SUFFIX, written))
     if written.startswith("/"):
-        return names_a_file or not has_its_folder
+        is_the_jobs_own = lies_in(written, login_node_of(job).folder)  # A program may make it.
+        return names_a_file or not (has_its_folder or is_the_jobs_own)
     starts_here = written.startswith(("./", "../")) or ("/" in written and has_its_folder)
     return names_a_file and starts_here
 

@@ -22,7 +22,8 @@ _OF_THE_NODE = (
     r"|^(?:OLDPWD|SHLVL|REPLY|OPT(?:ARG|IND|ERR)|EPOCH(?:SECONDS|REALTIME)|MACHTYPE|GROUPS|HISTCMD)$"
     r"|^(?:COMP_WORDBREAKS|DIRSTACK|FUNCNAME|IFS|PIPESTATUS|PS4|SHELL|SHELLOPTS|TERM)$"
 )
-_OPTIONAL = r"(?i)suffix|postfix|resume|debug|verbose|dry|(?:^|_)tag$"  # Such a one may stay empty.
+# A variable of such a name is often meant to stay empty.
+_OPTIONAL = r"(?i)suffix|postfix|resume|debug|verbose|dry_?run|(?:^|_)tag$"
 _FURTHER_FLAGS = r"(?i)arg|opt|flag|extra|param"
 
 

@@ -78,7 +78,7 @@ def _of_events(job: Job) -> Iterator[Need]:
     for position, event in enumerate(job.trace.events):
         if isinstance(event, Redirection) and event.certain:
             yield from _folder_of(Need(Role.OUTPUT, event.path.value, event.absolute, position))
-        elif isinstance(event, Launch) and event.certain:
+        elif isinstance(event, Launch) and event.certain and not _may_fail(job, event):
             for role, value in _inputs(event):
                 yield Need(role, value, absolute(value, event.folder), position)
 
@@ -104,11 +104,15 @@ def _opened_by(job: Job, command: Launch | Builtin, position: int) -> Iterable[N
         return ()
     if command.program.is_python:
         return () if command.container else program_needs(job, command, position)
-    if not command.works and command.start.span in _silenced(job):
+    if _may_fail(job, command):
         return ()
     needs = tool_needs(command.invocation, command.folder, position)
     looks_elsewhere = any(name in command.environment for name in INDEX_FOLDERS)
     return (need for need in needs if not (need.role is Role.PREFIX and looks_elsewhere))
+
+
+def _may_fail(job: Job, launch: Launch) -> bool:
+    return not launch.works and launch.start.span in _silenced(job)
 
 
 @fact

@@ -10,6 +10,8 @@ from sbatchlint.launch.events import Launch, SrunCall, Submission
 from sbatchlint.launch.mpi import MpiCall
 from sbatchlint.shell.walking.trace import Sourced
 
+_ONLY_INFORM = ("h", "help", "V", "version")
+
 
 class StartedTool(NamedTuple):
     name: str  # It has no folder.
@@ -26,7 +28,7 @@ class StartedTools(NamedTuple):
 def started_tools(job: Job) -> StartedTools:
     tools = [tool for launch in job.events(Launch) for tool in _tools_of(launch)]
     calls: list[SrunCall | MpiCall] = [*job.events(SrunCall)]
-    calls += (call for call in job.events(MpiCall) if call.flags.rest)  # not `mpirun --version`
+    calls += (call for call in job.events(MpiCall) if not call.flags.get(*_ONLY_INFORM))
     for call in calls:
         tools.append(StartedTool(call.step.starter, call.step.word.span, call.certain))
     for one in job.events(Submission):

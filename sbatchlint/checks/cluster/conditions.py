@@ -15,6 +15,7 @@ from sbatchlint.slurm.allocation import product
 from sbatchlint.slurm.request import GPU_OPTIONS, MEMORY_OPTIONS, TASK_OPTIONS
 
 _INDICES_TO_COMPARE = 100_000
+_LOADS_NO_MODULE = r"conda|mamba|activate"  # in the path of a file that is sourced
 _LISTS = ("partition", "qos", "mail-type")
 # An amount may follow from other options than the one of its own name.
 _MADE_OF = {
@@ -40,13 +41,13 @@ def holds(job: Job, condition: Condition) -> bool | None:
 
 
 def _key_holds(job: Job, key: str, choices: Sequence[str]) -> bool | None:
-    outcomes = {_matches(job, key, one) for one in choices}
-    if True in outcomes or None in outcomes:
-        return True in outcomes or None
     items = (job.request.text(key) or "").split(",") if key in _LISTS else []
-    matching = [any(patterns.text_matches(key, p, item) for p in choices) for item in items if item]
-    # Of `-p cpu,gpu` the job gets either, so it is not known if only one of them matches.
-    return any(matching) and (all(matching) or None)
+    if items[1:] and not any("," in pattern for pattern in choices):
+        matching = {any(patterns.text_matches(key, p, item) for p in choices) for item in items}
+        # Of `-p cpu,gpu` the job gets either, so it is not known if only one of them matches.
+        return matching.pop() if len(matching) == 1 else None
+    outcomes = {_matches(job, key, pattern) for pattern in choices}
+    return True if True in outcomes else None if None in outcomes else False
 
 
 def _matches(job: Job, key: str, pattern: str) -> bool | None:
@@ -117,7 +118,7 @@ def _loads(job: Job, pattern: str) -> bool | None:
     may_be_loaded = (
         None in names
         or any(launch.unread for launch in job.launches)
-        or any(not re.search("conda|mamba|activate", name) for name in unread)
+        or any(not re.search(_LOADS_NO_MODULE, name) for name in unread)
         or any(patterns.text_matches("module", pattern, name) for name in inherited)
     )
     return None if may_be_loaded else False

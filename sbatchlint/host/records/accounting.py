@@ -18,8 +18,8 @@ from sbatchlint.host.sbatch.command_line import SbatchCommandLine, read_command_
 _SEPARATOR = "\x1f"
 # The one that may hold the separator comes last.
 _FIELDS = (
-    "JobID JobIDRaw UID User JobName Partition Account QOS State ExitCode End ElapsedRaw "
-    "TimelimitRaw ReqTRES TRESUsageInTot WorkDir SubmitLine"
+    "JobID JobIDRaw UID User JobName Partition Account QOS State ExitCode Submit End "
+    "ElapsedRaw TimelimitRaw ReqTRES TRESUsageInTot WorkDir SubmitLine"
 ).split()
 _MEGABYTES = {"": 2**-20, "K": 2**-10, "M": 1, "G": 2**10, "T": 2**20}
 _LARGEST = 20_000_000  # bytes of kept runs

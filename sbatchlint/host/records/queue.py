@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import time
 from collections.abc import Sequence
 
@@ -13,6 +14,7 @@ from sbatchlint.host.records.recorded import Record
 from sbatchlint.host.records.status import owner_of
 from sbatchlint.host.records.stored import StoredJob, records_in, script_in_the_controller
 
+_REFUSAL = r"(?i)invalid user id|permission"  # Slurm 22.05 says the first.
 _IDS_IN_A_QUERY = 1_000
 _FAILURES_TO_GIVE_UP = 3  # A controller that is in trouble is not asked again and again.
 
@@ -56,7 +58,7 @@ class JobQueue:
         try:
             script = script_in_the_controller(record["JobId"])
         except SbatchlintError as error:
-            if "permission" in str(error).lower():
+            if re.search(_REFUSAL, str(error)):
                 # Only an operator may read another user's script, so one refusal stands for all.
                 self._may_read_others = False
             elif "invalid job id" not in str(error).lower():

@@ -114,15 +114,17 @@ def log_end(record: Record, pattern: str | None, disk: Disk) -> LogEnd | None:
     path = os.path.join(record.get("WorkDir", "/"), name)
     # A job may name any file as its log, and whoever looks into it may have more rights.
     last = disk.last_lines(path, _LOG_BYTES, owner=user_id)
-    return last and LogEnd(path, last.chars, _is_after_its_end(last.written_at, record))
+    if last is None:
+        return None
+    end = time_of(record, "EndTime")  # A log with a fixed name is written again by each later job.
+    return LogEnd(path, last.chars, is_newer=end is not None and last.written_at > end + _CLEAN_UP)
 
 
-def _is_after_its_end(time: float, record: Record) -> bool:
-    """A log with a fixed name is written again by each later job."""
+def time_of(record: Record, key: str) -> float | None:
     try:
-        return time > datetime.fromisoformat(record.get("EndTime", "")).timestamp() + _CLEAN_UP
+        return datetime.fromisoformat(record.get(key, "")).timestamp()
     except (ValueError, OverflowError):
-        return False
+        return None
 
 
 def with_log(status: JobStatus, log: LogEnd, redact: Callable[[str], str]) -> JobStatus:

@@ -12,16 +12,16 @@ from sbatchlint.host.disk import Disk
 from sbatchlint.host.records import accounting
 from sbatchlint.host.records.accounting import Row, Run
 from sbatchlint.host.records.recorded import Record, differing_options
-from sbatchlint.host.records.status import has_failed, owner_of
+from sbatchlint.host.records.status import has_failed, owner_of, time_of
 from sbatchlint.host.sbatch.command_line import SbatchCommandLine
 
-_MOST_WORDS = 100  # of a command line, among which its script is looked for
 _WHOLE_LINES = ("Command", "SubmitLine", "WorkDir", "StdErr", "StdIn", "StdOut", "Comment")
 # sacct's name for a field, and scontrol's.
 _NAMES = {
     "JobIDRaw": "JobId", "JobName": "JobName", "Partition": "Partition", "State": "JobState",
     "TimelimitRaw": "TimeLimit", "WorkDir": "WorkDir", "SubmitLine": "SubmitLine",
-    "ExitCode": "ExitCode", "End": "EndTime", "Account": "Account", "QOS": "QOS",
+    "ExitCode": "ExitCode", "Submit": "SubmitTime", "End": "EndTime", "Account": "Account",
+    "QOS": "QOS",
 }  # fmt: skip
 
 
@@ -38,16 +38,17 @@ class StoredJob(NamedTuple):
         return f"{self.record.get('SubmitLine', '')}\n{self.record.get('Command', '')}"
 
     def script_on_disk(self, disk: Disk) -> str | None:
-        """What its command line wraps, or the first of its user's scripts that it names."""
-        words, wraps, wrapped = self.as_submitted.partition(" --wrap")
-        if wraps:
-            return f"#!/bin/sh\n{wrapped[1:]}\n"
-        folder, (_, user_id) = self.record.get("WorkDir", "/"), owner_of(self.record)
-        if user_id is None:
+        """What its command line wraps, or the file that it names unless that has been edited."""
+        line, (_, user_id) = self._command_line, owner_of(self.record)
+        if line is None or user_id is None:
             return None
-        paths = (os.path.join(folder, word) for word in words.split()[1:_MOST_WORDS])
-        files = (disk.last_lines(path, limits.FILE_BYTES, user_id) for path in paths)
-        return next((file.chars for file in files if file and file.chars.startswith("#!")), None)
+        if line.script is None:
+            wrapped = self.record["SubmitLine"].partition(" --wrap")[2]
+            return wrapped and f"#!/bin/sh\n{wrapped[1:]}\n"
+        path = os.path.join(self.record.get("WorkDir", "/"), line.script)
+        file = disk.last_lines(path, limits.FILE_BYTES, user_id)
+        submitted = time_of(self.record, "SubmitTime")  # It is in whole seconds.
+        return file.chars if file and submitted and int(file.written_at) <= submitted else None
 
     @property
     def options(self) -> list[str]:
@@ -93,15 +94,21 @@ def stored_job(number: str) -> StoredJob:
     known: dict[str, Record] = {}  # by JobId. The controller's word wins.
     for record in (*(record_of(row) for row in rows if "." not in row["JobID"]), *records):
         known[record["JobId"]] = known.get(record["JobId"], {}) | record
-    tasks = [record for record in known.values() if record.get("ArrayJobId") == number]
+    of_the_array = (record for record in known.values() if record.get("ArrayJobId") == number)
+    tasks = sorted(filter(_is_a_started_task, of_the_array), key=lambda t: int(t["ArrayTaskId"]))
     first = known[records[0]["JobId"]] if records else next(iter(known.values()))
     chosen = next(filter(has_failed, tasks), first)
     names = (row["JobID"] for row in rows if row["JobIDRaw"] == chosen["JobId"])
     run = {run.number: run for run in accounting.runs_in(rows)}.get(next(names, ""))
     states = Counter(task.get("JobState", "").partition(" ")[0] for task in tasks)
-    del states["PENDING"]  # Those that wait may share one record.
     script = _script(number, records[0] if records else {})
     return StoredJob(number, chosen, run, script, dict(states) or None)
+
+
+def _is_a_started_task(record: Record) -> bool:
+    """Those that have not started may share one record."""
+    has_one_index = re.fullmatch(r"[0-9]{1,10}", record.get("ArrayTaskId", ""))
+    return bool(has_one_index) and record.get("JobState") != "PENDING"
 
 
 def _records_and_rows(number: str) -> tuple[list[Record], list[Row]]:

@@ -12,6 +12,7 @@ from sbatchlint.shell.reading import tree
 from sbatchlint.shell.reading.traversal import descendants
 
 _GIVES_UP = r"exit|return|die|fail|fatal|abort|bail|error"
+_UNDOES_SET_E = r"shopt -\w*o|local -(?: |$)|set [+-]o$|trap .*exit 0"
 _SET_E_APPLIES = (tree.Simple, tree.Subshell, tree.Pipeline)
 
 
@@ -22,7 +23,7 @@ class Stakes(NamedTuple):
     if_it_fails: OnFailure = OnFailure.IS_LAST
     if_the_shell_exits: OnFailure = OnFailure.STOPS  # the one that runs it, and with a failure
     has_a_fallback: bool = False
-    rescued: frozenset[int] = frozenset()  # the ids of the statements that have one on `$?`
+    rescued: frozenset[int] = frozenset()  # the ids of the statements with a fallback on `$?`
 
     @property
     def on_failure(self) -> OnFailure:
@@ -43,6 +44,8 @@ class Stakes(NamedTuple):
         stakes = self._by_place(part)._replace(node=part)
         if rescued := set(map(id, _rescued_by_status(part))):
             stakes = stakes._replace(rescued=self.rescued | rescued)
+        if id(part) in self.rescued and not stops_on_failure:
+            return stakes._replace(has_a_fallback=True)
         may_exit = stops_on_failure and stakes.if_the_shell_exits is not OnFailure.GOES_ON
         if may_exit and isinstance(part, _SET_E_APPLIES):
             return stakes._replace(if_it_fails=stakes.if_the_shell_exits)
@@ -52,8 +55,6 @@ class Stakes(NamedTuple):
         node = self.node
         goes_on = self._replace(if_it_fails=OnFailure.GOES_ON)
         if isinstance(node, tree.Block):
-            if id(part) in self.rescued:
-                return goes_on._replace(has_a_fallback=True)
             return self if part is node.statements[-1] else goes_on
         if isinstance(node, tree.Subshell):
             return self.unheeded() if node.background else self.of_a_new_shell()
@@ -89,8 +90,8 @@ class Stakes(NamedTuple):
 
 
 def may_undo_set_e(command: tree.Simple) -> bool:
-    """Whether it saves, restores or sets the shell's options in a way that the walk passes over."""
-    return bool(re.match(r"shopt -\w*o|local -(?: |$)|set [+-]o$", " ".join(_last_words(command))))
+    """Whether it saves, restores or sets the shell's options unseen, or may end the script well."""
+    return bool(re.match(_UNDOES_SET_E, " ".join(_last_words(command))))
 
 
 def _rescued_by_status(block: tree.Node) -> Iterator[tree.Node]:
@@ -101,10 +102,12 @@ def _rescued_by_status(block: tree.Node) -> Iterator[tree.Node]:
         for word in node.words if isinstance(node, tree.Simple) else ():
             if kept := re.fullmatch(r'(\w+)="?\$\?"?', word.source.chars):
                 holders[kept[1]] = before
-        test, *branches = _test_and_branches(node)
-        words = (one.source.chars for one in descendants(test) if isinstance(one, tree.Word))
-        tested = holders.keys() & re.findall(r"\$\?|\w+", " ".join(words))
-        if tested and _is_a_fallback(branches):
+        test = _test_of(node)
+        parts = descendants(test.condition)
+        words = " ".join(part.source.chars for part in parts if isinstance(part, tree.Word))
+        tested = holders.keys() & re.findall(r"\$\?|\w+", words)
+        asks_for_success = re.search(r'(?:-eq|==|(?<!!)=) *"?0\b', words)
+        if tested and _is_a_fallback(test.otherwise if asks_for_success else test.then):
             yield from (holders[name] for name in tested)
 
 
@@ -114,22 +117,24 @@ def _statements_in(node: tree.Node) -> list[tree.Node]:
     return [one for inner in node.statements for one in _statements_in(inner)]
 
 
-def _test_and_branches(node: tree.Node) -> list[tree.Node]:
+def _test_of(node: tree.Node) -> tree.If:
+    """A chain as the `if` that it stands for. Any other statement tests nothing."""
     if isinstance(node, tree.Chain):
-        return [node.first, *(link for _, link in node.rest)]
-    return list(node) if isinstance(node, tree.If) else [tree.NOTHING]
+        then = [link for by, link in node.rest if by is tree.Connector.AND]
+        otherwise = [link for by, link in node.rest if by is tree.Connector.OR]
+        return tree.If(node.first, tree.Block(then), tree.Block(otherwise))
+    return node if isinstance(node, tree.If) else tree.If(tree.NOTHING, tree.NOTHING, tree.NOTHING)
 
 
-def _is_a_fallback(branches: list[tree.Node]) -> bool:
+def _is_a_fallback(branch: tree.Node) -> bool:
     """To say how it went, or to give up, is none."""
-    commands = [one for one in descendants(tree.Block(branches)) if isinstance(one, tree.Simple)]
-    only_prints = all(_is_a_message(one) for one in commands)
-    return not only_prints and not any(map(_gives_up, commands))
+    commands = [one for one in descendants(branch) if isinstance(one, tree.Simple)]
+    return not all(map(_is_a_message, commands)) and not any(map(_gives_up, commands))
 
 
 def _is_a_message(command: tree.Simple) -> bool:
-    writes_a_file = any(not one.operator.endswith("&") for one in command.redirects)
-    return _last_words(command)[:1] in (["echo"], ["printf"]) and not writes_a_file
+    makes_a_file = any(redirect.operator == ">" for redirect in command.redirects)
+    return _last_words(command)[:1] in (["echo"], ["printf"]) and not makes_a_file
 
 
 def _is_negated(node: tree.Node) -> bool:

@@ -76,3 +76,9 @@ class LoginNodeRecord(OutsideEvent):
     @property
     def knows_all_variables(self) -> bool:
         return self.inherits_all and self.sees_all_assignments
+
+    def forget_events(self, first: int) -> None:
+        """A loop's turn is walked again, and other events take these positions."""
+        for by_position in (self.on_failure, self.installers, self.interpreters, self.commands):
+            for position in [position for position in by_position if position >= first]:
+                del by_position[position]

@@ -151,6 +151,10 @@ class LoginNodeShell(Shell):
             if has_fallback and re.match(_DEMAND, source.chars):
                 record.demands.append(read)
 
+    def take_back_events(self, first: int) -> None:
+        super().take_back_events(first)
+        self.shared.record.forget_events(first)
+
     def capture(self, node: tree.Node, source: Text) -> Text:
         with self._at_stake(self.shared.stakes.unheeded()._replace(node=None)):
             return super().capture(node, source)

@@ -41,6 +41,8 @@ def wrapper(world: JobWorld, shell: Shell, argv: list[Arg]) -> Text:
         return world.record(shell, argv, Program(ProgramKind.UNKNOWN, argv))
     if name in WITHOUT_A_SHELL and not flags.open:
         note_shell_only(world, shell, name, command)
+    if output := flags.get(*known.output_flags):
+        world.write(shell, output.value, hole(), append=False)
     process = world.within(argv[0], title).process(shell, _variables(known, flags))
     if flags.get(*known.unread_flags):
         process.mark_unread()

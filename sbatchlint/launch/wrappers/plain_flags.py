@@ -12,6 +12,7 @@ class Wrapper(NamedTuple):
     folder_flags: tuple[str, ...] = ()  # These give the command another working folder.
     variable_flags: tuple[str, ...] = ()  # These take entries of the form NAME=value.
     unread_flags: tuple[str, ...] = ()  # With these, any variable may be set or missing.
+    output_flags: tuple[str, ...] = ()  # These name a file that the wrapper itself writes.
 
 
 def _getopt(switches: str = "", valued: str = "") -> Syntax:
@@ -154,7 +155,10 @@ WITHOUT_A_SHELL = frozenset(
 )
 
 BY_NAME = {
-    "time": Wrapper(_getopt("a append p portability q quiet v verbose", "f format o output")),
+    "time": Wrapper(
+        _getopt("a append p portability q quiet v verbose", "f format o output"),
+        output_flags=("o", "output"),
+    ),
     "timeout": Wrapper(
         _getopt("preserve-status foreground v verbose", "k kill-after s signal"), operands=1
     ),

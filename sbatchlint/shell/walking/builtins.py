@@ -1,8 +1,9 @@
 """The commands that act on the shell itself. Each returns its status: None if not known."""
 
+import re
 from collections.abc import Callable
 
-from sbatchlint.core.text import EMPTY, Arg, Kind, computed, hole, join
+from sbatchlint.core.text import EMPTY, HOLE, Arg, Kind, computed, hole, join
 from sbatchlint.shell.walking import conditions, folders
 from sbatchlint.shell.walking.arithmetic import calculate
 from sbatchlint.shell.walking.conditions import Truth
@@ -62,6 +63,11 @@ def _source(shell: Walker, argv: list[Arg]) -> Truth:
         if not software:
             shell.mark_unread()
         return None
+    if re.search(
+        rf"(?m)^[ \t]*{HOLE}", code.chars
+    ):  # The job has written lines that are not known.
+        shell.note_unread_code()
+        shell.mark_unread()
     shell.include(code, argv[1].value, argv[2:])
     return shell.status
 

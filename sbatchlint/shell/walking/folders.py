@@ -2,7 +2,7 @@
 
 import re
 
-from sbatchlint.core.text import Arg, Text, hole
+from sbatchlint.core.text import HOLE, Arg, Text, computed, hole, join
 from sbatchlint.shell.walking.state import State
 from sbatchlint.shell.walking.trace import Entered
 from sbatchlint.shell.walking.utilities import NEWLINE
@@ -22,7 +22,7 @@ def cd(shell: State, argv: list[Arg]) -> bool:
         # `$(cd folder && pwd)` only spells a path out.
         if shell.output is None and not shell.captured:
             shell.trace.events.append(Entered(folders[0], shell.certain))
-        folder = _as_asked(shell, argv, shell.absolute(folders[0].value))
+        folder = _tidied(_as_asked(shell, argv, shell.absolute(folders[0].value)))
     _enter(shell, folder, source)
     return True
 
@@ -53,6 +53,19 @@ def pwd(shell: State, argv: list[Arg]) -> bool:
 
 def _as_asked(shell: State, argv: list[Arg], folder: Text) -> Text:
     return shell.without_links(folder) if any(word.chars == "-P" for word in argv) else folder
+
+
+def _tidied(folder: Text) -> Text:
+    """As `cd` puts it into PWD. A ".." stays after a part that is not known."""
+    first, *parts = folder.split("/")
+    kept = [first]
+    for part in (part for part in parts if part.chars not in ("", ".")):
+        if part.chars != ".." or HOLE in kept[-1].chars or kept[-1].chars == "..":
+            kept.append(part)
+        elif len(kept) > 1:
+            kept.pop()
+    is_unchanged = len(kept) == 1 + len(parts)
+    return folder if is_unchanged else join(kept, "/") or computed("/")
 
 
 def _may_be_on_cdpath(shell: State, folder: Arg) -> bool:

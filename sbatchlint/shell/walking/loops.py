@@ -118,7 +118,7 @@ def _any_number_of_turns(shell: Walker, turn: Callable[[], None]) -> None:
     first_event, printed = len(shell.trace.events), len(shell.output or ())
 
     def changes_a_variable() -> bool:
-        del shell.trace.events[first_event:]
+        shell.take_back_events(first_event)
         return fork(shell, [turn, do_nothing], doubtful=False)
 
     if all(changes_a_variable() for _ in range(_MOST_PASSES)):

@@ -123,6 +123,9 @@ class State(ABC):
         folder = self.value("PWD", path)
         return folder + computed("/") + path if len(folder) < 4096 else hole()
 
+    def take_back_events(self, first: int) -> None:
+        del self.trace.events[first:]
+
     def without_links(self, path: Text) -> Text:
         """As `realpath` gives it. Only a shell that can look at the disk knows of any link."""
         return path

@@ -117,13 +117,15 @@ def _dirname(arguments: list[Arg], _: Text) -> Text | None:
     if path.symbol and path.symbol.kind in _SPOOL:
         return hole(Kind.SPOOL_FOLDER, path.symbol.source) + NEWLINE
     folder, name = posixpath.split(path.chars.rstrip("/"))
-    return None if HOLE in name or not name else (path[: len(folder)] or computed(".")) + NEWLINE
+    if HOLE in name or name in ("", ".."):  # Dots may be what is left of `cd "$unknown/.."`.
+        return None
+    return (path[: len(folder)] or computed(".")) + NEWLINE
 
 
 def _basename(arguments: list[Arg], _: Text) -> Text | None:
     path = _path(arguments)
     name = path.after_last("/") if path else None
-    return name + NEWLINE if name and name.known else None
+    return name + NEWLINE if name and name.known not in (None, "..") else None
 
 
 def _realpath(arguments: list[Arg], _: Text) -> Text | None:
@@ -132,6 +134,12 @@ def _realpath(arguments: list[Arg], _: Text) -> Text | None:
     anchored = path and path[:1].has(*_SPOOL, Kind.SUBMIT_DIR)
     own = path and path.known and path.chars[0] == "/" and path[:1].typed is None
     return path + NEWLINE if path and (anchored or own) else None
+
+
+def _readlink(arguments: list[Arg], text: Text) -> Text | None:
+    """Without one of these flags, it prints what the link holds."""
+    gives_a_whole_path = any(argument.chars in ("-f", "-e", "-m") for argument in arguments)
+    return _realpath(arguments, text) if gives_a_whole_path else None
 
 
 def _unchanged_hosts(arguments: list[Arg], text: Text) -> Text | None:
@@ -145,6 +153,6 @@ _SPOOL = (Kind.SPOOL, Kind.SPOOL_FOLDER)
 _CLASSES = {"[:space:]": " \t\r\n\v\f", "[:blank:]": " \t"}
 UTILITIES: dict[str, Utility] = {
     "basename": _basename, "dirname": _dirname, "echo": _echo, "expr": _expr, "printf": printf,
-    "readlink": _realpath, "realpath": _realpath, "seq": _seq, "sort": _unchanged_hosts,
+    "readlink": _readlink, "realpath": _realpath, "seq": _seq, "sort": _unchanged_hosts,
     "tr": _tr, "uniq": _unchanged_hosts, "wc": _wc,
 }  # fmt: skip
