@@ -18,8 +18,9 @@ from sbatchlint.core.text import HOLE, Kind, Text, computed
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch, SrunCall, Submission
 from sbatchlint.launch.file_use import FileUse
+from sbatchlint.launch.world import is_software_set_up
 from sbatchlint.shell.reading.tree import Unparsed
-from sbatchlint.shell.walking.trace import Builtin, Redirection
+from sbatchlint.shell.walking.trace import Builtin, Redirection, Sourced
 
 _INSTALLING = r"install|(?:develop|sync|create|build|download|add|update|setup|bootstrap)(?![a-z])"
 _GLOB = r"\[.*?\]|\{.*?\}"
@@ -117,6 +118,9 @@ def _change_at(job: Job, position: int, files: FileSystem) -> Change | None:
         return Change(position, "srun", ("*",))
     if isinstance(event, Submission):
         return Change(position, event.word.chars, is_unknown=True, installs=True)
+    if isinstance(event, Sourced) and not event.read and files is FileSystem.LOGIN_NODE:
+        is_unknown = not is_software_set_up(event.argv[1])
+        return Change(position, event.argv[1].value.shown, is_unknown=True) if is_unknown else None
     if isinstance(event, Unparsed):
         return Change(position, "the line that was not read", ("*",))
     return None
@@ -129,7 +133,9 @@ def _of_a_program(job: Job, launch: Launch, position: int, files: FileSystem) ->
     paths = _targets(job, invocation, launch.folder, files)
     targets = tuple(pattern for path in paths for pattern in files.patterns(job, path))
     words = " ".join(word.chars for word in launch.argv)
-    made = (absolute(path, launch.folder) for path in invocation.values(WordRole.MAKES_FOLDER))
+    named = invocation.values(WordRole.MAKES_FOLDER)
+    named += [path[: path.chars.find("/..")] for path in named if "/.." in path.chars]
+    made = (absolute(path, launch.folder) for path in named)
     folders = tuple(pattern for path in made for pattern in files.patterns(job, path))
     targets += (*folders, *(above for folder in folders for above in _unknown_parents(folder)))
     change = Change(position, name, targets, folders=folders, words=words)

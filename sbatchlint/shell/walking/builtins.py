@@ -9,7 +9,7 @@ from sbatchlint.shell.walking.arithmetic import calculate
 from sbatchlint.shell.walking.conditions import Truth
 from sbatchlint.shell.walking.input_builtins import mapfile, read, split_options
 from sbatchlint.shell.walking.jumps import EXIT, RETURN, Flow, Jump
-from sbatchlint.shell.walking.switches import apply_switches
+from sbatchlint.shell.walking.switches import Switch, apply_switches
 from sbatchlint.shell.walking.trace import GuardedExit, Sourced, Waited
 from sbatchlint.shell.walking.utilities import NEWLINE, printf
 from sbatchlint.shell.walking.variables import ARGUMENTS, Variable, countable
@@ -36,6 +36,13 @@ def _set(shell: Walker, argv: list[Arg]) -> Truth:
         arguments = rest[1:] if rest[0].chars == "--" else rest
         shell.variables.put(ARGUMENTS, Variable(tuple(arguments)))
     return True
+
+
+def _shopt(shell: Walker, argv: list[Arg]) -> Truth:
+    options, names = split_options(argv, "")
+    if any(name.chars == "lastpipe" for name in names) and ("s" in options or "u" in options):
+        shell.variables.put(Switch.LAST_PIPE, Variable(()) if "s" in options else None)
+    return None
 
 
 def _shift(shell: Walker, argv: list[Arg]) -> Truth:
@@ -176,6 +183,7 @@ BUILTINS: dict[str, Callable[[Walker, list[Arg]], Truth]] = {
     "break": _break_or_continue, "continue": _break_or_continue,
     "read": read, "mapfile": mapfile, "readarray": mapfile, "getopts": _getopts,
     "printf": _printf, "set": _set, "shift": _shift, "unset": _unset, "wait": _wait,
+    "shopt": _shopt,
     ":": _only_a_status(True), "true": _only_a_status(True), "false": _only_a_status(False),
-    **dict.fromkeys(("alias", "disown", "hash", "shopt", "trap", "umask"), _only_a_status(None)),
+    **dict.fromkeys(("alias", "disown", "hash", "trap", "umask"), _only_a_status(None)),
 }  # fmt: skip

@@ -35,7 +35,8 @@ def pipeline(shell: Walker, node: tree.Pipeline) -> None:
     for command in node.commands[:-1]:
         shell.input = shell.capture(command, EMPTY)
         shell.input_given, shell.loop_input = True, None
-    shell.subshell(node.commands[-1])
+    run_last = shell.run if is_on(shell.variables, Switch.LAST_PIPE) else shell.subshell
+    run_last(node.commands[-1])
     shell.input, shell.input_given, shell.loop_input = outer
     shell.status = None  # With pipefail on, any of the commands decides it.
 

@@ -1,4 +1,4 @@
-"""The options of `set` that change what a script does."""
+"""The options of `set` and `shopt` that change what a script does."""
 
 from enum import Enum
 
@@ -12,6 +12,7 @@ class Switch(str, Enum):
     ALL_EXPORT = "?allexport"
     EXIT_ON_FAILURE = "?errexit"
     UNSET_IS_AN_ERROR = "?nounset"
+    LAST_PIPE = "?lastpipe"  # This one is of `shopt`.
 
 
 _BY_LETTER = {"a": Switch.ALL_EXPORT, "e": Switch.EXIT_ON_FAILURE, "u": Switch.UNSET_IS_AN_ERROR}
