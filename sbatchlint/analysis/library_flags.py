@@ -73,9 +73,8 @@ def _may_put_another_first(program: ProjectPath, package: str) -> bool:
 
 def _start_of(job: Job, launch: Launch) -> tuple[int, FileUse | None]:
     """The event at which Python opens the launch's program, with its position."""
-    events = job.trace.events
-    for position in reversed(range(events.index(launch) if launch in events else 0)):
-        use = events[position]
+    for position in reversed(range(job.position(launch))):
+        use = job.trace.events[position]
         if isinstance(use, FileUse) and use.reader == "python":
             return position, use
     return 0, None

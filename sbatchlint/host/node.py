@@ -104,6 +104,11 @@ class LoginNode:
         """The variables that the job's submitter has exported, as far as they are known."""
         return self.variables if self.knows_environment else {}
 
+    @property
+    def has_start_up_file(self) -> bool:
+        """Whether BASH_ENV names one. Lmod's own only defines `module`, so it does not count."""
+        return "/init/" not in self.inherited.get("BASH_ENV", "/init/")
+
     @cached_property
     def _learnt(self) -> Profile | None:
         return learnt_profile(self.disk, self.variables, self.notes)

@@ -12,15 +12,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.host.test_handover import documented_wrapper
+from tests.host.test_site import RULES
 from tests.host.test_submit_log import PATIENT, entries
 from tests.real_slurm.user import User
 
-CONVENTIONS = """\
-format = 1
-[[conventions]]
-message = "name an account"
-severity = "error"
-require = { account = "*" }
+MORE_RULES = """\
 [[conventions]]
 message = "give a time limit"
 severity = "error"
@@ -49,7 +45,7 @@ class Centre:
         tool = shlex.join([python, flag, start.replace("; from", f"; {PATIENT}; from")])
         self._install("sbatchlint", f'#!/bin/bash -p\nexec {tool} "$@"\n')
         self._install("sbatch", documented_wrapper("sbatchlint/sbatchlint", folder))
-        (folder / "rules.toml").write_text(CONVENTIONS)
+        (folder / "rules.toml").write_text(RULES + MORE_RULES)
         self.variables = {
             "PATH": f"{folder}:{user.variables['PATH']}",
             "SBATCHLINT_SITE": str(folder / "site.toml"),

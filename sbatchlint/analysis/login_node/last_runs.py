@@ -69,9 +69,7 @@ def _asks_for_other_nodes(job: Job, run: Run) -> bool:
     by_default = ",".join(partition.name for partition in job.eligible.partitions)
     partitions = (job.request.text("partition") or by_default or run.partition).split(",")
     types = {name.partition(":")[2] for name in run.asked if name.startswith("gres/gpu:")}
-    options = (option.name for option in job.request.gpu_options)
-    asked = (one for name in options for one in job.request.resources(name))
-    named = {one.model for one in asked if one.name == "gpu" and one.model}
+    named = {model for model, _ in job.request.gpu_models}
     return run.partition not in partitions or bool(types and named - types)
 
 

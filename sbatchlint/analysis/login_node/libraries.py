@@ -1,7 +1,6 @@
 """What a job asks of installed libraries, against their code in the version that is installed."""
 
 from collections.abc import Iterator
-from itertools import takewhile
 from typing import NamedTuple
 
 from sbatchlint.analysis.facts import fact
@@ -9,7 +8,7 @@ from sbatchlint.analysis.files.changes import FileSystem
 from sbatchlint.analysis.files.presence import Lack, Provenance, word
 from sbatchlint.analysis.files.python_programs import line_of
 from sbatchlint.analysis.login_node.answers import login_node_of, record_of
-from sbatchlint.analysis.login_node.packages import plain_folders, python_uses
+from sbatchlint.analysis.login_node.packages import known_imports, plain_folders, python_uses
 from sbatchlint.analysis.login_node.proof import Claim, doubts_about
 from sbatchlint.checkout.needs import OnFailure, Role
 from sbatchlint.checkout.paths import ProjectPath
@@ -20,7 +19,7 @@ from sbatchlint.host.python.layout import searched_sites
 from sbatchlint.host.python.libraries import InstalledLibraries, source_in, sources_along
 from sbatchlint.host.python.library_code import LibraryModules, console_script
 from sbatchlint.host.python.library_names import AbsentName, absent_name, may_be_provided
-from sbatchlint.host.python.packages import extends_the_search, importable_names, names_in
+from sbatchlint.host.python.packages import importable_names, names_in
 from sbatchlint.host.python.requirements import UnmetRequirement, unmet_requirement
 from sbatchlint.host.walk.record import Interpreter
 from sbatchlint.job.model import Job
@@ -31,7 +30,6 @@ from sbatchlint.programs.libraries import libraries_for
 from sbatchlint.programs.python.reading import ProgramWalk, Reading, reading_of
 from sbatchlint.programs.python.survey import survey
 from sbatchlint.programs.runs import ProgramRun, read_program
-from sbatchlint.programs.sure_imports import imports_at_the_start
 
 # With one of these, other packages may add to a command's parser.
 _LOADS_PLUGINS = ("entry_points", "pluggy", "stevedore")
@@ -141,11 +139,7 @@ def _cause(start: Start, statement: Import) -> AbsentName | UnmetRequirement | N
 def _sure_imports(job: Job, start: Start) -> list[tuple[Import, ProjectPath | None]]:
     if start.program is None:
         return [(start.entry, None)] if start.entry else []
-    disk = login_node_of(job).disk
-    made = imports_at_the_start(start.program, start.libraries.installed)
-    known = takewhile(
-        lambda m: not extends_the_search(m.statement.package, start.prefix, disk), made
-    )
+    known = known_imports(job, start.program, start.prefix, start.libraries.installed)
     return [(one.statement, one.importer) for one in known if one.is_sure]
 
 

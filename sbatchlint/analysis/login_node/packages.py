@@ -14,11 +14,17 @@ from sbatchlint.analysis.login_node.proof import Claim
 from sbatchlint.checkout.needs import OnFailure, Role
 from sbatchlint.core.doubt import Doubt, doubt_if
 from sbatchlint.core.text import Span, Text
-from sbatchlint.host.python.packages import extends_the_search, importable_names, names_in
+from sbatchlint.host.python.packages import (
+    extends_the_search,
+    importable_names,
+    names_in,
+    package_folders,
+)
 from sbatchlint.host.walk.record import Interpreter
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch
 from sbatchlint.launch.file_use import FileUse
+from sbatchlint.programs.imports import PythonProgram
 from sbatchlint.programs.sure_imports import MadeImport, imports_at_the_start
 
 
@@ -52,8 +58,7 @@ def _missing_for(
     beside = names_in(folders, node.disk) if folders else None
     if installed is None or beside is None or "sitecustomize" in beside:  # It can add folders.
         return
-    made = imports_at_the_start(use.program, installed) if use.program else []
-    made = list(takewhile(lambda one: not _extends_the_search(job, one, interpreter), made))
+    made = known_imports(job, use.program, interpreter.prefix, installed) if use.program else []
     needed = [one.statement.package for one in made if one.is_sure]
     if use.program is None and use.role is Role.MODULE:
         needed = [use.written.chars.partition(".")[0]]
@@ -100,8 +105,17 @@ def plain_folders(job: Job, use: FileUse, interpreter: Interpreter) -> list[str]
     return [first, *interpreter.folders]
 
 
-def _extends_the_search(job: Job, made: MadeImport, interpreter: Interpreter) -> bool:
-    return extends_the_search(made.statement.package, interpreter.prefix, login_node_of(job).disk)
+def known_imports(
+    job: Job, program: PythonProgram, prefix: str, installed: set[str]
+) -> list[MadeImport]:
+    """Those at a program's start, up to that of a package which extends Python's path."""
+    disk = login_node_of(job).disk
+    made, folders = imports_at_the_start(program, installed), package_folders(prefix, disk)
+
+    def keeps_the_path(one: MadeImport) -> bool:
+        return not extends_the_search(one.statement.package, folders, disk)
+
+    return list(takewhile(keeps_the_path, made))
 
 
 def _is_sure_import_of(package: str, made: MadeImport) -> bool:

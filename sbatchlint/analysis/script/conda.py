@@ -55,8 +55,7 @@ def _sources_in_vain(job: Job, command: Command) -> bool:
     if not path.startswith("/") or not path.endswith("/.bashrc") or not node.knows_environment:
         return False
     may_pass = re.search(r"PS1=|\A#!.*(?:\s-\w*i|zsh)|\bset -\w*i", job.script.text.chars)
-    has_start_up_file = "/init/" not in node.inherited.get("BASH_ENV", "/init/")
-    return not may_pass and not has_start_up_file and returns_before_conda(node, path)
+    return not may_pass and not node.has_start_up_file and returns_before_conda(node, path)
 
 
 def _matters(job: Job, activation: Command) -> bool:

@@ -46,12 +46,16 @@ def importable_names(prefix: str, disk: Disk, variables: Mapping[str, str]) -> s
     return names
 
 
-def extends_the_search(package: str, prefix: str, disk: Disk) -> bool:
-    """Whether importing an installed package puts further folders on Python's path."""
+def package_folders(prefix: str, disk: Disk) -> list[str]:
+    """An environment's site folders, and those that its editable installs lead to."""
     sites = site_folders(prefix, disk)
-    linked = [path for site in sites for path in _linked_from(site, disk)]
-    homes = [f"{folder}/{package}" for folder in (*sites, *linked)]
-    homes += (path for path in linked if os.path.basename(path) == package)
+    return [*sites, *(path for site in sites for path in _linked_from(site, disk))]
+
+
+def extends_the_search(package: str, folders: list[str], disk: Disk) -> bool:
+    """Whether importing one in these `package_folders` puts further folders on Python's path."""
+    homes = [f"{folder}/{package}" for folder in folders]
+    homes += (folder for folder in folders if os.path.basename(folder) == package)
     files = (home + end for home in homes for end in (".py", "/__init__.py"))
     return any(re.search(CHANGES_THE_SEARCH, disk.text(file) or "") for file in files)
 

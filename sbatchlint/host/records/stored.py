@@ -44,7 +44,7 @@ class StoredJob(NamedTuple):
             return None
         if line.script is None:
             wrapped = self.record["SubmitLine"].partition(" --wrap")[2]
-            return wrapped and f"#!/bin/sh\n{wrapped[1:]}\n"
+            return line._replace(wrapped=wrapped[1:]).wrapped_script if wrapped else None
         path = os.path.join(self.record.get("WorkDir", "/"), line.script)
         file = disk.last_lines(path, limits.FILE_BYTES, user_id)
         submitted = time_of(self.record, "SubmitTime")  # It is in whole seconds.

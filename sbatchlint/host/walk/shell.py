@@ -65,10 +65,8 @@ def start_shell(
     software = SoftwareState(node, record, inherits_all(request))
     is_in_a_container = bool(request.among(*containers.CONTAINER_OPTIONS))
     is_login_shell = bool(re.match(r"#!.*\s(?:--login|-\w*[li])", first_line))
-    # Lmod names a start-up file too, but that one only defines `module`.
-    has_start_up_file = "/init/" not in node.inherited.get("BASH_ENV", "/init/")
     shell = LoginNodeShell(world, trace, Variables())
-    has_a_profile = is_login_shell or has_start_up_file
+    has_a_profile = is_login_shell or node.has_start_up_file
     is_bash = bool(re.search(r"\b(?:ba|da)?sh\b", first_line))
     shell.shared = _Shared(node, record, software, is_in_a_container, has_a_profile, is_bash)
     trace.events.append(record)

@@ -61,17 +61,14 @@ class SoftwareState:
         self.modules.run_profile(shell)
         search_path.prepend(shell, [None])
         home = self._node.inherited.get("HOME", "")
-        files = [*(f"{home}/{name}" for name in PROFILE_FILES), *more]
-        self._follow_any_cd(shell, files)
-        code = "\n".join(self._node.disk.text(file) or "" for file in files)
+        code = self._code_in(*(f"{home}/{name}" for name in PROFILE_FILES), *more)
+        _follow_any_cd(shell, code)
         for name in re.findall(r"(?m)^[^#\n]*?\bexport +([A-Za-z_]\w*)", code):
             if shell.exported(name) is None:
                 shell.provide(name, hole())
 
-    def _follow_any_cd(self, shell: Shell, paths: list[str]) -> None:
-        """A file that is not followed may leave the shell in another folder."""
-        if any(re.search(r"(?m)^(?:cd|pushd)\b", self._node.disk.text(p) or "") for p in paths):
-            shell.provide("PWD", hole())
+    def _code_in(self, *paths: str) -> str:
+        return "\n".join(self._node.disk.text(path) or "" for path in dict.fromkeys(paths))
 
     def lose_track(self, shell: Shell, command: Text) -> None:
         """`command` has run in this very shell, and may have changed anything in it."""
@@ -148,7 +145,7 @@ class SoftwareState:
             self.note_unseen(shell, _SET_UP_ALIKE)
         else:
             self.lose_track(shell, word)
-            self._follow_any_cd(shell, [path] if path else [])
+            _follow_any_cd(shell, self._code_in(path) if path else "")
 
     def _set_up_conda(self, shell: Shell, root: str) -> None:
         self._conda_roots.append(root)
@@ -257,11 +254,10 @@ class SoftwareState:
 
     def _enter(self, shell: Shell, prefix: str, variable: str, scripts: list[str]) -> None:
         """`scripts` run as the environment is activated, and may set further variables."""
-        code = "\n".join(self._node.disk.text(script) or "" for script in scripts)
-        code = re.sub(r"(?m)^\s*#.*", "", code)
+        code = re.sub(r"(?m)^\s*#.*", "", self._code_in(*scripts))
         if re.search(_DOES_MORE, code):
             self.lose_track(shell, computed(scripts[0]))
-            self._follow_any_cd(shell, scripts)
+            _follow_any_cd(shell, code)
         named = set(re.findall(r'(?m)(?:^|\s|")([A-Za-z_]\w*)(?:\+?=|":)', code))
         self.functions.update(re.findall(r"(?m)^\s*(?:function +)?([\w-]+) *(?:\(\)|\{)", code))
         if variable == "CONDA_PREFIX":
@@ -273,6 +269,12 @@ class SoftwareState:
         self.vague_folders.discard(f"{prefix}/bin")
         self.functions.add("deactivate")
         shell.provide(variable, computed(prefix))
+
+
+def _follow_any_cd(shell: Shell, code: str) -> None:
+    """A file that is not followed may leave the shell in another folder."""
+    if re.search(r"(?m)^(?:cd|pushd)\b", code):
+        shell.provide("PWD", hole())
 
 
 def _comes_from_conda(hook: Text) -> bool:

@@ -70,9 +70,8 @@ def _source(shell: Walker, argv: list[Arg]) -> Truth:
         if not software:
             shell.mark_unread()
         return None
-    if re.search(
-        rf"(?m)^[ \t]*{HOLE}", code.chars
-    ):  # The job has written lines that are not known.
+    has_unknown_lines = re.search(rf"(?m)^[ \t]*{HOLE}", code.chars)  # The job has written them.
+    if has_unknown_lines:
         shell.note_unread_code()
         shell.mark_unread()
     shell.include(code, argv[1].value, argv[2:])
