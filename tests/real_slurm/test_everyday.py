@@ -2,6 +2,7 @@
 
 All jobs are submitted at once, each in a folder of its own, where it notes what happens in the file
 `seen`. A run takes about three minutes, as a requeued job must wait two before it starts again.
+Where the order of two notes matters, they are at least 20 seconds apart, for a busy machine.
 """
 
 import shutil
@@ -13,27 +14,31 @@ import pytest
 from sbatchlint import Options, lint_paths
 from tests.support import serious
 
+# Slurm warns a job once, at the first of its checks, 30 seconds apart, that finds the end near.
+# A warning that is due from the start can come before the step or the trap that should get it.
+# So the program brings the job's end near once it runs, and then outlasts the next check.
+NEAR_THE_END = "scontrol update JobId=$SLURM_JOB_ID TimeLimit=4\n"
 # These stand for compiled programs, so sbatchlint is not shown their code.
 PROGRAMS = {
     "solver": '#!/bin/bash\necho "solved $*" >> seen\n',
-    "slow": "#!/bin/bash\nsleep 75\necho finished >> seen\n",
+    "slow": f"#!/bin/bash\n{NEAR_THE_END}sleep 75\necho finished >> seen\n",
     # Without cgroups a step may outlive its job, so this one leaves no note of its end.
-    "quiet": "#!/bin/bash\nsleep 75\n",
+    "quiet": f"#!/bin/bash\n{NEAR_THE_END}sleep 75\n",
     "careful": "#!/bin/bash\ntrap 'echo caught >> seen; exit' USR1\n"
-    "sleep 75 & wait\necho finished >> seen\n",
-    "pair": "#!/bin/bash\necho start >> seen\nsleep 8\necho end >> seen\n",
+    f"{NEAR_THE_END}sleep 75 & wait\necho finished >> seen\n",
+    "pair": "#!/bin/bash\necho start >> seen\nsleep 30\necho end >> seen\n",
     # A stand-in for a server, which stops by itself so that the faulty job ends too.
-    "redis-server": "#!/bin/bash\nsleep 20\necho server stopped >> seen\n",
+    "redis-server": "#!/bin/bash\nsleep 50\necho server stopped >> seen\n",
     "mesh": "#!/bin/bash\n",
     "torchrun": "#!/bin/bash\nsleep 2\necho trained >> seen\n",
-    "unlucky": "#!/bin/bash\n[ $SLURM_PROCID = 0 ] && exit 3\nsleep 15\necho ran on >> seen\n",
+    "unlucky": "#!/bin/bash\n[ $SLURM_PROCID = 0 ] && exit 3\nsleep 45\necho ran on >> seen\n",
 }
 FILES = {
     "samples.txt": "a\nb\nc\n",
     "one.sbatch": '#!/bin/bash\n#SBATCH --time=5\n./solver "${LAYERS:-one}"\n',
-    "late.sbatch": "#!/bin/bash\n#SBATCH --time=5\nsleep 10\n./solver late\n",
+    "late.sbatch": "#!/bin/bash\n#SBATCH --time=5\nsleep 45\n./solver late\n",
 }
-SIGNAL = "#SBATCH --ntasks=1 --time=3 --signal=B:USR1@180\n"
+SIGNAL = "#SBATCH --ntasks=1 --time=60 --signal=B:USR1@240\n"
 TRAP = "trap 'echo trapped >> seen' USR1\n"
 
 
@@ -94,7 +99,7 @@ PROOFS = [
     Proof(
         "step/waits-for-a-server",
         "#SBATCH --ntasks=1 --cpus-per-task=4\n"
-        "srun --overlap ./redis-server &\nsleep 3\nsrun ./solver a\nsleep 25\n",
+        "srun --overlap ./redis-server &\nsleep 25\nsrun ./solver a\nsleep 50\n",
         (" --overlap", ""),
         mended=["solved a", "server stopped"],
         faulty=["server stopped", "solved a"],
@@ -103,7 +108,7 @@ PROOFS = [
     Proof(
         "step/waits-for-a-server",
         "#SBATCH --ntasks=1\n./redis-server &\n./torchrun fit.py &\nwait $!\n"
-        "./solver after\nsleep 25\n",
+        "./solver after\nsleep 70\n",
         ("wait $!", "wait"),
         mended=["trained", "solved after", "server stopped"],
         faulty=["trained", "server stopped", "solved after"],
@@ -175,7 +180,7 @@ PROOFS = [
     Proof(
         "array/same-work",
         "#SBATCH --array=1-2\nxz -kf samples.txt -S .$SLURM_ARRAY_TASK_ID\n"
-        "sleep 15\necho samples.txt.* >> seen\n",
+        "sleep 45\necho samples.txt.* >> seen\n",
         ("$SLURM_ARRAY_TASK_ID", "1"),
         mended=["samples.txt.1 samples.txt.2"] * 2,
         faulty=["samples.txt.1"] * 2,
@@ -183,7 +188,7 @@ PROOFS = [
     Proof(
         "array/shared-output",
         '#SBATCH --array=1-2\nexpr 0 + $SLURM_ARRAY_TASK_ID | xz > "part$SLURM_ARRAY_TASK_ID.xz"\n'
-        "sleep 15\necho part*.xz >> seen\n",
+        "sleep 45\necho part*.xz >> seen\n",
         ("part$SLURM_ARRAY_TASK_ID", "part"),
         mended=["part1.xz part2.xz"] * 2,
         faulty=["part.xz"] * 2,
