@@ -189,22 +189,3 @@ def _targets(job: Job, invocation: Invocation, folder: Text, files: FileSystem) 
         paths += copies if names_them else [destination]
     paths += [path + _ALL_BELOW for path in paths]
     return (absolute(path, folder) for path in paths)
-
-
-@fact
-def first_replacement(job: Job) -> Launch | None:
-    """The first git command that puts other versions in the place of the project's files."""
-    return next((one for one in job.events(Launch) if _replaces_the_project(job, one)), None)
-
-
-def _replaces_the_project(job: Job, launch: Launch) -> bool:
-    if launch.name != "git" or not launch.invocation.values(WordRole.FILLS):
-        return False
-    words = [word.chars for word in launch.argv]
-    only_names_a_branch = words[-3:-1] in (["checkout", "-b"], ["switch", "-c"])
-    folder = launch.folder
-    if words[1] == "-C":
-        folder = absolute(launch.argv[2].value, folder)
-    files = job.context.files
-    may_be_the_project = files.folders(folder) or folder.chars.endswith(HOLE)
-    return bool(may_be_the_project) and not files.is_made(folder) and not only_names_a_branch

@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sbatchlint.analysis.files.changes import FileSystem, first_replacement
-from sbatchlint.analysis.files.presence import Lack, Provenance, makers, word
+from sbatchlint.analysis.files.other_versions import if_replaced
 from sbatchlint.analysis.files.python_programs import PythonStart, every_python_start
-from sbatchlint.checkout.paths import ProjectPath
-from sbatchlint.core.doubt import Doubt, Weight, doubt_if
+from sbatchlint.core.doubt import Doubt
 from sbatchlint.core.text import Span
 from sbatchlint.job.model import Job
 from sbatchlint.programs.facts import PythonSlip, SlipKind
@@ -32,19 +30,5 @@ def first_slips(job: Job, *kinds: SlipKind) -> Iterator[JobSlip]:
             seen.add(slip)
             text = start.program.file.at(slip.place.file).read()
             span = text_at(slip.place, text).span if text else None
-            yield JobSlip(start, slip, span, _doubts(job, start, slip))
-
-
-def _doubts(job: Job, start: PythonStart, slip: PythonSlip) -> list[Doubt]:
-    files = map(start.program.file.at, {slip.module, slip.place.file})
-    may_differ = first_replacement(job) or any(_may_be_changed(job, start, f) for f in files)
-    return doubt_if(may_differ, "that the job does not change this code first", Weight.STRONG)
-
-
-def _may_be_changed(job: Job, start: PythonStart, file: ProjectPath) -> bool:
-    """Whether an earlier command writes to the file, or names one that it does not just run."""
-    name = word(file.name)
-    position = job.position(start.launch)
-    lack = Lack(FileSystem.CHECKOUT, Provenance.WRITTEN, position, [f"/{file.relative}"], name)
-    others = (one for one in makers(job, lack) if one.change.own_program != file.name)
-    return any(maker.is_about_it for maker in others)
+            files = map(start.program.file.at, {slip.module, slip.place.file})
+            yield JobSlip(start, slip, span, if_replaced(job, start.launch, files))
