@@ -75,8 +75,8 @@ MODULE_REPLIES = [
 ]
 SACCT_ROWS = (
     "3_1|4|1000|ada|fit|gpu|lab|normal|TIMEOUT|0:15|2026-01-02T02:54:05|2026-01-02T03:04:05|600|10|"
-    "cpu=1,gres/gpu=1,mem=1024M||/work|sbatch -a 1-2 --export=A=1 fit.sh north\n"
-    "3_1.batch|4.batch|||batch||lab||FAILED|127:0||2026-01-02T03:04:05|600|||mem=1.5G||\n"
+    "cpu=1,gres/gpu=1,mem=1024M|cpu=1||/work|sbatch -a 1-2 --export=A=1 fit.sh north\n"
+    "3_1.batch|4.batch|||batch||lab||FAILED|127:0||2026-01-02T03:04:05|600||||mem=1.5G||\n"
 )
 JOB_LOG = "epoch 1\rKeyError: 'token=abc'\n/spool/job1/slurm_script: line 3: x: command not found\n"
 JOB_RECORD = (

@@ -77,8 +77,8 @@ class Node:
             "JobID": number, "JobIDRaw": number, "UID": os.getuid(), "User": "me", "JobName": "job",
             "Partition": "gpu", "Account": "", "QOS": "", "State": state, "ExitCode": "0:0",
             "Submit": "2026-01-02T02:54:05", "End": "2026-01-02T03:04:05", "ElapsedRaw": 600,
-            "TimelimitRaw": minutes, "ReqTRES": "cpu=1,node=1", "TRESUsageInTot": "",
-            "WorkDir": folder or self.home, "SubmitLine": line,
+            "TimelimitRaw": minutes, "ReqTRES": "cpu=1,node=1", "AllocTRES": "cpu=1,node=1",
+            "TRESUsageInTot": "", "WorkDir": folder or self.home, "SubmitLine": line,
         }  # fmt: skip
         runs.write_text(runs.read_text() + "\x1f".join(map(str, (row | fields).values())) + "\n")
 

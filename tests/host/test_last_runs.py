@@ -63,6 +63,12 @@ def test_memory_counts_in_all_on_a_node_and_for_a_cpu(node, header, expected):
     assert is_warned_of(node, header) == expected
 
 
+@pytest.mark.parametrize(("given", "expected"), [(1, False), (32, True)])
+def test_whole_nodes_are_more_unless_the_run_had_them(node, given, expected):
+    node.has_run("sbatch job.sh", "TIMEOUT", AllocTRES=f"cpu={given},node=1")
+    assert is_warned_of(node, "--exclusive") == expected
+
+
 def test_the_default_partition_may_be_another(node):
     node.has_run("sbatch job.sh", "TIMEOUT", Partition="slow")
     assert not is_warned_of(node)

@@ -79,6 +79,7 @@ def test_the_second_submission_of_a_job_that_timed_out_is_warned_of(user, ended)
         "--time=2 slow.sh north",
         "--cpus-per-task=4 slow.sh north",
         "--signal=B:USR1@30 slow.sh north",
+        "--exclusive slow.sh north",
         "--requeue slow.sh north",
         "--export=ALL,SIZE=small slow.sh north",
         "--chdir=bin ./slow.sh north",

@@ -89,7 +89,14 @@ def out_of_memory(job: Job) -> Run | None:
 
 def _last_in_state(job: Job, state: str) -> Run | None:
     last = next(iter(submissions(job)), [])
-    return next((run for run in last if run.state == state and _runs_again(job, run)), None)
+    alike = (run for run in last if _runs_again(job, run) and not _may_now_take_more(job, run))
+    return next((run for run in alike if run.state == state), None)
+
+
+def _may_now_take_more(job: Job, run: Run) -> bool:
+    """Accounting does not show `--exclusive`, but only that a run got more than it asked for."""
+    had_whole_nodes = (run.cpus_given or 0) > run.asked.get("cpu", 0)
+    return job.request.exclusive and not had_whole_nodes
 
 
 def _runs_again(job: Job, run: Run) -> bool:

@@ -19,7 +19,7 @@ _SEPARATOR = "\x1f"
 # The one that may hold the separator comes last.
 _FIELDS = (
     "JobID JobIDRaw UID User JobName Partition Account QOS State ExitCode Submit End "
-    "ElapsedRaw TimelimitRaw ReqTRES TRESUsageInTot WorkDir SubmitLine"
+    "ElapsedRaw TimelimitRaw ReqTRES AllocTRES TRESUsageInTot WorkDir SubmitLine"
 ).split()
 _MEGABYTES = {"": 2**-20, "K": 2**-10, "M": 1, "G": 2**10, "T": 2**20}
 _LARGEST = 20_000_000  # bytes of kept runs
@@ -38,6 +38,7 @@ class Run(NamedTuple):
     seconds: int
     minutes_asked: int | None
     asked: dict[str, int]  # in all: cpu, node, gres/gpu, gres/gpu:TYPE, and mem in MB
+    cpus_given: int | None  # With whole nodes, these are more than it asked for.
     megabytes_used: int | None  # by the step that took most
 
 
@@ -72,6 +73,7 @@ def _run(row: Row, megabytes: int) -> Run:
         seconds=_number(row["ElapsedRaw"]) or 0,
         minutes_asked=_number(row["TimelimitRaw"]),
         asked=amounts(row["ReqTRES"]),
+        cpus_given=amounts(row["AllocTRES"]).get("cpu"),
         megabytes_used=megabytes or None,
     )
 
