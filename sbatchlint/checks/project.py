@@ -5,6 +5,7 @@ import re
 
 from sbatchlint.analysis.files.missing_files import missing_files, without_run_bit
 from sbatchlint.analysis.files.other_folders import doubt_about_the_folder
+from sbatchlint.analysis.files.other_versions import if_replaced
 from sbatchlint.analysis.files.python_programs import (
     PythonStart,
     has_known_import_path,
@@ -86,9 +87,9 @@ def syntax_error(job: Job) -> Findings:
     """Python compiles a whole file before it runs any of it, and stops at the error."""
     for start in python_starts(job):
         yield from _if_broken(job, start, start.program.file)
-    for start, slip, span, doubts in first_slips(job, SlipKind.BROKEN_MODULE):
+    for start, slip, span, _ in first_slips(job, SlipKind.BROKEN_MODULE):
         for found in _if_broken(job, start, start.program.file.at(slip.module)):
-            found.related, found.doubts = [*found.related, (span, "it is imported here")], doubts
+            found.related = [*found.related, (span, "it is imported here")]
             yield found
 
 
@@ -100,6 +101,7 @@ def _if_broken(job: Job, start: PythonStart, file: ProjectPath) -> Findings:
             at=start.name.span,
             related=[(line_of(file, broken.number), "the error is here")],
             remedy=Remedy("save it as UTF-8" if broken.is_the_encoding else mend),
+            doubts=if_replaced(job, start.launch, [file.path]),
         )
 
 

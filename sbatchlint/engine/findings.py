@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 
 from sbatchlint.analysis.files.other_versions import if_asked_first, if_replaced
+from sbatchlint.analysis.files.python_programs import PythonStart
 from sbatchlint.analysis.script.blanks import is_filled_in_later
 from sbatchlint.checks.kit import registry
 from sbatchlint.checks.kit.rule import Finding, Rule
@@ -97,13 +98,14 @@ def _doubts_about_files(job: Job, finding: Finding) -> list[Doubt]:
 
 def _doubts_about_versions(job: Job, rule: Rule, subject: object, finding: Finding) -> list[Doubt]:
     """A finding that rests on the project's code holds only for the version that was read."""
+    subject = subject.launch if isinstance(subject, PythonStart) else subject
     launch = subject if isinstance(subject, Launch) else None
-    if launch and rule.name.startswith("argument/"):
-        return if_replaced(job, launch) or if_asked_first(job, launch)
     others = (span for span in finding.spans if not job.sources.line_in_main(span))
     paths = (job.sources.at(span.start).path for span in others)
-    rests_on_code = any(path.endswith(_CODE_AND_SETTINGS) for path in paths)
-    return if_replaced(job, launch) if rests_on_code else []
+    code = [path for path in paths if path.endswith(_CODE_AND_SETTINGS)]
+    if launch and rule.name.startswith("argument/"):
+        return if_replaced(job, launch, code) or if_asked_first(job, launch)
+    return if_replaced(job, launch, code) if code else []
 
 
 def _way_back_to_the_linted_file(job: Job, finding: Finding) -> Span | None:

@@ -37,6 +37,11 @@ class Submitted:
     is_past: bool = False  # Slurm has taken it already, perhaps from another user.
 
 
+def is_a_start_up_file(bash_env: str) -> bool:
+    """For a value of BASH_ENV. Lmod's own file only defines `module`, so it does not count."""
+    return bool(bash_env) and "/init/" not in bash_env
+
+
 @dataclass(eq=False)
 class LoginNode:
     folder: str  # Jobs are submitted from here.
@@ -106,8 +111,7 @@ class LoginNode:
 
     @property
     def has_start_up_file(self) -> bool:
-        """Whether BASH_ENV names one. Lmod's own only defines `module`, so it does not count."""
-        return "/init/" not in self.inherited.get("BASH_ENV", "/init/")
+        return is_a_start_up_file(self.inherited.get("BASH_ENV", ""))
 
     @cached_property
     def _learnt(self) -> Profile | None:

@@ -74,7 +74,7 @@ class _Loader:
         is_followed = is_sure and (bool(wanted.level) or wanted.package not in self._rivals)
         for module in self._files_run(wanted, importer):
             is_run = is_followed and not _may_be_bound_already(module, wanted, importer)
-            yield from self.enter(module, is_run)
+            yield from self.enter(module, is_run and not _is_also_compiled(module))
 
 
 def imports_at_the_start(program: PythonProgram, installed: Collection[str]) -> list[MadeImport]:
@@ -135,6 +135,12 @@ def _names_in(part: ast.AST) -> list[str]:
     if isinstance(part, ast.Constant) and isinstance(part.value, str):
         return re.findall(r"(?<![\w.])\w+", part.value)
     return [part.attr.rpartition("_")[2]] if isinstance(part, ast.Attribute) else []
+
+
+def _is_also_compiled(file: ProjectPath) -> bool:
+    """Python prefers a module that Cython or mypyc has built to the source beside it."""
+    stem = file.name.removesuffix("py")
+    return any(name.startswith(stem) and name.endswith(".so") for name in file.parent.names())
 
 
 def _may_be_bound_already(file: ProjectPath, statement: Import, importer: ProjectPath) -> bool:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
@@ -107,13 +107,12 @@ def _change_at(job: Job, position: int, files: FileSystem) -> Change | None:
     event = job.trace.events[position]
     if isinstance(event, Launch):
         return _of_a_program(job, event, position, files)
-    if isinstance(event, Redirection) and not event.path.written.chars.startswith(">("):
-        targets = tuple(files.patterns(job, event.absolute))
-        return Change(position, f"> {event.path.value.shown}", targets)
-    if isinstance(event, Builtin) and invocation_of(event.argv).is_an_exception:
-        # Such as `sort -o`, or awk with a redirection in its code.
-        name, words = event.argv[0].chars, " ".join(word.chars for word in event.argv)
-        return Change(position, name, is_unknown=True, words=words, own_program=name)
+    if isinstance(event, Redirection):
+        is_a_file = not event.path.written.chars.startswith(">(")
+        change = Change(position, f"> {event.path.value.shown}")
+        return _writing_text(job, change, [event.absolute], files) if is_a_file else None
+    if isinstance(event, Builtin):
+        return _of_a_text_tool(job, event, position, files)
     if isinstance(event, SrunCall) and event.step.request.among("bcast", "prolog", "task-prolog"):
         return Change(position, "srun", ("*",))
     if isinstance(event, Submission):
@@ -124,6 +123,25 @@ def _change_at(job: Job, position: int, files: FileSystem) -> Change | None:
     if isinstance(event, Unparsed):
         return Change(position, "the line that was not read", ("*",))
     return None
+
+
+def _of_a_text_tool(job: Job, tool: Builtin, position: int, files: FileSystem) -> Change | None:
+    # Such as `sort -o`, or awk with a redirection in its code.
+    is_unknown = invocation_of(tool.argv).is_an_exception
+    if not is_unknown and not tool.writes:
+        return None
+    name, words = tool.argv[0].chars, " ".join(word.chars for word in tool.argv)
+    own_program = name if is_unknown else ""
+    change = Change(position, name, is_unknown=is_unknown, words=words, own_program=own_program)
+    return _writing_text(job, change, tool.writes, files)
+
+
+def _writing_text(job: Job, change: Change, paths: Sequence[Text], files: FileSystem) -> Change:
+    """A text file named *.pth adds folders to Python's path, and so brings any package."""
+    targets = tuple(pattern for path in paths for pattern in files.patterns(job, path))
+    installs = any(path.chars.endswith(".pth") for path in paths)
+    is_unknown = change.is_unknown or installs
+    return change._replace(targets=targets, is_unknown=is_unknown, installs=installs)
 
 
 def _of_a_program(job: Job, launch: Launch, position: int, files: FileSystem) -> Change | None:

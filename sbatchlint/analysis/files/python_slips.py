@@ -30,5 +30,4 @@ def first_slips(job: Job, *kinds: SlipKind) -> Iterator[JobSlip]:
             seen.add(slip)
             text = start.program.file.at(slip.place.file).read()
             span = text_at(slip.place, text).span if text else None
-            files = map(start.program.file.at, {slip.module, slip.place.file})
-            yield JobSlip(start, slip, span, if_replaced(job, start.launch, files))
+            yield JobSlip(start, slip, span, if_replaced(job, start.launch))

@@ -12,7 +12,7 @@ from sbatchlint.commands.invocation import invocation_of
 from sbatchlint.commands.signatures import WordRole
 from sbatchlint.core.text import Arg, Text, computed, hole
 from sbatchlint.host.modules.reply import aliases_in
-from sbatchlint.host.node import LoginNode
+from sbatchlint.host.node import LoginNode, is_a_start_up_file
 from sbatchlint.host.walk import containers, programs, search_path
 from sbatchlint.host.walk.failure import Stakes, may_undo_set_e
 from sbatchlint.host.walk.inheritance import inherited_values, inherits_all, names_what_it_inherits
@@ -48,7 +48,7 @@ class _Shared:
     record: LoginNodeRecord
     software: SoftwareState
     is_in_a_container: bool
-    starts_with_a_profile: bool
+    is_login_shell: bool
     is_bash: bool  # Other shells read start-up files for a script too.
     stakes: Stakes = field(default_factory=Stakes)  # of the command that is being walked
     knows_set_e: bool = True
@@ -66,9 +66,8 @@ def start_shell(
     is_in_a_container = bool(request.among(*containers.CONTAINER_OPTIONS))
     is_login_shell = bool(re.match(r"#!.*\s(?:--login|-\w*[li])", first_line))
     shell = LoginNodeShell(world, trace, Variables())
-    has_a_profile = is_login_shell or node.has_start_up_file
     is_bash = bool(re.search(r"\b(?:ba|da)?sh\b", first_line))
-    shell.shared = _Shared(node, record, software, is_in_a_container, has_a_profile, is_bash)
+    shell.shared = _Shared(node, record, software, is_in_a_container, is_login_shell, is_bash)
     trace.events.append(record)
     for name, value in inherited_values(node.inherited, request).items():
         shell.provide(name, value)
@@ -97,7 +96,13 @@ class LoginNodeShell(Shell):
         shell = super().child(world, passes)
         assert isinstance(shell, LoginNodeShell)
         shell.shared = self.shared
+        shell._run_start_up_file(shell.exported("BASH_ENV"))
         return shell
+
+    def _run_start_up_file(self, named: Text | None) -> None:
+        """Each bash that is not interactive first runs the file that BASH_ENV names."""
+        if named and is_a_start_up_file(named.chars):
+            self.shared.software.run_profile(self, self.absolute(named).chars)
 
     @property
     def _on_failure(self) -> OnFailure:
@@ -122,8 +127,9 @@ class LoginNodeShell(Shell):
             self.shared.stakes = outer
 
     def run_script(self, script: tree.Block, source: Text) -> None:
-        if self.shared.starts_with_a_profile:
+        if self.shared.is_login_shell:
             self.shared.software.run_profile(self)
+        self._run_start_up_file(computed(self.shared.node.inherited.get("BASH_ENV", "")))
         super().run_script(script, source)
 
     def run(self, node: tree.Node) -> None:

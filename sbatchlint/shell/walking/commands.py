@@ -1,5 +1,6 @@
 """Simple commands: the call of a function, a builtin, a text tool or a program."""
 
+import re
 from functools import partial
 
 from sbatchlint.core.text import EMPTY, Arg, Kind, computed, hole, join
@@ -19,6 +20,7 @@ from sbatchlint.shell.walking.variables import ARGUMENTS, Changes, Variable
 from sbatchlint.shell.walking.walker import Walker
 
 _TEXT_TOOLS = frozenset({*UTILITIES, *FILTERS})
+_IN_PLACE = r"-[Enrsuz]*i|--in-place"
 _COPIERS = ("cat", "tee")
 _ALSO_PROGRAMS = frozenset({"cat", "tee", "test", "[", "true", "false", "pwd", "which"})
 
@@ -189,7 +191,10 @@ def _call(shell: Walker, function: tree.Function | None, argv: list[Arg]) -> Non
 
 def _text_tool(shell: Walker, argv: list[Arg]) -> None:
     name = argv[0].chars
-    shell.trace.events.append(Builtin(argv, shell.certain, shell.value("PWD")))
+    is_in_place = name == "sed" and any(re.match(_IN_PLACE, word.chars) for word in argv)
+    edited = [file.value for file in _operands(argv)[1:]] if is_in_place else []
+    writes = tuple(map(shell.absolute, edited))
+    shell.trace.events.append(Builtin(argv, shell.certain, shell.value("PWD"), writes))
     if name != "echo":
         shell.note_program()
     if shell.output is not None:
@@ -198,8 +203,8 @@ def _text_tool(shell: Walker, argv: list[Arg]) -> None:
         if printed and name in ("readlink", "realpath"):
             printed = shell.without_links(printed[:-1]) + printed[-1:]
         shell.print(hole() if printed is None else printed)
-    if name == "sed" and any(word.chars.startswith(("-i", "--in-place")) for word in argv):
-        shell.write_file(argv[-1].value, hole(), append=False)
+    for file in edited:
+        shell.write_file(file, hole(), append=False)
     shell.status = True if name == "echo" else None
 
 
@@ -214,8 +219,10 @@ def _cat(shell: Walker, argv: list[Arg]) -> None:
 
 def _tee(shell: Walker, argv: list[Arg]) -> None:
     append = any(word.chars == "-a" for word in argv)
-    for file in _operands(argv):
-        shell.write_file(file.value, shell.input, append)
+    files = [file.value for file in _operands(argv)]
+    shell.trace.events.append(Builtin(argv, shell.certain, writes=(*map(shell.absolute, files),)))
+    for file in files:
+        shell.write_file(file, shell.input, append)
     shell.print(shell.input)
     shell.status = None
 

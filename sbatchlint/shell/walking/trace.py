@@ -78,6 +78,7 @@ class Builtin(NamedTuple):
     argv: list[Arg]
     certain: bool
     folder: Text | None = None  # the working folder, for those that may be given files
+    writes: tuple[Text, ...] = ()  # absolute paths, as those of `tee` or `sed -i`
 
 
 class Redirection(NamedTuple):
