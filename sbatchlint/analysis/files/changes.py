@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from enum import Enum, auto
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
@@ -20,7 +20,7 @@ from sbatchlint.launch.events import Launch, SrunCall, Submission
 from sbatchlint.launch.file_use import FileUse
 from sbatchlint.launch.world import is_software_set_up
 from sbatchlint.shell.reading.tree import Unparsed
-from sbatchlint.shell.walking.trace import Builtin, Redirection, Sourced
+from sbatchlint.shell.walking.trace import Builtin, Edited, Redirection, Sourced
 
 _INSTALLING = r"install|(?:develop|sync|create|build|download|add|update|setup|bootstrap)(?![a-z])"
 _GLOB = r"\[.*?\]|\{.*?\}"
@@ -65,6 +65,7 @@ class Change(NamedTuple):
     installs: bool = False  # It may well add programs, packages, environments or modules.
     folders: tuple[str, ...] = ()  # It makes these, and puts nothing into them.
     makes_nothing: bool = False  # It only changes the rights to its targets.
+    makes_only_files: bool = False  # It makes none of the folders above its targets.
     words: str = ""
     code: str = ""  # as far as that was read
     own_program: str = ""  # the name of the job's own code that it runs
@@ -107,12 +108,17 @@ def _change_at(job: Job, position: int, files: FileSystem) -> Change | None:
     event = job.trace.events[position]
     if isinstance(event, Launch):
         return _of_a_program(job, event, position, files)
-    if isinstance(event, Redirection):
-        is_a_file = not event.path.written.chars.startswith(">(")
+    if isinstance(event, Redirection) and not event.path.written.chars.startswith(">("):
         change = Change(position, f"> {event.path.value.shown}")
-        return _writing_text(job, change, [event.absolute], files) if is_a_file else None
-    if isinstance(event, Builtin):
-        return _of_a_text_tool(job, event, position, files)
+        return _with_text_files(job, change, [event.absolute], files)
+    if isinstance(event, Edited):
+        words = " ".join(word.chars for word in event.argv)
+        change = Change(position, event.argv[0].chars, makes_only_files=True, words=words)
+        return _with_text_files(job, change, event.paths, files)
+    if isinstance(event, Builtin) and invocation_of(event.argv).is_an_exception:
+        # Such as `sort -o`, or awk with a redirection in its code.
+        name, words = event.argv[0].chars, " ".join(word.chars for word in event.argv)
+        return Change(position, name, is_unknown=True, words=words, own_program=name)
     if isinstance(event, SrunCall) and event.step.request.among("bcast", "prolog", "task-prolog"):
         return Change(position, "srun", ("*",))
     if isinstance(event, Submission):
@@ -125,23 +131,12 @@ def _change_at(job: Job, position: int, files: FileSystem) -> Change | None:
     return None
 
 
-def _of_a_text_tool(job: Job, tool: Builtin, position: int, files: FileSystem) -> Change | None:
-    # Such as `sort -o`, or awk with a redirection in its code.
-    is_unknown = invocation_of(tool.argv).is_an_exception
-    if not is_unknown and not tool.writes:
-        return None
-    name, words = tool.argv[0].chars, " ".join(word.chars for word in tool.argv)
-    own_program = name if is_unknown else ""
-    change = Change(position, name, is_unknown=is_unknown, words=words, own_program=own_program)
-    return _writing_text(job, change, tool.writes, files)
-
-
-def _writing_text(job: Job, change: Change, paths: Sequence[Text], files: FileSystem) -> Change:
-    """A text file named *.pth adds folders to Python's path, and so brings any package."""
+def _with_text_files(job: Job, change: Change, paths: list[Text], files: FileSystem) -> Change:
+    """The change with these as its targets."""
     targets = tuple(pattern for path in paths for pattern in files.patterns(job, path))
+    # A text file named *.pth adds folders to Python's path, and so may bring any package.
     installs = any(path.chars.endswith(".pth") for path in paths)
-    is_unknown = change.is_unknown or installs
-    return change._replace(targets=targets, is_unknown=is_unknown, installs=installs)
+    return change._replace(targets=targets, is_unknown=installs, installs=installs)
 
 
 def _of_a_program(job: Job, launch: Launch, position: int, files: FileSystem) -> Change | None:

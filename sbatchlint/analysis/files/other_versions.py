@@ -2,12 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
 
 from sbatchlint.analysis.facts import fact
-from sbatchlint.analysis.files.changes import FileSystem, changes
+from sbatchlint.analysis.files.changes import Change, FileSystem, changes
 from sbatchlint.analysis.files.contents import start_of
-from sbatchlint.analysis.files.presence import Lack, Provenance, makers, word
+from sbatchlint.analysis.files.presence import is_at, word
 from sbatchlint.checkout.routes import absolute
 from sbatchlint.commands.signatures import WordRole
 from sbatchlint.core.doubt import Doubt, Weight, doubt_if
@@ -20,51 +21,69 @@ _SEARCHERS = ("grep", "egrep", "fgrep", "rg")
 
 
 def if_replaced(job: Job, launch: Launch | None, paths: Iterable[str] = ()) -> list[Doubt]:
-    """By the time of this launch, or with none, at any time.
+    """A doubt if the job may have changed code before this launch, or with none, at any time.
 
-    git and patch may change any file. Other commands count for its program and for `paths`.
+    git and patch may change any file. Any other command counts only if it writes to the launch's
+    program, or to one of the files at `paths`.
     """
     position = job.position(launch) if launch else len(job.trace.events)
     may_differ = any(job.position(one) < position for one in _replacements(job))
     if launch and not may_differ:
-        changed = (_may_be_changed(job, os.path.abspath(path), launch) for path in paths)
-        may_differ = any(changed) or _program_may_be_changed(job, launch)
+        files = [*map(os.path.abspath, paths), *_files_of_the_program(job, launch)]
+        may_differ = any(_may_be_changed(job, file, launch) for file in files)
     return doubt_if(may_differ, "that the job does not change this code first", Weight.STRONG)
 
 
-def _program_may_be_changed(job: Job, launch: Launch) -> bool:
-    """In one of its modules, or with Hydra, in any YAML file."""
+def _files_of_the_program(job: Job, launch: Launch) -> Iterator[str]:
+    """Its modules, and a pattern for Hydra's configurations."""
     use = start_of(job, launch)
     if use is None or use.program is None:
-        return False
+        return
     from sbatchlint.programs.runs import read_program
 
-    code, position = read_program(use.program).survey, job.position(launch)
-    earlier = (one for one in changes(job, FileSystem.CHECKOUT) if one.position < position)
-    if code.imports("hydra") and any(at.endswith(".yaml") for one in earlier for at in one.targets):
-        return True
-    return any(_may_be_changed(job, use.program.file.at(name).path, launch) for name in code.texts)
+    reading, at = read_program(use.program), use.program.file.at
+    yield from (at(module).path for module in reading.survey.texts)
+    if reading.survey.imports("hydra"):
+        from sbatchlint.programs.hydra.judge import HydraParse
+
+        for parse in reading.inputs:
+            if isinstance(parse, HydraParse):
+                folder = at(parse.call.file).parent / (parse.config_path or ".")
+                yield f"{folder.path}/*.yaml"
 
 
 def _may_be_changed(job: Job, path: str, launch: Launch) -> bool:
-    """Whether an earlier command names the file, may write to it, and does not just run it.
+    """Whether an earlier command aims at the file, or may do anything and names it.
 
     One that only fills its folder, as tar does, is taken to bring data.
     """
-    naming = _changes_that_name(job, os.path.basename(path))
-    if not naming:
+    name, position = os.path.basename(path), job.position(launch)
+    earlier = [one for one in _changes_by_name(job, name) if one.position < position]
+    if not earlier:
         return False
-    starts = job.context.files.folders(launch.folder)
-    ways = (launch.folder + computed(f"/{os.path.relpath(path, one.path)}") for one in starts)
+    # The job may know the project by another path, so the file is named from its working folder.
+    folders = job.context.files.folders(launch.folder)
+    ways = (launch.folder + computed(f"/{os.path.relpath(path, one.path)}") for one in folders)
     places = [path, *(FileSystem.CHECKOUT.place(job, way) for way in ways)]
-    lack = Lack(FileSystem.CHECKOUT, Provenance.WRITTEN, job.position(launch), places)
-    return any(maker.change.position in naming for maker in makers(job, lack))
+    targets = (target for one in earlier for target in _targets_named(one, name))
+    is_aimed_at = any(is_at(one, at) or is_at(at, one) for one in targets for at in places)
+    return is_aimed_at or any(_is_handed(one, name) for one in earlier)
 
 
 @fact
-def _changes_that_name(job: Job, name: str) -> set[int]:
-    others = (one for one in changes(job, FileSystem.CHECKOUT) if one.own_program != name)
-    return {one.position for one in others if re.search(word(name), f"{one.command} {one.words}")}
+def _changes_by_name(job: Job, name: str) -> list[Change]:
+    every = (one for one in changes(job, FileSystem.CHECKOUT) if not one.makes_nothing)
+    return [one for one in every if _targets_named(one, name) or _is_handed(one, name)]
+
+
+def _targets_named(change: Change, name: str) -> list[str]:
+    return [target for target in change.targets if fnmatchcase(os.path.basename(target), name)]
+
+
+def _is_handed(change: Change, name: str) -> bool:
+    """Whether a command that may do anything gets the file, other than as the program to run."""
+    is_named = re.search(rf"{word(name)}(?!\.)", change.words)
+    return change.is_unknown and bool(is_named) and change.own_program != name
 
 
 @fact
@@ -73,13 +92,12 @@ def _replacements(job: Job) -> list[Launch]:
 
 
 def _replaces_the_project(job: Job, launch: Launch) -> bool:
-    if launch.name not in ("git", "patch") or not launch.invocation.values(WordRole.FILLS):
+    filled = launch.invocation.values(WordRole.FILLS) if launch.name in ("git", "patch") else []
+    if not filled:
         return False
     words = [word.chars for word in launch.argv]
     only_names_a_branch = words[-3:-1] in (["checkout", "-b"], ["switch", "-c"])
-    folder = launch.folder
-    if words[1:2] == ["-C"]:
-        folder = absolute(launch.argv[2].value, folder)
+    folder = launch.folder if filled[0].chars == "." else absolute(filled[0], launch.folder)
     files = job.context.files
     may_be_the_project = files.folders(folder) or folder.chars.endswith(HOLE)
     return bool(may_be_the_project) and not files.is_made(folder) and not only_names_a_branch

@@ -61,7 +61,9 @@ def makers(job: Job, lack: Lack) -> Iterator[Maker]:
     for change in changes(job, lack.file_system):
         if change.position >= lack.position:
             continue
-        reaching = [one for one in change.targets if any(reaches(one, at) for at in lack.places)]
+        may_lack_a_folder = lack.provenance is Provenance.PRODUCED
+        brings = is_at if change.makes_only_files and may_lack_a_folder else reaches
+        reaching = [one for one in change.targets if any(brings(one, at) for at in lack.places)]
         if change.is_unknown or (reaching and (lack.exists or not change.makes_nothing)):
             is_aimed_at_it = any(target.startswith("/") for target in reaching)
             yield Maker(change, _is_likely(change, lack), is_aimed_at_it or _names(change, lack))
@@ -81,9 +83,13 @@ def _names(change: Change, lack: Lack) -> bool:
     return any(pattern and re.search(pattern, text) for pattern, text in searches)
 
 
+def is_at(target: str, place: str) -> bool:
+    return fnmatchcase(place, target)
+
+
 def reaches(target: str, place: str) -> bool:
     """Whether a write there makes the place, or a file in it or of its name."""
-    return fnmatchcase(place, target) or target.startswith((f"{place}/", f"{place}."))
+    return is_at(target, place) or target.startswith((f"{place}/", f"{place}."))
 
 
 def if_tested_for(job: Job, written: Text) -> list[Doubt]:

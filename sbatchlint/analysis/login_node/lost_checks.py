@@ -12,7 +12,7 @@ from sbatchlint.analysis.login_node.proof import guessed_maker
 from sbatchlint.core.text import Span
 from sbatchlint.job.model import Job
 from sbatchlint.launch.events import Launch, Software, SoftwareAction, Submission
-from sbatchlint.shell.walking.trace import Builtin, Entered, Event, Redirection, Sourced
+from sbatchlint.shell.walking.trace import Builtin, Edited, Entered, Event, Redirection, Sourced
 
 _LOOKED_UP = (SoftwareAction.LOAD, SoftwareAction.CONDA)
 
@@ -70,7 +70,7 @@ def excused_lacks(job: Job) -> Iterator[LostCheck]:
 
 
 def _place_of(event: Event) -> Span | None:
-    if isinstance(event, Launch | Builtin | Sourced):
+    if isinstance(event, Launch | Builtin | Edited | Sourced):
         return event.argv[0].span
     if isinstance(event, Redirection):
         return event.path.span

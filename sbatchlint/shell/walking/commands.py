@@ -1,11 +1,10 @@
 """Simple commands: the call of a function, a builtin, a text tool or a program."""
 
-import re
 from functools import partial
 
 from sbatchlint.core.text import EMPTY, Arg, Kind, computed, hole, join
 from sbatchlint.shell.reading import tree
-from sbatchlint.shell.walking import assignments
+from sbatchlint.shell.walking import assignments, editing
 from sbatchlint.shell.walking.branching import land
 from sbatchlint.shell.walking.builtins import BUILTINS
 from sbatchlint.shell.walking.conditions import note_if_constant
@@ -20,7 +19,6 @@ from sbatchlint.shell.walking.variables import ARGUMENTS, Changes, Variable
 from sbatchlint.shell.walking.walker import Walker
 
 _TEXT_TOOLS = frozenset({*UTILITIES, *FILTERS})
-_IN_PLACE = r"-[Enrsuz]*i|--in-place"
 _COPIERS = ("cat", "tee")
 _ALSO_PROGRAMS = frozenset({"cat", "tee", "test", "[", "true", "false", "pwd", "which"})
 
@@ -102,7 +100,7 @@ def execute(shell: Walker, argv: list[Arg], functions: bool = True) -> None:
     elif name == "cat":
         _cat(shell, argv)
     elif name == "tee":
-        _tee(shell, argv)
+        editing.tee(shell, argv)
     elif name in _TEXT_TOOLS:
         _text_tool(shell, argv)
     else:
@@ -191,10 +189,7 @@ def _call(shell: Walker, function: tree.Function | None, argv: list[Arg]) -> Non
 
 def _text_tool(shell: Walker, argv: list[Arg]) -> None:
     name = argv[0].chars
-    is_in_place = name == "sed" and any(re.match(_IN_PLACE, word.chars) for word in argv)
-    edited = [file.value for file in _operands(argv)[1:]] if is_in_place else []
-    writes = tuple(map(shell.absolute, edited))
-    shell.trace.events.append(Builtin(argv, shell.certain, shell.value("PWD"), writes))
+    shell.trace.events.append(Builtin(argv, shell.certain, shell.value("PWD")))
     if name != "echo":
         shell.note_program()
     if shell.output is not None:
@@ -203,8 +198,8 @@ def _text_tool(shell: Walker, argv: list[Arg]) -> None:
         if printed and name in ("readlink", "realpath"):
             printed = shell.without_links(printed[:-1]) + printed[-1:]
         shell.print(hole() if printed is None else printed)
-    for file in edited:
-        shell.write_file(file, hole(), append=False)
+    if name == "sed":
+        editing.sed(shell, argv)
     shell.status = True if name == "echo" else None
 
 
@@ -214,16 +209,6 @@ def _cat(shell: Walker, argv: list[Arg]) -> None:
         contents = [content_of(shell, file.value) for file in _operands(argv)] or [shell.input]
         changes_the_text = any(word.chars.startswith("-") and word.chars != "-" for word in argv)
         shell.print(hole() if changes_the_text else join(contents))
-    shell.status = None
-
-
-def _tee(shell: Walker, argv: list[Arg]) -> None:
-    append = any(word.chars == "-a" for word in argv)
-    files = [file.value for file in _operands(argv)]
-    shell.trace.events.append(Builtin(argv, shell.certain, writes=(*map(shell.absolute, files),)))
-    for file in files:
-        shell.write_file(file, shell.input, append)
-    shell.print(shell.input)
     shell.status = None
 
 

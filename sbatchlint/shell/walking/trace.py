@@ -78,7 +78,6 @@ class Builtin(NamedTuple):
     argv: list[Arg]
     certain: bool
     folder: Text | None = None  # the working folder, for those that may be given files
-    writes: tuple[Text, ...] = ()  # absolute paths, as those of `tee` or `sed -i`
 
 
 class Redirection(NamedTuple):
@@ -90,6 +89,13 @@ class Redirection(NamedTuple):
     descriptor: str  # as in `2>`; empty if none is written
     command: Text | None  # the first word of a simple command, as it is written
     certain: bool
+
+
+class Edited(NamedTuple):
+    """`tee` or `sed -i` has written to these files."""
+
+    argv: list[Arg]
+    paths: list[Text]  # from the folder that the shell is in
 
 
 class InputFile(NamedTuple):
@@ -249,7 +255,7 @@ class OutsideEvent:
 
 
 Event: TypeAlias = (
-    Assigned | Operand | Entered | Sourced | Waited | Builtin | Redirection | PastTheEnd
+    Assigned | Operand | Entered | Sourced | Waited | Builtin | Redirection | Edited | PastTheEnd
     | tree.Break | tree.Unparsed | OpenDocument | ConstantTest | LinePicked | OneTurn | GuardedExit
     | UnexportedCall | CarriageReturn | InputFile | OutsideEvent
 )  # fmt: skip
