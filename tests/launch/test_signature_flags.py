@@ -19,6 +19,7 @@ HELP = {
     "unzip": ["unzip -hh"],
     "pip": ["pip3 install --help"],
     "git": ["git -h"],
+    "git checkout": ["git -h"],
     "git clone": ["git -h", "git clone -h"],
     "perl": ["perl -h"],
     "bwa": ["bwa mem"],
