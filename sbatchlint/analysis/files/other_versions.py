@@ -65,25 +65,28 @@ def _may_be_changed(job: Job, path: str, launch: Launch) -> bool:
     folders = job.context.files.folders(launch.folder)
     ways = (launch.folder + computed(f"/{os.path.relpath(path, one.path)}") for one in folders)
     places = [path, *(FileSystem.CHECKOUT.place(job, way) for way in ways)]
-    targets = (target for one in earlier for target in _targets_named(one, name))
+    targets = (target for one in earlier for target in one.targets)
+    # Either may be the pattern: a target with an unknown folder, or Hydra's *.yaml.
     is_aimed_at = any(is_at(one, at) or is_at(at, one) for one in targets for at in places)
-    return is_aimed_at or any(_is_handed(one, name) for one in earlier)
+    return is_aimed_at or any(one.is_unknown for one in earlier)
 
 
 @fact
 def _changes_by_name(job: Job, name: str) -> list[Change]:
-    every = (one for one in changes(job, FileSystem.CHECKOUT) if not one.makes_nothing)
-    return [one for one in every if _targets_named(one, name) or _is_handed(one, name)]
-
-
-def _targets_named(change: Change, name: str) -> list[str]:
-    return [target for target in change.targets if fnmatchcase(os.path.basename(target), name)]
+    """Those that concern files of this name, each cut down to what it may do to them."""
+    found = []
+    for change in changes(job, FileSystem.CHECKOUT):
+        targets = tuple(one for one in change.targets if fnmatchcase(os.path.basename(one), name))
+        is_handed = _is_handed(change, name)
+        if (targets or is_handed) and not change.makes_nothing:
+            found.append(change._replace(targets=targets, is_unknown=is_handed))
+    return found
 
 
 def _is_handed(change: Change, name: str) -> bool:
     """Whether a command that may do anything gets the file, other than as the program to run."""
-    is_named = re.search(rf"{word(name)}(?!\.)", change.words)
-    return change.is_unknown and bool(is_named) and change.own_program != name
+    may_write = change.is_unknown and change.own_program != name
+    return may_write and bool(re.search(rf"{word(name)}(?!\.)", change.words))
 
 
 @fact

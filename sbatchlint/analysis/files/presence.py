@@ -58,10 +58,10 @@ def word(name: str) -> str:
 
 def makers(job: Job, lack: Lack) -> Iterator[Maker]:
     """Without any, it is sure to be absent still."""
+    may_lack_a_folder = lack.provenance is Provenance.PRODUCED
     for change in changes(job, lack.file_system):
         if change.position >= lack.position:
             continue
-        may_lack_a_folder = lack.provenance is Provenance.PRODUCED
         brings = is_at if change.makes_only_files and may_lack_a_folder else reaches
         reaching = [one for one in change.targets if any(brings(one, at) for at in lack.places)]
         if change.is_unknown or (reaching and (lack.exists or not change.makes_nothing)):
